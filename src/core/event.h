@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/packet.h"
+#include "core/time.h"
+
+namespace lanner {
+
+/// Switches come first, then hosts.
+using NodeId = std::uint32_t;
+
+/// A node receives simultaneous events in this order, and by port within a kind.
+enum class EventKind : std::uint8_t {
+    credit,
+    packet,
+    /// A side-band message; `port` is its topic.
+    notice,
+    /// A node's own alarms.
+    link_alarm,
+    crossbar_input_free,
+    crossbar_output_free,
+    wake_up,
+};
+
+struct Event {
+    Time time;
+    union {
+        Packet* packet;
+        std::int64_t value;
+    };
+    NodeId node;
+    std::uint16_t port;
+    std::uint8_t queue;
+    EventKind kind;
+
+    static Event of(EventKind kind, Time time, NodeId node, int port = 0, int queue = 0,
+                    std::int64_t value = 0) {
+        Event event{
+            time, {}, node, static_cast<std::uint16_t>(port), static_cast<std::uint8_t>(queue),
+            kind};
+        event.value = value;
+        return event;
+    }
+
+    static Event arrival(Time time, NodeId node, int port, int queue, Packet* packet) {
+        Event event = of(EventKind::packet, time, node, port, queue);
+        event.packet = packet;
+        return event;
+    }
+
+    /// Orders the simultaneous events of one node. Events of equal rank must commute.
+    std::uint32_t rank() const {
+        return static_cast<std::uint32_t>(kind) << 24U | std::uint32_t{port} << 8U | queue;
+    }
+};
+
+/// Everything that is due at one node at one time.
+struct Inbox {
+    const Event* first;
+    const Event* last;
+
+    const Event* begin() const { return first; }
+    const Event* end() const { return last; }
+};
+
+}  // namespace lanner

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/node.h"
+#include "core/pool.h"
+#include "core/timing_wheel.h"
+
+namespace lanner {
+
+/// The way to nodes that another kernel, or another simulator, runs.
+class Outlet {
+public:
+    virtual ~Outlet() = default;
+    /// Takes the event over, with its packet if it has one.
+    virtual void carry(const Event& event) = 0;
+    virtual void announce_end(Time /*end*/) {}
+};
+
+/// A sequential event loop over a set of nodes.
+///
+/// No message takes less than the lookahead, so nodes cannot affect each other within one slot of
+/// the wheel. The kernel therefore runs a slot node by node and sorts only each node's own events.
+class Kernel {
+public:
+    /// `horizon` is how far ahead most events lie; it affects speed only.
+    Kernel(NodeId nodes, Time lookahead, Time horizon, Outlet* outlet = nullptr);
+    virtual ~Kernel() = default;
+
+    void add(NodeId id, std::unique_ptr<Node> node) { nodes_[id] = std::move(node); }
+    NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
+    bool owns(NodeId id) const { return nodes_[id] != nullptr; }
+    Pool<Packet>& packets() { return packets_; }
+
+    /// A message to another node, due at least the lookahead from now.
+    void send(const Event& event) {
+        if (outlet_ != nullptr && !owns(event.node)) {
+            outlet_->carry(event);
+        } else {
+            wheel_.push(event);
+        }
+    }
+
+    /// An event from a node to itself, due at any later time.
+    void wake(const Event& event) {
+        if (event.time < reached_) {
+            insert_own(event);
+        } else {
+            wheel_.push(event);
+        }
+    }
+
+    /// Ends the run here and in every other kernel; `end` lies at least the lookahead from now.
+    void end_everywhere(Time end);
+    void end_at(Time end) { end_ = std::min(end_, end); }
+    Time end() const { return end_; }
+
+    /// Runs all that is due before `limit` and before the end.
+    void run_until(Time limit);
+    Time next_time() const { return wheel_.first_event(); }
+
+    void finish(Time end, Survey& survey);
+    std::uint64_t packets_on_links() const;
+
+protected:
+    /// Lets a test kernel reorder the nodes that are about to run.
+    virtual void reorder(NodeId* /*first*/, NodeId* /*last*/) {}
+
+private:
+    /// An event of the current slot, chained to the others for its node.
+    struct Due {
+        Event event;
+        std::uint32_t previous;
+    };
+
+    std::size_t gather_slot();
+    void run_node(NodeId id);
+    void insert_own(Event event);
+
+    TimingWheel wheel_;
+    Outlet* outlet_;
+    Time reached_ = 0;
+    Time end_ = never;
+    Pool<Packet> packets_;
+    std::vector<std::unique_ptr<Node>> nodes_;
+
+    /// Entry 0 of `due_` is unused, so that 0 ends a chain.
+    std::vector<Due> due_;
+    std::vector<std::uint32_t> last_due_;
+    std::vector<NodeId> active_;
+    /// The running node's remaining events, latest first, and those it is being handed.
+    std::vector<Event> own_;
+    std::vector<Event> inbox_;
+};
+
+}  // namespace lanner

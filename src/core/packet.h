@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/time.h"
+
+namespace lanner {
+
+using HostId = std::uint32_t;
+
+inline constexpr int max_packet_flits = 65535;
+
+constexpr std::int64_t flits_for(std::int64_t bytes, int flit_bytes) {
+    return (bytes + flit_bytes - 1) / flit_bytes;
+}
+
+/// One cache line.
+struct alignas(64) Packet {
+    Packet* next = nullptr;
+    /// The earliest time at which the last flit can leave the queue that holds the packet.
+    Time tail = 0;
+    /// When the message was created.
+    Time created = 0;
+    /// Another simulator's packet, for which this one stands in.
+    void* cargo = nullptr;
+    HostId source = 0;
+    HostId destination = 0;
+    /// The message's number at its source, and how many packets it has.
+    std::uint32_t message = 0;
+    std::uint32_t message_packets = 1;
+    /// On the wire, header included.
+    std::uint32_t bytes = 0;
+    std::uint16_t flits = 0;
+    std::uint16_t job = 0;
+    /// The service level: the position of the packet's class.
+    std::uint8_t level = 0;
+    /// The lane, and the routing channel beneath it, on the link last chosen.
+    std::uint8_t lane = 0;
+    std::uint8_t channel = 0;
+};
+
+/// A FIFO threaded through its packets.
+class PacketQueue {
+public:
+    bool empty() const { return front_ == nullptr; }
+    Packet* front() const { return front_; }
+
+    void push(Packet* packet) {
+        packet->next = nullptr;
+        (empty() ? front_ : back_->next) = packet;
+        back_ = packet;
+    }
+
+    Packet* pop() {
+        Packet* const packet = front_;
+        front_ = packet->next;
+        return packet;
+    }
+
+private:
+    Packet* front_ = nullptr;
+    Packet* back_ = nullptr;
+};
+
+}  // namespace lanner

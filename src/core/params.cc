@@ -1,0 +1,110 @@
+#include "core/params.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/text.h"
+
+namespace lanner {
+namespace {
+
+Unit unit_of_values(Unit unit) {
+    const bool list =
+        unit == Unit::class_weights || unit == Unit::lane_weights || unit == Unit::integers;
+    return list ? Unit::integer : unit;
+}
+
+}  // namespace
+
+Params::Params(const Settings& settings, std::string prefix, const Parameters& declared)
+    : settings_(settings), prefix_(std::move(prefix)), declared_(declared) {}
+
+const Parameter& Params::declaration(const std::string& name) const {
+    for (const Parameter& parameter : declared_) {
+        if (name == parameter.name) return parameter;
+    }
+    throw std::logic_error("undeclared parameter " + key(name));
+}
+
+std::string Params::text(const std::string& name) const {
+    const auto given = settings_.find(key(name));
+    if (given != settings_.end()) return given->second;
+    std::string fallback = declaration(name).fallback;
+    if (fallback == Parameter::required) refuse(name, "is required");
+    return fallback;
+}
+
+std::string Params::choice(const std::string& name) const {
+    std::string chosen = text(name);
+    const auto choices = split(declaration(name).range, '|');
+    if (std::find(choices.begin(), choices.end(), chosen) == choices.end()) {
+        refuse(name, "\"", chosen, "\" is not one of ", declaration(name).range);
+    }
+    return chosen;
+}
+
+bool Params::flag(const std::string& name) const {
+    const std::string written = text(name);
+    if (written == "true" || written == "True" || written == "1") return true;
+    if (written == "false" || written == "False" || written == "0") return false;
+    refuse(name, "\"", written, "\" is neither true nor false");
+}
+
+double Params::quantity(const std::string& name, const std::string& written) const {
+    const Parameter& parameter = declaration(name);
+    const Unit unit = unit_of_values(parameter.unit);
+    const std::string range = parameter.range;
+    const auto dots = range.find("..");
+    const std::string low = range.substr(0, dots);
+    const std::string high = range.substr(dots + 2);
+    const auto value = parse_quantity(written, unit);
+    if (!value || value < parse_quantity(low, unit) || value > parse_quantity(high, unit)) {
+        refuse(name, "\"", written, "\" is not a valid ", unit_name(unit), "; give one from ", low,
+               " to ", high);
+    }
+    return *value;
+}
+
+double Params::number(const std::string& name) const { return quantity(name, text(name)); }
+
+std::int64_t Params::integer(const std::string& name) const { return std::llround(number(name)); }
+
+std::vector<std::int64_t> Params::integers(const std::string& name) const {
+    std::vector<std::int64_t> values;
+    for (const std::string& written : split(text(name), ',')) {
+        values.push_back(std::llround(quantity(name, written)));
+    }
+    return values;
+}
+
+std::vector<double> Params::per_class(const std::string& name, std::size_t classes) const {
+    std::vector<double> values;
+    for (const std::string& written : split(text(name), ',')) {
+        values.push_back(quantity(name, written));
+    }
+    if (values.size() == 1) values.resize(classes, values.front());
+    if (values.size() != classes) {
+        refuse(name, "has ", values.size(), " values for ", classes,
+               " classes; give one for all, or one for each");
+    }
+    return values;
+}
+
+std::vector<Weighted> Params::weights(const std::string& name, std::size_t owners) const {
+    const char* const noun = declaration(name).unit == Unit::lane_weights ? "lane" : "class";
+    std::vector<Weighted> table;
+    for (const std::string& entry : split(text(name), ',')) {
+        const auto fields = split(entry, ':');
+        const auto owner = fields.size() == 2 ? parse_integer(fields[0]) : std::nullopt;
+        if (!owner) refuse(name, "\"", entry, "\" is not an entry; write ", noun, ":weight");
+        if (*owner < 0 || *owner >= static_cast<std::int64_t>(owners)) {
+            refuse(name, "\"", entry, "\" names ", noun, " ", *owner, "; the highest is ",
+                   owners - 1);
+        }
+        table.push_back({static_cast<int>(*owner), std::llround(quantity(name, fields[1]))});
+    }
+    return table;
+}
+
+}  // namespace lanner

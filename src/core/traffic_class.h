@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lanner {
+
+/// The most classes, and the most lanes, that any model has. A set of either fits one word.
+inline constexpr int max_lanes = 32;
+
+struct TrafficClass {
+    std::string name;
+    /// Bytes on the wire of its largest packet; zero if nothing is known to use the class.
+    int largest_packet = 0;
+};
+
+/// Indexed by service level.
+using TrafficClasses = std::vector<TrafficClass>;
+
+}  // namespace lanner
