@@ -1,0 +1,19 @@
+#include "arbiter/arbiter.h"
+
+namespace lanner {
+namespace {
+
+class StrictPriority final : public Arbiter {
+public:
+    int pick(const Contenders& contenders) override { return lowest_bit(contenders.ready); }
+};
+
+}  // namespace
+
+ArbiterModel strict_priority() {
+    return {
+        {"strict_priority", "The first class that can send does; later classes may starve.", {}},
+        ArbiterModel::construct<Plain<StrictPriority, Discipline::By::level>>};
+}
+
+}  // namespace lanner

@@ -1,0 +1,58 @@
+#include "port/buffer.h"
+
+#include "core/error.h"
+#include "core/packet.h"
+
+namespace lanner {
+
+BufferPlan BufferPlan::fixed(const std::vector<int>& flits) {
+    BufferPlan plan;
+    for (const int size : flits) plan.shares.push_back({size, size});
+    return plan;
+}
+
+BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
+                              int flit_bytes) const {
+    const auto flits_in = [&](std::int64_t bytes) { return static_cast<int>(bytes / flit_bytes); };
+    const auto queues = static_cast<int>(
+        std::count_if(needs.begin(), needs.end(), [](const QueueNeed& need) { return need.used; }));
+    BufferPlan plan{std::vector<Share>(needs.size()), {flits_in(size)}};
+    std::int64_t reserved = 0;
+
+    for (std::size_t queue = 0; queue < needs.size(); ++queue) {
+        const QueueNeed& need = needs[queue];
+        if (!need.used) continue;
+        const auto packet = static_cast<int>(flits_for(need.largest_packet_bytes, flit_bytes));
+        const auto divide = [&](std::int64_t bytes, int ways, const char* among,
+                                const std::string& named) {
+            if (flits_in(bytes) / ways >= packet) return flits_in(bytes) / ways;
+            throw InputError(named, bytes, "B",
+                             ways > 1 ? concat(", split among ", ways, among) : "",
+                             " cannot hold a ", need.largest_packet_bytes, "B packet of class \"",
+                             need.class_name, "\"; raise it to ",
+                             std::int64_t{packet} * ways * flit_bytes, "B or send smaller packets");
+        };
+        Share& share = plan.shares[queue];
+        if (dynamic) {
+            const char* const among = " routing channels,";
+            share.reserved =
+                lane_min == 0 ? packet : divide(lane_min, channels, among, prefix + "lane_min");
+            share.limit = lane_max == 0 ? flits_in(size)
+                                        : divide(lane_max, channels, among, prefix + "lane_max");
+        } else {
+            share.reserved = share.limit = divide(size, queues, " queues,", key);
+        }
+        reserved += share.reserved;
+    }
+
+    if (reserved > plan.pool.free) {
+        throw InputError(key, size, "B is less than the ", reserved * flit_bytes,
+                         "B reserved for its ", queues, queues == 1 ? " queue" : " queues",
+                         "; raise it, or ",
+                         lane_min == 0 ? "send smaller packets" : "lower " + prefix + "lane_min");
+    }
+    plan.pool.free -= static_cast<int>(reserved);
+    return plan;
+}
+
+}  // namespace lanner

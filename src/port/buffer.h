@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lanner {
+
+/// One queue's claim on a buffer, in flits.
+struct Share {
+    int reserved = 0;
+    int limit = 0;
+    int used = 0;
+
+    /// How much of `flits` more would have to come from the common pool.
+    int borrowed_for(int flits) const { return std::clamp(used + flits - reserved, 0, flits); }
+};
+
+/// The part of a buffer that no queue has reserved. Static buffers have none.
+struct CommonPool {
+    int free = 0;
+
+    bool fits(const Share& share, int flits) const {
+        return share.used + flits <= share.limit && share.borrowed_for(flits) <= free;
+    }
+
+    void take(Share& share, int flits) {
+        free -= share.borrowed_for(flits);
+        share.used += flits;
+    }
+
+    void give(Share& share, int flits) {
+        share.used -= flits;
+        free += share.borrowed_for(flits);
+    }
+};
+
+/// An empty buffer, divided among queues.
+struct BufferPlan {
+    std::vector<Share> shares;
+    CommonPool pool;
+
+    /// Each queue has the given number of flits to itself.
+    static BufferPlan fixed(const std::vector<int>& flits);
+};
+
+/// What one queue of a buffer must be able to hold.
+struct QueueNeed {
+    /// False for a lane that no class takes on this link.
+    bool used = false;
+    int largest_packet_bytes = 0;
+    /// The class of that packet.
+    std::string class_name;
+};
+
+/// How a user sized a buffer. Sizes are in bytes.
+struct BufferPolicy {
+    /// The parameter that sets the size, and the table that holds `lane_min` and `lane_max`.
+    std::string key;
+    std::string prefix;
+    std::int64_t size = 0;
+    bool dynamic = false;
+    /// Zero stands for one packet per queue, and for the whole buffer.
+    std::int64_t lane_min = 0;
+    std::int64_t lane_max = 0;
+
+    /// Divides the buffer among queues, `channels` to a lane. Every queue gets room of its own
+    /// for its largest packet, without which lanes could block each other for ever.
+    BufferPlan plan(const std::vector<QueueNeed>& needs, int channels, int flit_bytes) const;
+};
+
+}  // namespace lanner

@@ -1,0 +1,65 @@
+#include "port/lane_map.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lanner {
+namespace {
+
+bool covers(const std::vector<std::uint32_t>& list, std::uint32_t number) {
+    return list.empty() || std::binary_search(list.begin(), list.end(), number);
+}
+
+int lanes_in(const LaneMap::Table& table) {
+    int count = 0;
+    for (const auto& lanes : table) {
+        count = std::max(count, *std::max_element(lanes.begin(), lanes.end()) + 1);
+    }
+    return count;
+}
+
+}  // namespace
+
+LaneMap::LaneMap(Table table, std::vector<Exception> exceptions)
+    : table_(std::move(table)), exceptions_(std::move(exceptions)), lanes_(lanes_in(table_)) {
+    for (const Exception& exception : exceptions_)
+        lanes_ = std::max(lanes_, lanes_in(exception.table));
+}
+
+const LaneMap::Table& LaneMap::table_at(std::uint32_t node, int input, int output) const {
+    for (auto rule = exceptions_.rbegin(); rule != exceptions_.rend(); ++rule) {
+        if (covers(rule->switches, node) && covers(rule->inputs, input) &&
+            covers(rule->outputs, output)) {
+            return rule->table;
+        }
+    }
+    return table_;
+}
+
+std::vector<Mask> LaneMap::lanes_out_of(std::uint32_t node, int inputs, int output) const {
+    std::vector<Mask> lanes_of_level(table_.size());
+    for (int input = 0; input < (exceptions_.empty() ? 1 : inputs); ++input) {
+        const Table& table = table_at(node, input, output);
+        for (std::size_t level = 0; level < table.size(); ++level) {
+            for (const int lane : table[level]) lanes_of_level[level] |= bit(lane);
+        }
+    }
+    return lanes_of_level;
+}
+
+std::vector<QueueNeed> LaneMap::needs(const std::vector<Mask>& lanes_of_level,
+                                      const TrafficClasses& classes, int channels) const {
+    std::vector<QueueNeed> needs(static_cast<std::size_t>(lanes_) * channels);
+    for (std::size_t queue = 0; queue < needs.size(); ++queue) {
+        for (std::size_t level = 0; level < classes.size(); ++level) {
+            const TrafficClass& carried = classes[level];
+            if (has_bit(lanes_of_level[level], static_cast<int>(queue) / channels) &&
+                carried.largest_packet >= needs[queue].largest_packet_bytes) {
+                needs[queue] = {true, carried.largest_packet, carried.name};
+            }
+        }
+    }
+    return needs;
+}
+
+}  // namespace lanner

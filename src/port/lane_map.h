@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/bits.h"
+#include "core/packet.h"
+#include "core/traffic_class.h"
+#include "port/buffer.h"
+
+namespace lanner {
+
+/// Which lane a packet takes on its next link.
+class LaneMap {
+public:
+    /// For each service level, the lanes that it is spread over.
+    using Table = std::vector<std::vector<std::uint8_t>>;
+
+    /// A table for some switches and ports only. The lists are sorted; an empty one means all.
+    struct Exception {
+        std::vector<std::uint32_t> switches;
+        std::vector<std::uint32_t> inputs;
+        std::vector<std::uint32_t> outputs;
+        Table table;
+    };
+
+    /// Of several exceptions that apply, the last counts.
+    explicit LaneMap(Table table, std::vector<Exception> exceptions = {});
+
+    /// The map of a NIC, to which no exception applies.
+    LaneMap without_exceptions() const { return LaneMap(table_); }
+
+    /// One more than the highest lane in any table.
+    int lanes() const { return lanes_; }
+
+    /// A flow keeps to one lane at each output, so its packets stay in order.
+    std::uint8_t lane(std::uint32_t node, int input, int output, const Packet& packet) const {
+        const auto& lanes =
+            (exceptions_.empty() ? table_ : table_at(node, input, output))[packet.level];
+        if (lanes.size() == 1) return lanes.front();
+        return lanes[hash_of(node, packet.source, packet.destination) % lanes.size()];
+    }
+
+    /// For each service level, the lanes that it can take out of a port, from any of `inputs`.
+    std::vector<Mask> lanes_out_of(std::uint32_t node, int inputs, int output) const;
+
+    /// What the queues of a link must hold, given the lanes that each level takes on it.
+    std::vector<QueueNeed> needs(const std::vector<Mask>& lanes_of_level,
+                                 const TrafficClasses& classes, int channels) const;
+
+private:
+    const Table& table_at(std::uint32_t node, int input, int output) const;
+
+    Table table_;
+    std::vector<Exception> exceptions_;
+    int lanes_ = 0;
+};
+
+}  // namespace lanner

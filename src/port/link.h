@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/event.h"
+
+namespace lanner {
+
+/// A cable as one of its ends sees it.
+struct Link {
+    NodeId peer = 0;
+    int peer_port = 0;
+    /// Bits per second; zero on a port without a cable.
+    double bandwidth = 0;
+    /// What a credit takes.
+    Time latency = 0;
+    /// What a head takes on top of that: the pipeline stages on both sides that decide nothing.
+    Time pipeline = 0;
+    /// Whether the peer is handed a packet when its tail arrives, rather than its head.
+    bool delivers_at_tail = false;
+    /// Routing channels beneath each lane.
+    int channels = 1;
+
+    bool connected() const { return bandwidth > 0; }
+};
+
+}  // namespace lanner

@@ -1,0 +1,72 @@
+#include "port/output_port.h"
+
+namespace lanner {
+
+OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const PortPlan& plan)
+    : queues_(std::max(plan.own.shares.size(), plan.downstream.shares.size())),
+      own_pool_(plan.own.pool),
+      credit_pool_(plan.downstream.pool),
+      kernel_(context.kernel),
+      link_(plan.link),
+      node_(node),
+      port_(port),
+      warmup_(context.warmup) {
+    if (!link_.connected()) return;
+    rate_ = FlitRate(context.flit_bytes, link_.bandwidth);
+    for (std::size_t index = 0; index < queues_.size(); ++index) {
+        Queue& queue = queues_[index];
+        // Distinct from the start, so that the least recent queue is always unique.
+        queue.last_served = static_cast<Time>(index) - static_cast<Time>(queues_.size());
+        if (index < plan.own.shares.size()) queue.own = plan.own.shares[index];
+        if (index < plan.downstream.shares.size()) queue.credit = plan.downstream.shares[index];
+    }
+    if (context.discipline != nullptr) {
+        arbiter_ = context.discipline->make();
+        by_lane_ = context.discipline->by() == Discipline::By::lane;
+    }
+}
+
+OutputPort::Queue* OutputPort::arbitrate(Time now) {
+    Contenders contenders;
+    contenders.ready = 0;
+    contenders.after_idle = now > free_at_;
+    // Queues that the arbiter cannot tell apart take turns at standing for their contender.
+    std::array<Queue*, max_lanes> standing;
+    for (Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
+        const Packet& head = *queue->packets.front();
+        if (!may_start(head, now)) continue;
+        const int contender = by_lane_ ? head.lane : head.level;
+        if (has_bit(contenders.ready, contender) &&
+            standing[contender]->last_served < queue->last_served) {
+            continue;
+        }
+        contenders.ready |= bit(contender);
+        contenders.heads[contender] = {head.bytes, head.flits};
+        standing[contender] = queue;
+    }
+    return contenders.ready == 0 ? nullptr : standing[arbiter_->pick(contenders)];
+}
+
+bool OutputPort::will_have_room(int queue, int flits) {
+    release_sent(never);
+    return own_pool_.fits(queues_[queue].own, flits);
+}
+
+void OutputPort::finish(Time end, Survey& survey) {
+    if (!link_.connected()) return;
+    counters_.busy -= measured(end, free_at_);
+    counters_.without_credit += measured(without_credit_since_, end);
+    survey.port(node_, port_, counters_);
+    for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
+        const Packet& head = *queue->packets.front();
+        std::optional<Wait> wait;
+        if (!has_credit(head)) {
+            wait = {{link_.peer, Place::Stage::input, link_.peer_port, head.lane, head.channel},
+                    queues_[queue_on_link(head)].credit.used};
+        }
+        survey.queue({node_, Place::Stage::output, port_, head.lane, head.channel}, queue->packets,
+                     wait);
+    }
+}
+
+}  // namespace lanner

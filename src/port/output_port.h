@@ -1,0 +1,201 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "arbiter/arbiter.h"
+#include "core/kernel.h"
+#include "port/buffer.h"
+#include "port/busy_list.h"
+#include "port/link.h"
+
+namespace lanner {
+
+/// What all ports of a network share.
+struct PortContext {
+    Kernel* kernel;
+    /// Null where there is only one class, and so nothing to decide.
+    const Discipline* discipline;
+    int flit_bytes;
+    /// When the measured window opens.
+    Time warmup;
+};
+
+struct PortPlan {
+    Link link;
+    BufferPlan own;
+    /// The peer's input buffer, of which the credits are a mirror.
+    BufferPlan downstream;
+};
+
+/// The sending side of a link: its buffer, its credits and its arbiter.
+///
+/// It sets a `link_alarm` for its node whenever time alone may let it send or free room.
+class OutputPort {
+public:
+    OutputPort(const PortContext& context, NodeId node, int port, const PortPlan& plan);
+
+    const Link& link() const { return link_; }
+    Time wire_time(int flits) const { return rate_.time(flits); }
+    Time free_at() const { return free_at_; }
+    bool has_packets() const { return !busy_.empty(); }
+    bool holds(int queue) const { return !queues_[queue].packets.empty(); }
+    /// The queue that a packet takes in the peer's buffer.
+    int queue_on_link(const Packet& packet) const {
+        return packet.lane * link_.channels + packet.channel;
+    }
+
+    /// Whether the buffer has room now. If not, an alarm follows when it may have.
+    bool admits(int queue, int flits, Time now) {
+        release_sent(now);
+        if (own_pool_.fits(queues_[queue].own, flits)) return true;
+        room_wanted_ = true;
+        if (free_at_ > now) set_alarm(free_at_);
+        return false;
+    }
+
+    /// Whether room was refused since this was last asked.
+    bool room_was_wanted() { return std::exchange(room_wanted_, false); }
+
+    void enqueue(int index, Packet* packet) {
+        Queue& queue = queues_[index];
+        own_pool_.take(queue.own, packet->flits);
+        if (queue.packets.empty()) busy_.add(queue);
+        queue.packets.push(packet);
+    }
+
+    void receive_credit(const Event& credit) {
+        credit_pool_.give(queues_[credit.queue].credit, static_cast<int>(credit.value));
+    }
+
+    /// Tells the peer that, at `time`, a packet of its has left this node's input buffer.
+    void return_credit(Time time, int queue, int flits) const {
+        kernel_->send(Event::of(EventKind::credit, time + link_.latency, link_.peer,
+                                link_.peer_port, queue, flits));
+    }
+
+    /// Starts the packet that the arbiter picks, if any can go. `leaving` sees it first.
+    template <class Observer>
+    void transmit(Time now, Observer&& leaving) {
+        if (busy_.empty()) return;
+        if (free_at_ > now) {
+            set_alarm(free_at_);
+            return;
+        }
+        Queue* const queue = arbiter_ == nullptr ? least_recent(now) : arbitrate(now);
+        if (queue == nullptr) return;
+        Packet* const packet = start(*queue, now);
+        leaving(*packet);
+        const Time handed_over = link_.delivers_at_tail ? free_at_ : now;
+        kernel_->send(Event::arrival(handed_over + link_.latency + link_.pipeline, link_.peer,
+                                     link_.peer_port, queue_on_link(*packet), packet));
+    }
+
+    /// Whether the buffer would have room once the packet now leaving has gone.
+    bool will_have_room(int queue, int flits);
+    void finish(Time end, Survey& survey);
+
+private:
+    struct Queue {
+        PacketQueue packets;
+        Queue* next_busy = nullptr;
+        Time last_served = 0;
+        Share own;
+        /// For packets that take this queue's number on the link. On a NIC, whose queues are
+        /// classes, those may come from other queues.
+        Share credit;
+    };
+
+    bool has_credit(const Packet& packet) const {
+        return credit_pool_.fits(queues_[queue_on_link(packet)].credit, packet.flits);
+    }
+
+    bool may_start(const Packet& packet, Time now) {
+        // Onto a faster link, the head must not leave so early that it outruns the tail.
+        const Time earliest = packet.tail - wire_time(packet.flits);
+        if (earliest > now) {
+            set_alarm(earliest);
+            return false;
+        }
+        if (has_credit(packet)) return true;
+        without_credit_since_ = std::min(without_credit_since_, now);
+        return false;
+    }
+
+    Queue* least_recent(Time now) {
+        Queue* best = nullptr;
+        for (Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
+            if (!may_start(*queue->packets.front(), now)) continue;
+            if (best == nullptr || queue->last_served < best->last_served) best = queue;
+        }
+        return best;
+    }
+
+    Queue* arbitrate(Time now);
+
+    Packet* start(Queue& queue, Time now) {
+        release_sent(now);
+        Packet* const packet = queue.packets.pop();
+        if (queue.packets.empty()) busy_.remove(queue);
+        credit_pool_.take(queues_[queue_on_link(*packet)].credit, packet->flits);
+        queue.last_served = now;
+        sending_ = &queue;
+        sending_flits_ = packet->flits;
+        free_at_ = now + wire_time(packet->flits);
+        count(*packet, now);
+        if (!busy_.empty() || room_wanted_) set_alarm(free_at_);
+        return packet;
+    }
+
+    /// A packet's room comes free with its tail; this catches up on that when someone looks.
+    void release_sent(Time now) {
+        if (sending_ != nullptr && free_at_ <= now) {
+            own_pool_.give(std::exchange(sending_, nullptr)->own, sending_flits_);
+        }
+    }
+
+    void count(const Packet& packet, Time now) {
+        ++counters_.run_packets;
+        counters_.busy += measured(now, free_at_);
+        counters_.without_credit += measured(std::exchange(without_credit_since_, never), now);
+        if (now >= warmup_) {
+            ++counters_.packets;
+            counters_.bytes += packet.bytes;
+        }
+    }
+
+    Time measured(Time from, Time to) const {
+        return std::max<Time>(0, to - std::max(from, warmup_));
+    }
+
+    void set_alarm(Time time) {
+        if (std::exchange(alarm_, time) != time) {
+            kernel_->wake(Event::of(EventKind::link_alarm, time, node_, port_));
+        }
+    }
+
+    std::vector<Queue> queues_;
+    BusyList<Queue> busy_;
+    CommonPool own_pool_;
+    CommonPool credit_pool_;
+    Time free_at_ = 0;
+    Queue* sending_ = nullptr;
+    int sending_flits_ = 0;
+    bool room_wanted_ = false;
+    bool by_lane_ = false;
+
+    Kernel* kernel_;
+    FlitRate rate_;
+    Link link_;
+    std::unique_ptr<Arbiter> arbiter_;
+
+    Time alarm_ = 0;
+    NodeId node_;
+    int port_;
+    Time warmup_;
+    Time without_credit_since_ = never;
+    PortCounters counters_;
+};
+
+}  // namespace lanner

@@ -1,0 +1,15 @@
+#include "routing/routing.h"
+
+namespace lanner {
+
+// Each name is a function, defined in the file of that name, that returns its model.
+#define LANNER_ROUTINGS direct(), tree(), minimal()
+
+RoutingModel LANNER_ROUTINGS;
+
+const std::vector<RoutingModel>& routing_models() {
+    static const std::vector<RoutingModel> models = {LANNER_ROUTINGS};
+    return models;
+}
+
+}  // namespace lanner

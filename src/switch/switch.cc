@@ -1,0 +1,87 @@
+#include "switch/switch.h"
+
+#include <utility>
+
+namespace lanner {
+namespace {
+
+BufferPolicy buffer_policy(const Params& params, const std::string& name) {
+    BufferPolicy policy{params.key(name), params.key(""), params.integer(name),
+                        params.choice("buffer_sharing") == "dynamic"};
+    for (const char* const bound : {"lane_min", "lane_max"}) {
+        if (params.has(bound) && !policy.dynamic) {
+            params.refuse(
+                bound,
+                "applies to shared buffers only; remove it, or set buffer_sharing to \"dynamic\"");
+        }
+    }
+    if (params.has("lane_min")) policy.lane_min = params.integer("lane_min");
+    if (params.has("lane_max")) policy.lane_max = params.integer("lane_max");
+    if (policy.lane_max != 0 && policy.lane_max < policy.lane_min) {
+        params.refuse("lane_max", "is below lane_min; raise it to ", policy.lane_min, "B or more");
+    }
+    return policy;
+}
+
+}  // namespace
+
+// Each name is a function, defined in the file of that name, that returns its model.
+#define LANNER_SWITCHES infiniband()
+
+SwitchModel LANNER_SWITCHES;
+
+const std::vector<SwitchModel>& switch_models() {
+    static const std::vector<SwitchModel> models = {LANNER_SWITCHES};
+    return models;
+}
+
+Parameters SwitchDesign::parameters_and(const Parameters& own) {
+    Parameters all = {
+        {"flit", Unit::size, "64B", "1B..1KiB",
+         "The unit of link time and of credits. Packets are padded to whole flits."},
+        {"latency", Unit::time, "100ns", "0ps..1s",
+         "From head in to head out on an idle switch, all stages together."},
+        {"crossbar_latency", Unit::time, "0ns", "0ps..1s",
+         "The part of latency spent between allocation and the output buffer."},
+        {"output_latency", Unit::time, "0ns", "0ps..1s",
+         "The part of latency spent after the arbiter. The rest goes to input buffering, routing "
+         "and allocation."},
+        {"speedup", Unit::number, "2", "0.1..4096",
+         "The crossbar's rate, as a multiple of the switch's fastest link."},
+        {"input_buffer", Unit::size, "112KiB", "1B..1GiB", "At each input port, for all lanes."},
+        {"output_buffer", Unit::size, "112KiB", "1B..1GiB", "At each output port, for all lanes."},
+        {"buffer_sharing", Unit::choice, "dynamic", "dynamic|static",
+         "Whether lanes share a buffer between lane_min and lane_max, or split it equally."},
+        {"lane_min", Unit::size, "", "1B..1GiB",
+         "What a shared buffer reserves for each lane. Unset, the lane's largest packet per "
+         "routing channel."},
+        {"lane_max", Unit::size, "", "1B..1GiB",
+         "The most that a lane may take of a shared buffer. Unset, all that is not reserved."},
+    };
+    all.insert(all.end(), own.begin(), own.end());
+    return all;
+}
+
+SwitchDesign::SwitchDesign(const Params& params, LaneMap lane_map)
+    : flit_bytes(static_cast<int>(params.integer("flit"))),
+      input_latency(params.integer("latency")),
+      crossbar_latency(params.integer("crossbar_latency")),
+      output_latency(params.integer("output_latency")),
+      speedup(params.number("speedup")),
+      input_buffer(buffer_policy(params, "input_buffer")),
+      output_buffer(buffer_policy(params, "output_buffer")),
+      lanes(std::move(lane_map)) {
+    input_latency -= crossbar_latency + output_latency;
+    if (input_latency < 0) {
+        params.refuse("latency", "includes crossbar_latency and output_latency, so raise it to ",
+                      crossbar_latency + output_latency, "ps or more");
+    }
+}
+
+std::string SwitchDesign::why_outputs_stay_empty() const {
+    if (speedup > 1) return {};
+    return "a crossbar without speed-up delivers no faster than the fastest link sends; raise "
+           "speedup above 1";
+}
+
+}  // namespace lanner

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/model.h"
+#include "port/lane_map.h"
+#include "port/output_port.h"
+#include "routing/routing.h"
+
+namespace lanner {
+
+/// Is told how the output buffers fill, for routing that adapts to them.
+class OccupancyObserver {
+public:
+    virtual ~OccupancyObserver() = default;
+    /// `flits` is positive when the packet enters the buffer and negative when it starts to leave.
+    virtual void changed(int port, const Packet& packet, int flits) = 0;
+};
+
+/// One switch's place in a network.
+struct SwitchSite {
+    PortContext context;
+    NodeId node;
+    std::vector<PortPlan> ports;
+    std::unique_ptr<Router> router;
+    OccupancyObserver* observer = nullptr;
+};
+
+/// A configured architecture. It must outlive its switches.
+class SwitchDesign {
+public:
+    /// The parameters that this class reads, for an architecture to add its own to.
+    static Parameters parameters_and(const Parameters& own);
+
+    SwitchDesign(const Params& params, LaneMap lane_map);
+    virtual ~SwitchDesign() = default;
+
+    virtual std::unique_ptr<Node> build(SwitchSite site) const = 0;
+
+    /// Why packets would never queue at the outputs, where the arbiter sits; empty if they can.
+    virtual std::string why_outputs_stay_empty() const;
+
+    int flit_bytes;
+    /// The three parts of the latency: before allocation, in the crossbar, after the arbiter.
+    Time input_latency;
+    Time crossbar_latency;
+    Time output_latency;
+    double speedup;
+    BufferPolicy input_buffer;
+    BufferPolicy output_buffer;
+    LaneMap lanes;
+};
+
+using SwitchModel = Model<SwitchDesign, TrafficClasses>;
+
+/// The first is the default.
+const std::vector<SwitchModel>& switch_models();
+
+}  // namespace lanner
