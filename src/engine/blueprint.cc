@@ -1,0 +1,150 @@
+#include "engine/blueprint.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/text.h"
+
+namespace lanner {
+namespace {
+
+TrafficClasses classes_of(const Netlist& netlist) {
+    TrafficClasses classes;
+    for (const std::string& name : netlist.list("classes")) classes.push_back({name});
+    return classes;
+}
+
+std::uint64_t seed_of_job(std::uint64_t seed, const std::string& name) {
+    for (const char letter : name) seed = hash_of(seed, static_cast<unsigned char>(letter));
+    return seed;
+}
+
+}  // namespace
+
+Blueprint::Blueprint(const Netlist& described)
+    : netlist(described),
+      warmup(netlist.integer("run.warmup")),
+      end(netlist.integer("run.duration") > 0 ? warmup + netlist.integer("run.duration") : never),
+      classes(classes_of(netlist)),
+      design(configure(switch_models(), netlist.settings(), "switch.", classes)),
+      discipline(configure(arbiter_models(), netlist.settings(), "arbiter.", classes)),
+      routing(configure(routing_models(), netlist.settings(), "routing.",
+                        Shape(netlist.settings(), netlist.integer("seed")))),
+      nic(Params(netlist.settings(), "nic.", NicDesign::info().parameters), classes.size(),
+          design->lanes.without_exceptions()) {
+    for (const std::string& name : netlist.list("jobs")) add_job(name);
+    if (end != never) return;
+    if (std::none_of(jobs.begin(), jobs.end(),
+                     [](const PlacedJob& placed) { return placed.job->finite(); })) {
+        throw InputError("run.duration",
+                         "nothing would end this run; set it, or give a job messages or stop");
+    }
+    side_band = {netlist.nodes(), netlist.integer("run.notice_delay")};
+}
+
+void Blueprint::add_job(const std::string& name) {
+    const std::string prefix = "job." + name + ".";
+    const JobSite site{seed_of_job(netlist.integer("seed"), name),
+                       parse_ranges(prefix + "hosts", netlist.text(prefix + "hosts")),
+                       static_cast<std::uint32_t>(netlist.integer("topology.hosts_per_group"))};
+    const auto level = static_cast<int>(netlist.integer(prefix + "class"));
+    auto job = configure(job_models(), netlist.settings(), prefix, site);
+
+    std::uint32_t first_sender = 0;
+    while (first_sender < site.hosts.size() && !job->sends(first_sender)) ++first_sender;
+    if (first_sender == site.hosts.size()) {
+        throw InputError(prefix + "hosts", "no host has another to send to; add hosts or targets");
+    }
+
+    const auto packet =
+        static_cast<int>(std::min(job->largest_message(), nic.mtu[level]) + nic.header_bytes);
+    if (flits_for(packet, design->flit_bytes) > max_packet_flits) {
+        throw InputError("nic.mtu", "a ", packet, "B packet has more than ", max_packet_flits,
+                         " flits; lower it, or raise switch.flit");
+    }
+    classes[level].largest_packet = std::max(classes[level].largest_packet, packet);
+    jobs.push_back({name, level, site.hosts, std::move(job)});
+}
+
+PortPlan Blueprint::plan(NodeId node, int port) const {
+    const Netlist::Plug& plug = netlist.plug(node, port);
+    if (!plug.connected()) return {};
+    const Netlist::CableType& cable = netlist.cable(plug);
+    const bool from_host = netlist.is_host(node);
+    const bool to_host = netlist.is_host(plug.peer);
+    const int channels = routing->channels(cable.kind);
+
+    const auto lanes_of_level =
+        (from_host ? nic.lanes : design->lanes).lanes_out_of(node, netlist.ports(node), port);
+    for (int level = 0; level < static_cast<int>(classes.size()); ++level) {
+        if (classes[level].largest_packet == 0) continue;
+        for (Mask lanes = lanes_of_level[level]; lanes != 0; lanes &= lanes - 1) {
+            discipline->require_service(classes, level, lowest_bit(lanes));
+        }
+    }
+    const auto needs = design->lanes.needs(lanes_of_level, classes, channels);
+    const auto divide = [&](const BufferPolicy& buffer) {
+        return buffer.plan(needs, channels, design->flit_bytes);
+    };
+
+    PortPlan plan;
+    plan.link = {plug.peer,
+                 plug.peer_port,
+                 cable.bandwidth,
+                 cable.latency,
+                 (from_host ? 0 : design->output_latency) + (to_host ? 0 : design->input_latency),
+                 to_host,
+                 channels};
+    plan.downstream = divide(to_host ? nic.input_buffer : design->input_buffer);
+    plan.own =
+        from_host
+            ? BufferPlan::fixed(std::vector<int>(classes.size(), std::numeric_limits<int>::max()))
+            : divide(design->output_buffer);
+    return plan;
+}
+
+std::string Blueprint::why_arbiter_has_no_say() const {
+    int busy_classes = 0;
+    Mask busy_lanes = 0;
+    const auto lanes_of_level = nic.lanes.lanes_out_of(0, 1, 0);
+    for (std::size_t level = 0; level < classes.size(); ++level) {
+        if (classes[level].largest_packet == 0) continue;
+        ++busy_classes;
+        busy_lanes |= lanes_of_level[level];
+    }
+    if (busy_classes == 1) return "all jobs are in one class; give them different classes";
+    if ((busy_lanes & (busy_lanes - 1)) == 0 && design->lanes.lanes() == nic.lanes.lanes()) {
+        return "all classes share one lane, which is first in, first out; map them to different "
+               "lanes";
+    }
+    return design->why_outputs_stay_empty();
+}
+
+std::vector<std::string> Blueprint::check() const {
+    for (NodeId node = 0; node < netlist.nodes(); ++node) {
+        for (int port = 0; port < netlist.ports(node); ++port) plan(node, port);
+    }
+    const std::string& kind = netlist.text("arbiter.kind");
+    const std::string reason = why_arbiter_has_no_say();
+    if (kind == arbiter_models().front().info.name || reason.empty()) return {};
+    return {concat("the arbiter \"", kind, "\" has no say in the switches: ", reason)};
+}
+
+Time Blueprint::lookahead() const {
+    Time least = side_band ? side_band->leg() : never;
+    for (const auto& type : netlist.cable_types()) least = std::min(least, type.latency);
+    return least;
+}
+
+Time Blueprint::horizon() const {
+    int packet = 1;
+    for (const TrafficClass& carried : classes) packet = std::max(packet, carried.largest_packet);
+    Time longest = 0;
+    for (const auto& type : netlist.cable_types()) {
+        longest = std::max(longest, type.latency + FlitRate(1, type.bandwidth).time(packet));
+    }
+    // Sources sleep for several packet times.
+    return 4 * (longest + design->input_latency + design->output_latency);
+}
+
+}  // namespace lanner

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/netlist.h"
+#include "host/host.h"
+#include "switch/switch.h"
+#include "workload/job.h"
+
+namespace lanner {
+
+/// A netlist's models, configured and checked against each other. It holds no simulated state.
+class Blueprint {
+public:
+    struct PlacedJob {
+        std::string name;
+        int level;
+        std::vector<HostId> hosts;
+        std::unique_ptr<Job> job;
+    };
+
+    explicit Blueprint(const Netlist& described);
+
+    /// The link and buffers of one port. Refuses a set-up in which a packet could never leave it.
+    PortPlan plan(NodeId node, int port) const;
+
+    /// Plans every port, for the refusals alone, and returns what is legal but likely a mistake.
+    std::vector<std::string> check() const;
+
+    /// The least delay of any message.
+    Time lookahead() const;
+    /// How far ahead most events lie.
+    Time horizon() const;
+    NodeId kernel_nodes() const { return netlist.nodes() + 1; }
+
+    const Netlist& netlist;
+    Time warmup;
+    /// `never` if the run has no duration.
+    Time end;
+    std::optional<SideBand> side_band;
+    TrafficClasses classes;
+    std::unique_ptr<SwitchDesign> design;
+    std::unique_ptr<Discipline> discipline;
+    std::unique_ptr<Routing> routing;
+    NicDesign nic;
+    std::vector<PlacedJob> jobs;
+
+private:
+    void add_job(const std::string& name);
+    std::string why_arbiter_has_no_say() const;
+};
+
+}  // namespace lanner

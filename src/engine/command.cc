@@ -1,0 +1,59 @@
+#include "engine/command.h"
+
+#include <iostream>
+#include <new>
+
+#include "engine/catalogue.h"
+#include "engine/progress.h"
+#include "engine/records.h"
+
+namespace lanner {
+namespace {
+
+constexpr int bad_input = 2;
+
+void check(const std::string& path) {
+    const Netlist netlist(path);
+    for (const std::string& warning : Blueprint(netlist).check()) std::cout << warning << '\n';
+}
+
+void run(const std::string& path, const std::string& records, const KernelFactory& make_kernel) {
+    const Netlist netlist(path);
+    const Blueprint blueprint(netlist);
+    const std::unique_ptr<Kernel> kernel = make_kernel(blueprint);
+    const Region region(blueprint, 0, *kernel);
+    ProgressLine progress;
+    while (kernel->next_time() < kernel->end()) {
+        progress.reached(kernel->next_time());
+        kernel->run_until(kernel->next_time() + blueprint.horizon());
+    }
+    write_records(region, kernel->end(), 0, records);
+}
+
+}  // namespace
+
+int run_command(const std::vector<std::string>& arguments, const KernelFactory& make_kernel) {
+    try {
+        if (arguments.size() == 1 && arguments[0] == "models") {
+            write_catalogue(std::cout);
+        } else if (arguments.size() == 2 && arguments[0] == "check") {
+            check(arguments[1]);
+        } else if (arguments.size() == 3 && arguments[0] == "run") {
+            run(arguments[1], arguments[2], make_kernel);
+        } else {
+            std::cerr << "lanner-engine " LANNER_VERSION
+                         " is started by the lanner command; see lanner --help\n";
+            return bad_input;
+        }
+    } catch (const InputError& error) {
+        std::cerr << error.what() << '\n';
+        return bad_input;
+    } catch (const std::bad_alloc&) {
+        std::cerr
+            << "topology: out of memory; use a smaller network, or spread it over MPI ranks\n";
+        return bad_input;
+    }
+    return 0;
+}
+
+}  // namespace lanner

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/blueprint.h"
+
+namespace lanner {
+
+using KernelFactory = std::function<std::unique_ptr<Kernel>(const Blueprint&)>;
+
+/// The whole of `lanner-engine`, on a kernel of the caller's choice. Returns the exit status.
+int run_command(const std::vector<std::string>& arguments, const KernelFactory& make_kernel);
+
+}  // namespace lanner

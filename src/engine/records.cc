@@ -1,0 +1,96 @@
+#include "engine/records.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+namespace lanner {
+namespace {
+
+std::ostream& operator<<(std::ostream& out, const Place& place) {
+    return out << place.node << ' ' << static_cast<int>(place.stage) << ' ' << place.port << ' '
+               << place.lane << ' ' << place.channel;
+}
+
+std::string decimal(Wide value) {
+    std::string digits(1, static_cast<char>('0' + value % 10));
+    while ((value /= 10) != 0) digits.insert(digits.begin(), static_cast<char>('0' + value % 10));
+    return digits;
+}
+
+class RecordWriter final : public Survey {
+public:
+    RecordWriter(const Region& region, std::ostream& out)
+        : region_(region), netlist_(region.blueprint().netlist), out_(out) {}
+
+    template <class... Fields>
+    void line(const char* name, const Fields&... fields) {
+        out_ << name;
+        ((out_ << ' ' << fields), ...);
+        out_ << '\n';
+    }
+
+    void queue(const Place& place, const PacketQueue& packets, std::optional<Wait> wait) override {
+        int flits = 0;
+        int finite_job = -1;
+        for (const Packet* packet = packets.front(); packet != nullptr; packet = packet->next) {
+            flits += packet->flits;
+            // A packet is injected only when it leaves its NIC.
+            if (!netlist_.is_host(place.node)) ++queued_;
+            if (region_.accounts()[packet->job].finite) finite_job = packet->job;
+        }
+        if (wait) line("wait", place, wait->on, flits, wait->unreturned.value_or(-1));
+        if (finite_job >= 0) line("holds", place, finite_job);
+    }
+
+    void port(NodeId node, int port, const PortCounters& counters) override {
+        const Netlist::Plug& plug = netlist_.plug(node, port);
+        line("port", node, port, plug.peer, plug.peer_port,
+             static_cast<int>(netlist_.cable(plug).kind), counters.run_packets, counters.packets,
+             counters.bytes, counters.busy, counters.without_credit);
+    }
+
+    void job(std::size_t number) {
+        const JobAccount& account = region_.accounts()[number];
+        const JobTally& tally = account.tally;
+        line("job", number, account.finite, tally.injected, tally.delivered, tally.offered_messages,
+             tally.messages, tally.bytes, tally.open_sources, tally.offered_bytes,
+             tally.accepted_bytes, tally.fingerprint, decimal(tally.latency.sum()),
+             tally.latency.least(), tally.latency.most(), tally.last_delivery);
+        tally.latency.for_each(
+            [&](Time middle, std::uint64_t count) { line("latency", number, middle, count); });
+        Time start = 0;
+        for (const TimeSeries::Bin& bin : tally.series.bins()) {
+            line("bin", number, start, bin.offered_bytes, bin.accepted_bytes, bin.messages,
+                 decimal(bin.latency_sum));
+            start += tally.series.width();
+        }
+        const Blueprint::PlacedJob& placed = region_.blueprint().jobs[number];
+        for (std::uint32_t rank = 0; region_.index() == 0 && rank < placed.hosts.size(); ++rank) {
+            if (!placed.job->sends(rank)) line("silent", number, placed.hosts[rank]);
+        }
+    }
+
+    std::int64_t queued() const { return queued_; }
+
+private:
+    const Region& region_;
+    const Netlist& netlist_;
+    std::ostream& out_;
+    std::int64_t queued_ = 0;
+};
+
+}  // namespace
+
+void write_records(const Region& region, Time end, std::int64_t net_exports,
+                   const std::string& path) {
+    std::ofstream file(path);
+    RecordWriter writer(region, file);
+    region.kernel().finish(end, writer);
+    for (std::size_t job = 0; job < region.accounts().size(); ++job) writer.job(job);
+    const auto on_links = static_cast<std::int64_t>(region.kernel().packets_on_links());
+    writer.line("end", end, writer.queued() + on_links + net_exports);
+    if (!file.flush()) throw InputError(path, "cannot be written: ", std::strerror(errno));
+}
+
+}  // namespace lanner

@@ -1,0 +1,70 @@
+#include "engine/region.h"
+
+#include <utility>
+
+namespace lanner {
+
+Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
+    : blueprint_(blueprint),
+      netlist_(blueprint.netlist),
+      index_(index),
+      kernel_(kernel),
+      context_{&kernel, blueprint.classes.size() > 1 ? blueprint.discipline.get() : nullptr,
+               blueprint.design->flit_bytes, blueprint.warmup} {
+    const TimeSeries series(netlist_.integer("run.bin"), netlist_.integer("run.most_bins"));
+    for (const auto& placed : blueprint.jobs) {
+        accounts_.push_back(
+            {placed.level, placed.job->finite(), JobTally(blueprint.warmup, series)});
+    }
+
+    std::vector<Host*> hosts(netlist_.nodes() - netlist_.switches());
+    for (NodeId node = 0; node < netlist_.nodes(); ++node) {
+        if (netlist_.region(node) != index) continue;
+        if (netlist_.is_host(node)) {
+            hosts[node - netlist_.switches()] = add_host(node);
+        } else {
+            add_switch(node);
+        }
+    }
+    const std::int64_t finite_sources = add_sources(hosts);
+
+    kernel.end_at(blueprint.end);
+    if (const auto& band = blueprint.side_band; band && netlist_.region(band->referee) == index) {
+        kernel.add(band->referee, std::make_unique<Referee>(kernel, *band, finite_sources,
+                                                            netlist_.integer("run.stall_timeout")));
+    }
+}
+
+void Region::add_switch(NodeId node) {
+    SwitchSite site{context_, node, {}, blueprint_.routing->make(node)};
+    for (int port = 0; port < netlist_.ports(node); ++port)
+        site.ports.push_back(blueprint_.plan(node, port));
+    kernel_.add(node, blueprint_.design->build(std::move(site)));
+}
+
+Host* Region::add_host(NodeId node) {
+    auto host = std::make_unique<Host>(blueprint_.nic, context_, node, node - netlist_.switches(),
+                                       blueprint_.plan(node, 0), accounts_, blueprint_.side_band);
+    Host* const added = host.get();
+    kernel_.add(node, std::move(host));
+    return added;
+}
+
+std::int64_t Region::add_sources(const std::vector<Host*>& hosts) {
+    std::int64_t finite_sources = 0;
+    for (std::size_t number = 0; number < blueprint_.jobs.size(); ++number) {
+        const Blueprint::PlacedJob& placed = blueprint_.jobs[number];
+        for (std::uint32_t rank = 0; rank < placed.hosts.size(); ++rank) {
+            if (!placed.job->sends(rank)) continue;
+            if (placed.job->finite()) ++finite_sources;
+            const HostId id = placed.hosts[rank];
+            if (hosts[id] == nullptr) continue;
+            const auto& cable = netlist_.cable(netlist_.plug(netlist_.switches() + id, 0));
+            hosts[id]->add_source(static_cast<int>(number),
+                                  placed.job->source(rank, {cable.bandwidth, context_.flit_bytes}));
+        }
+    }
+    return finite_sources;
+}
+
+}  // namespace lanner

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/blueprint.h"
+
+namespace lanner {
+
+/// The nodes of one region of a network, placed in a kernel, and what they count.
+class Region {
+public:
+    Region(const Blueprint& blueprint, int index, Kernel& kernel);
+
+    const Blueprint& blueprint() const { return blueprint_; }
+    Kernel& kernel() const { return kernel_; }
+    int index() const { return index_; }
+    const std::vector<JobAccount>& accounts() const { return accounts_; }
+
+private:
+    void add_switch(NodeId node);
+    Host* add_host(NodeId node);
+    /// Returns how many sources of finite jobs there are in all regions.
+    std::int64_t add_sources(const std::vector<Host*>& hosts);
+
+    const Blueprint& blueprint_;
+    const Netlist& netlist_;
+    int index_;
+    Kernel& kernel_;
+    PortContext context_;
+    std::vector<JobAccount> accounts_;
+};
+
+}  // namespace lanner

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/model.h"
+#include "host/reassembly.h"
+#include "host/referee.h"
+#include "host/source.h"
+#include "host/tally.h"
+#include "port/lane_map.h"
+#include "port/output_port.h"
+
+namespace lanner {
+
+/// How every NIC is configured.
+struct NicDesign {
+    static const ModelInfo& info();
+
+    NicDesign(const Params& params, std::size_t classes, LaneMap lane_map);
+
+    /// Payload bytes per packet, by service level.
+    std::vector<std::int64_t> mtu;
+    int header_bytes;
+    BufferPolicy input_buffer;
+    LaneMap lanes;
+};
+
+/// What a host knows of a job.
+struct JobAccount {
+    int level;
+    bool finite;
+    JobTally tally;
+};
+
+/// A host and its NIC: it queues messages per class, cuts them into packets, and drains what
+/// arrives at link rate.
+class Host final : public Node {
+public:
+    Host(const NicDesign& design, const PortContext& context, NodeId node, HostId id,
+         const PortPlan& plan, std::vector<JobAccount>& jobs, std::optional<SideBand> side_band);
+
+    /// Only before the run.
+    void add_source(int job, std::unique_ptr<Source> source);
+
+    void step(Time now, Inbox inbox) override;
+    void finish(Time end, Survey& survey) override;
+
+private:
+    struct Feed {
+        Time next_time;
+        int job;
+        std::unique_ptr<Source> source;
+    };
+
+    /// A class's messages leave in the order of their creation. Only the next packet exists, and
+    /// waits in the port's queue for the class.
+    struct ClassQueue {
+        /// When the next packet can be cut.
+        Time due = never;
+        int level = 0;
+        int job = 0;
+        Message message{};
+        std::uint32_t number = 0;
+        std::uint32_t packets = 0;
+        std::int64_t uncut_bytes = 0;
+        std::vector<Feed> feeds;
+    };
+
+    void receive(const Event& event, Time now);
+    void take_message(ClassQueue& queue, Time now);
+    void cut_packet(ClassQueue& queue, Time now);
+    void set_alarm(Time now);
+
+    OutputPort port_;
+    /// Only for the classes that this host sends.
+    std::vector<ClassQueue> queues_;
+    const NicDesign& design_;
+    std::vector<JobAccount>& jobs_;
+    Kernel& kernel_;
+    NodeId node_;
+    HostId id_;
+    int flit_bytes_;
+    std::uint32_t next_message_ = 0;
+    Time alarm_ = 0;
+    /// Null unless the run ends with its finite jobs.
+    std::unique_ptr<ProgressReporter> reporter_;
+    Reassembly reassembly_;
+};
+
+}  // namespace lanner

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/packet.h"
+#include "core/statistics.h"
+
+namespace lanner {
+
+/// What the hosts of one kernel have counted for one job. Every figure is a sum, a minimum or a
+/// maximum, so neither the order of hosts nor their division among kernels shows in the result.
+struct JobTally {
+    JobTally(Time warmup_end, TimeSeries empty_series)
+        : warmup(warmup_end), series(std::move(empty_series)) {}
+
+    void offer(Time created, std::int64_t message_bytes) {
+        ++offered_messages;
+        series.at(created).offered_bytes += message_bytes;
+        if (created >= warmup) offered_bytes += message_bytes;
+    }
+
+    void deliver(const Packet& packet, std::uint32_t payload, bool ends_message, Time now) {
+        ++delivered;
+        bytes += payload;
+        last_delivery = std::max(last_delivery, now);
+        fingerprint += hash_of(std::uint64_t{packet.source} << 32U | packet.message,
+                               std::uint64_t{packet.destination} << 32U | packet.bytes, now);
+        TimeSeries::Bin& bin = series.at(now);
+        bin.accepted_bytes += payload;
+        if (now >= warmup) accepted_bytes += payload;
+        if (!ends_message) return;
+        ++messages;
+        ++bin.messages;
+        bin.latency_sum += static_cast<Wide>(now - packet.created);
+        if (now >= warmup) latency.add(now - packet.created);
+    }
+
+    Time warmup;
+
+    // Over the whole run.
+    std::uint64_t injected = 0;
+    std::uint64_t delivered = 0;
+    std::uint64_t offered_messages = 0;
+    std::uint64_t messages = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t fingerprint = 0;
+    Time last_delivery = 0;
+    /// Sources that had more to create when the run ended.
+    std::uint64_t open_sources = 0;
+    TimeSeries series;
+
+    // In the measured window.
+    std::uint64_t offered_bytes = 0;
+    std::uint64_t accepted_bytes = 0;
+    Histogram latency;
+};
+
+}  // namespace lanner

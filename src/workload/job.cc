@@ -1,0 +1,15 @@
+#include "workload/job.h"
+
+namespace lanner {
+
+// Each name is a function, defined in the file of that name, that returns its model.
+#define LANNER_JOBS synthetic()
+
+JobModel LANNER_JOBS;
+
+const std::vector<JobModel>& job_models() {
+    static const std::vector<JobModel> models = {LANNER_JOBS};
+    return models;
+}
+
+}  // namespace lanner

@@ -1,0 +1,133 @@
+#include <limits>
+
+#include "workload/arrivals.h"
+#include "workload/pattern.h"
+
+namespace lanner {
+namespace {
+
+constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
+
+Process process_of(const std::string& arrivals) {
+    if (arrivals == "bernoulli") return Process::bernoulli;
+    return arrivals == "constant" ? Process::constant : Process::poisson;
+}
+
+class Synthetic final : public Job {
+public:
+    Synthetic(const Params& params, const JobSite& site)
+        : pattern(make_pattern(params, site)),
+          process(process_of(params.choice("arrivals"))),
+          load(params.number("load")),
+          bytes(params.integer("message")),
+          burst(params.text("arrivals") == "burst" ? params.integer("burst") : 1),
+          messages(params.has("messages") ? params.integer("messages") : endless),
+          start(params.integer("start")),
+          stop(params.has("stop") ? params.integer("stop") : never),
+          seed(site.seed) {
+        if (process == Process::bernoulli && load > 1) {
+            params.refuse(
+                "load",
+                "Bernoulli arrivals cannot exceed 1; lower it, or set arrivals to \"poisson\"");
+        }
+        if (load == 0 && messages != endless)
+            params.refuse("load", "at 0 the messages are never sent; raise it");
+        if (stop <= start) params.refuse("stop", "is not after start; make it later");
+    }
+
+    bool finite() const override { return messages != endless || stop != never; }
+    std::int64_t largest_message() const override { return bytes; }
+    bool sends(std::uint32_t rank) const override { return pattern->sends(rank); }
+    std::unique_ptr<Source> source(std::uint32_t rank, const Uplink& uplink) const override;
+
+    std::unique_ptr<Pattern> pattern;
+    Process process;
+    double load;
+    std::int64_t bytes;
+    std::int64_t burst;
+    std::int64_t messages;
+    Time start;
+    Time stop;
+    std::uint64_t seed;
+};
+
+class SyntheticSource final : public Source {
+public:
+    SyntheticSource(const Synthetic& job, std::uint32_t rank, const Uplink& uplink)
+        : job_(job),
+          rank_(rank),
+          messages_left_(job.messages),
+          arrivals_(job.process, job.load, job.bytes * job.burst, uplink,
+                    Random(job.seed, rank, Purpose::arrivals)),
+          random_(job.seed, rank, Purpose::destinations) {
+        begin_burst();
+    }
+
+    Time next_time() const override { return next_time_; }
+
+    Message take() override {
+        const Message message{next_time_, destination_, job_.bytes};
+        if (--messages_left_ == 0) {
+            next_time_ = never;
+        } else if (--left_in_burst_ == 0) {
+            begin_burst();
+        }
+        return message;
+    }
+
+private:
+    void begin_burst() {
+        next_time_ = job_.start + arrivals_.next();
+        if (next_time_ >= job_.stop) next_time_ = never;
+        destination_ = job_.pattern->destination(rank_, random_);
+        left_in_burst_ = job_.burst;
+    }
+
+    const Synthetic& job_;
+    std::uint32_t rank_;
+    HostId destination_ = 0;
+    Time next_time_ = never;
+    std::int64_t messages_left_;
+    std::int64_t left_in_burst_ = 0;
+    Arrivals arrivals_;
+    Random random_;
+};
+
+std::unique_ptr<Source> Synthetic::source(std::uint32_t rank, const Uplink& uplink) const {
+    return std::make_unique<SyntheticSource>(*this, rank, uplink);
+}
+
+}  // namespace
+
+JobModel synthetic() {
+    return {
+        {"synthetic",
+         "Messages of one size, by a pattern of destinations and a process of arrivals.",
+         {{"pattern", Unit::choice, "uniform",
+           "uniform|fixed|permutation|bit_reversal|bit_complement|adversarial|hot_region|incast",
+           "Who sends to whom."},
+          {"targets", Unit::hosts, "", "", "The hosts that receive. Unset, the job's own."},
+          {"include_self", Unit::flag, "false", "",
+           "Let a host send to itself, through its switch."},
+          {"hot_share", Unit::number, "0.25", "0..1",
+           "For hot_region: the share of messages aimed at the region."},
+          {"hot_size", Unit::number, "0.125", "0..1",
+           "For hot_region: the share of targets, from the first, that form it."},
+          {"fan_in", Unit::integer, "", "1..16777216",
+           "For incast: senders per receiver. Unset, all send to the job's first host."},
+          {"arrivals", Unit::choice, "bernoulli", "bernoulli|poisson|constant|burst",
+           "When messages are created."},
+          {"burst", Unit::integer, "4", "1..1000000",
+           "For burst: messages created at once, for one destination."},
+          {"load", Unit::number, "0.5", "0..100",
+           "What each sender offers, as a share of its link's rate."},
+          {"message", Unit::size, "4KiB", "1B..2GiB", "The payload of each message."},
+          {"messages", Unit::integer, "", "1..1000000000000",
+           "How many each sender creates. Unset, there is no bound."},
+          {"start", Unit::time, "0ns", "0ps..10000s", "When the job begins."},
+          {"stop", Unit::time, "", "1ps..10000s",
+           "When it creates no more messages. Unset, never."}}},
+        JobModel::construct<Synthetic>};
+}
+
+}  // namespace lanner
