@@ -1,0 +1,3 @@
+from lanner._cli import main
+
+raise SystemExit(main())

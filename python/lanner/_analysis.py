@@ -1,0 +1,229 @@
+"""Turns merged records into the summary and the tables of a result."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from lanner import _diagnosis
+from lanner._catalogue import version
+from lanner._declarations import LINK_KINDS
+from lanner._errors import EngineError
+from lanner._records import Bin, Port, Records, Tally
+from lanner._result import FORMAT, Result
+from lanner._setup import Setup
+
+_PERCENTILES = {"p50": 50, "p90": 90, "p99": 99}
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """A job, or all jobs of a class."""
+
+    tally: Tally
+    senders: Collection[int]
+
+
+class Analysis:
+    def __init__(self, setup: Setup, records: Records) -> None:
+        self.setup, self.records = setup, records
+        self.jobs = {
+            job.name: Traffic(records.jobs[number], set(job.hosts) - records.silent_hosts[number])
+            for number, job in enumerate(setup.jobs)
+        }
+        self.classes = {
+            name: _combined(self.jobs[job.name] for job in setup.jobs if job.class_name == name)
+            for name in setup.classes
+        }
+        tallies = records.jobs.values()
+        self.end = records.end
+        if setup.time("duration") == 0 and all(tally.finished for tally in tallies):
+            self.end = max(tally.last_delivery for tally in tallies)
+        self.window = max(0, self.end - setup.time("warmup"))
+        # Each region has widened its bins only as far as its own traffic needed.
+        self.bin_width = setup.time("bin")
+        while self.end > self.bin_width * setup.time("most_bins"):
+            self.bin_width *= 2
+
+    def result(self, engine: str, warnings: list[str]) -> Result:
+        total = _combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
+        if not total.latencies:
+            warnings = [
+                *warnings,
+                "no message arrived in the measured window; check run.warmup and run.duration",
+            ]
+        summary = {
+            "format": FORMAT,
+            "version": version(),
+            "engine": engine,
+            "seed": self.setup.filled["seed"],
+            **self._verdict(),
+            "warnings": warnings,
+            "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
+            "end_ns": self.end / 1000,
+            "window_ns": self.window / 1000,
+            "topology": {
+                "hosts": self.setup.topology.hosts,
+                "switches": self.setup.topology.switches,
+            },
+            "packets": self._packets(total),
+            "classes": {name: self._figures(traffic) for name, traffic in self.classes.items()},
+            "jobs": {
+                job.name: self._job_figures(job.name, job.class_name) for job in self.setup.jobs
+            },
+            "experiment": self.setup.filled,
+        }
+        return Result(
+            summary,
+            {"ports": self._ports(), "timeline": self._timeline(), "latency": self._latency()},
+        )
+
+    def _verdict(self) -> dict[str, Any]:
+        if cycle := _diagnosis.find_deadlock(self.records):
+            return {
+                "status": "deadlock",
+                "diagnosis": _diagnosis.explain_deadlock(cycle, self.setup),
+            }
+        unfinished = any(
+            tally.finite and not tally.finished for tally in self.records.jobs.values()
+        )
+        if unfinished and self.setup.time("duration") == 0:
+            return {
+                "status": "stalled",
+                "diagnosis": _diagnosis.explain_stall(self.records, self.setup),
+            }
+        return {
+            "status": "saturated" if any(map(self._saturated, self.jobs)) else "ok",
+            "diagnosis": [],
+        }
+
+    def _saturated(self, name: str) -> bool:
+        tally, job = self.jobs[name].tally, self.setup.filled["job"][name]
+        if tally.finished or not tally.sums["offered_messages"]:
+            return False
+        message = sum(each.offered_bytes for each in tally.bins) / tally.sums["offered_messages"]
+        burst = job["burst"] if job.get("arrivals") == "burst" else 1
+        return _diagnosis.backlog_keeps_growing(
+            self._bins(tally), self.setup.time("warmup"), message * burst
+        )
+
+    def _packets(self, total: Tally) -> dict[str, int]:
+        switches = self.setup.topology.switches
+        packets = {
+            "injected": total.sums["injected"],
+            "delivered": total.sums["delivered"],
+            "dropped": 0,
+            "in_flight": self.records.in_flight,
+            "hops": sum(port.run_packets for port in self.records.ports if port.node < switches),
+        }
+        if packets["injected"] != packets["delivered"] + packets["dropped"] + packets["in_flight"]:
+            raise EngineError(f"packets were lost or doubled, which is a bug in Lanner: {packets}")
+        return packets
+
+    def _rate(self, size: int, time: int, traffic: Traffic) -> float:
+        capacity = self.setup.link("host", "bandwidth") * time * len(traffic.senders)
+        return size * 8 * 10**12 / capacity if capacity else 0.0
+
+    def _figures(self, traffic: Traffic) -> dict[str, Any]:
+        sums = traffic.tally.sums
+        return {
+            "senders": len(traffic.senders),
+            "offered": self._rate(sums["offered_bytes"], self.window, traffic),
+            "accepted": self._rate(sums["accepted_bytes"], self.window, traffic),
+            "accepted_gbps": sums["accepted_bytes"] * 8000 / self.window if self.window else 0.0,
+            "latency_ns": _latency_figures(traffic.tally),
+            "messages": sums["messages"],
+            "bytes": sums["bytes"],
+        }
+
+    def _job_figures(self, name: str, class_name: str) -> dict[str, Any]:
+        tally = self.jobs[name].tally
+        return {
+            "class": class_name,
+            **self._figures(self.jobs[name]),
+            "finish_ns": tally.last_delivery / 1000 if tally.finished else None,
+            "saturated": self._saturated(name),
+        }
+
+    def _bins(self, tally: Tally) -> list[Bin]:
+        sums = [[0, 0, 0, 0] for _ in range(0, max(1, self.end), self.bin_width)]
+        for start, *figures in tally.bins:
+            into = sums[min(start // self.bin_width, len(sums) - 1)]
+            for position, figure in enumerate(figures):
+                into[position] += figure
+        return [Bin(index * self.bin_width, *figures) for index, figures in enumerate(sums)]
+
+    def _timeline(self) -> pd.DataFrame:
+        rows = []
+        for job in self.setup.jobs:
+            traffic = self.jobs[job.name]
+            for start, offered, accepted, messages, latency_sum in self._bins(traffic.tally):
+                width = min(self.bin_width, self.end - start)
+                rates = (self._rate(size, width, traffic) for size in (offered, accepted))
+                latency = latency_sum / messages / 1000 if messages else float("nan")
+                times = (start / 1000, (start + width) / 1000)
+                rows.append((job.name, job.class_name, *times, *rates, accepted, messages, latency))
+        columns = "job class start_ns end_ns offered accepted bytes messages latency_mean_ns"
+        return pd.DataFrame(rows, columns=columns.split())
+
+    def _latency(self) -> pd.DataFrame:
+        rows = [
+            (job.name, job.class_name, latency / 1000, count)
+            for job in self.setup.jobs
+            for latency, count in _buckets(self.jobs[job.name].tally)
+        ]
+        return pd.DataFrame(rows, columns=["job", "class", "latency_ns", "messages"])
+
+    def _ports(self) -> pd.DataFrame:
+        topology = self.setup.topology
+        names = pd.Series(
+            [f"switch {n}" for n in range(topology.switches)]
+            + [f"host {n}" for n in range(topology.hosts)]
+        ).to_numpy()
+        raw = pd.DataFrame(self.records.ports, columns=Port._fields)
+        window = max(1, self.window)
+        return pd.DataFrame(
+            {
+                "node": names[raw["node"]],
+                "port": raw["port"],
+                "peer": names[raw["peer"]],
+                "peer_port": raw["peer_port"],
+                "link": raw["kind"].map(dict(enumerate(LINK_KINDS))),
+                "packets": raw["packets"],
+                "bytes": raw["bytes"],
+                "utilisation": raw["busy"] / window,
+                "without_credit": raw["without_credit"] / window,
+            }
+        )
+
+
+def _combined(parts: Iterable[Traffic]) -> Traffic:
+    tally = Tally()
+    senders: set[int] = set()
+    for part in parts:
+        tally.add(part.tally)
+        senders.update(part.senders)
+    return Traffic(tally, senders)
+
+
+def _buckets(tally: Tally) -> list[tuple[int, int]]:
+    return [
+        (min(max(middle, tally.least_latency), tally.most_latency), count)
+        for middle, count in sorted(tally.latencies.items())
+    ]
+
+
+def _latency_figures(tally: Tally) -> dict[str, float | None]:
+    count = tally.latencies.total()
+    if count == 0:
+        return dict.fromkeys(["min", "mean", *_PERCENTILES, "max"])
+    figures = {"min": tally.least_latency, "mean": tally.sums["latency_sum"] / count}
+    below = 0
+    for latency, messages in _buckets(tally):
+        below += messages
+        for name, percent in _PERCENTILES.items():
+            if below * 100 >= count * percent:
+                figures.setdefault(name, latency)
+    figures["max"] = tally.most_latency
+    return {name: picoseconds / 1000 for name, picoseconds in figures.items()}

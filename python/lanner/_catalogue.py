@@ -1,0 +1,61 @@
+"""Every model's declaration: those of Python, and those that lanner-engine lists."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from lanner._declarations import JOB, LINKS, RUN, Model, Parameter
+from lanner._errors import EngineError
+from lanner._topology import TOPOLOGIES
+
+
+def engine_path() -> str:
+    """LANNER_ENGINE if set, else the engine beside this file, else the one on the PATH."""
+    bundled = str(Path(__file__).with_name("lanner-engine"))
+    chosen = os.environ.get("LANNER_ENGINE")
+    found = (
+        shutil.which(chosen) if chosen else shutil.which(bundled) or shutil.which("lanner-engine")
+    )
+    if found is None:
+        raise EngineError(
+            f"{chosen or 'lanner-engine'} was not found; install Lanner with pip, which builds it"
+        )
+    return found
+
+
+@cache
+def _listing() -> list[list[str]]:
+    listing = subprocess.run([engine_path(), "models"], capture_output=True, text=True, check=True)
+    return [line.split("\t") for line in listing.stdout.splitlines()]
+
+
+def version() -> str:
+    return _listing()[0][1]
+
+
+@cache
+def catalogue() -> tuple[Model, ...]:
+    models = [RUN, *(topology.model for topology in TOPOLOGIES.values()), LINKS]
+    for word, *fields in _listing():
+        if word == "model":
+            section, name, summary = fields
+            if section == "job" and JOB not in models:
+                models.append(JOB)
+            models.append(Model(section, name, summary, ()))
+        elif word == "parameter":
+            name, unit, default, bounds, text, per_class = fields
+            parameter = Parameter(name, unit, default, bounds, text, per_class == "1")
+            models[-1] = replace(models[-1], parameters=(*models[-1].parameters, parameter))
+    return tuple(models)
+
+
+def kinds(section: str) -> dict[str, Model]:
+    """The models that a section's `kind` can name. The first is the default."""
+    return {m.name: m for m in catalogue() if m.section == section and m.name != section}
+
+
+def sole_model(section: str) -> Model:
+    return next(model for model in catalogue() if model.name == section)

@@ -1,0 +1,24 @@
+"""The options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lanner._experiment import Experiment, load
+from lanner._overrides import parse_value, split_assignment
+
+
+def add_experiment_options(parser: ArgumentParser, default_out: str) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="an experiment, in TOML")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a dotted key to a TOML value or a bare string; may be repeated",
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help=f"default: {default_out}")
+
+
+def experiment_of(options: Namespace) -> Experiment:
+    assignments = (split_assignment("--set", text) for text in options.set)
+    return load(options.file, {key: parse_value(value) for key, value in assignments})

@@ -1,0 +1,34 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lanner._cli import display
+from lanner._cli.options import add_experiment_options, experiment_of
+from lanner._run import ENGINES, run
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_experiment_options(parser, "results/NAME, for NAME.toml")
+    parser.add_argument("--engine", choices=ENGINES, default=ENGINES[0])
+    parser.add_argument("--ranks", type=int, default=1, metavar="N", help="MPI ranks, under SST")
+    parser.add_argument("--threads", type=int, default=1, metavar="N", help="per rank, under SST")
+
+
+def execute(options: Namespace) -> int:
+    experiment = experiment_of(options)
+    out = options.out or Path("results", options.file.stem)
+    setup = experiment._setup
+    end_ns = (
+        (setup.time("warmup") + setup.time("duration")) / 1000 if setup.time("duration") else None
+    )
+    with display.progress_bar() as bar:
+        task = bar.add_task("building", total=end_ns)
+        result = run(
+            experiment,
+            engine=options.engine,
+            ranks=options.ranks,
+            threads=options.threads,
+            out=out,
+            on_progress=lambda ns: bar.update(task, completed=ns, description=display.duration(ns)),
+            on_warning=lambda text: bar.console.print(f"lanner: warning: {text}", soft_wrap=True),
+        )
+    return display.print_result(result, out)

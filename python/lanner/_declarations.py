@@ -1,0 +1,104 @@
+"""How models describe themselves, and the descriptions of the parts that Python implements."""
+
+from dataclasses import dataclass
+
+REQUIRED = "required"
+MOST_HOSTS = 2**24
+MOST_PORTS = 4096
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """The same fields as `Parameter` in src/core/params.h."""
+
+    name: str
+    unit: str
+    default: str
+    range: str
+    help: str
+    per_class: bool = False
+
+
+@dataclass(frozen=True)
+class Model:
+    section: str
+    name: str
+    summary: str
+    parameters: tuple[Parameter, ...]
+
+
+SEED = Parameter("seed", "integer", "1", f"0..{2**63 - 1}", "Decides every random draw.")
+
+RUN = Model(
+    "run",
+    "run",
+    "How long a run lasts and which part of it is measured.",
+    (
+        Parameter("warmup", "time", "0ns", "0ps..10000s", "Simulated before measuring starts."),
+        Parameter(
+            "duration",
+            "time",
+            "",
+            "1ps..10000s",
+            "The measured window. Unset, the run ends with the last finite job.",
+        ),
+        Parameter(
+            "bin",
+            "time",
+            "",
+            "1ps..10000s",
+            "The width of a time bin. Unset, one that gives 100 to 250 bins.",
+        ),
+        Parameter(
+            "notice_delay",
+            "time",
+            "1us",
+            "3ns..1s",
+            "Without a duration: how long endless jobs go on after the last finite one.",
+        ),
+        Parameter(
+            "stall_timeout",
+            "time",
+            "",
+            "1ns..10000s",
+            "Without a duration: how long finite jobs may deliver nothing before the run counts as "
+            "stuck. Unset, the longer of 1 ms and 100 hops of the largest packet.",
+        ),
+    ),
+)
+
+LINK_KINDS = ("host", "local", "global")
+
+LINKS = Model(
+    "links",
+    "links",
+    "The cables. links.host, links.local and links.global take the same keys for one kind.",
+    (
+        Parameter("bandwidth", "bandwidth", "100Gb/s", "1Mb/s..1000Tb/s", "In each direction."),
+        Parameter("latency", "time", "20ns", "1ps..1s", "One way, for packets and credits."),
+    ),
+)
+
+JOB = Model(
+    "job",
+    "job",
+    "What every job takes, whatever its kind.",
+    (
+        Parameter("class", "class", "", "", "The job's traffic class. Unset, the first."),
+        Parameter("hosts", "hosts", "all", "", 'Where it runs, in rank order, such as "0-7,12".'),
+        Parameter(
+            "size",
+            "integer",
+            "",
+            f"1..{MOST_HOSTS}",
+            "Take only this many of its hosts, from those that no earlier job with a size took.",
+        ),
+        Parameter(
+            "placement",
+            "choice",
+            "contiguous",
+            "contiguous|random",
+            "Whether its hosts are taken in order or shuffled.",
+        ),
+    ),
+)

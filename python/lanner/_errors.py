@@ -1,0 +1,41 @@
+"""The errors that Lanner raises, and the wording that they share."""
+
+import difflib
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. The message says what, where, and how to mend it."""
+
+
+class EngineError(RuntimeError):
+    """A simulator process failed for a reason other than bad input."""
+
+
+def show(value: object) -> str:
+    """A user's value as an experiment file would spell it, cut to fit a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    options = list(known)
+    by_lower_case = {option.lower(): option for option in options}
+    close = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1)
+    if close:
+        return f"did you mean {show(by_lower_case[close[0]])}?"
+    return "choose from " + ", ".join(options) if options else "there are none"
+
+
+@contextmanager
+def in_file(path: Path | None) -> Iterator[None]:
+    """Makes input errors name the file that they are about."""
+    try:
+        yield
+    except InputError as error:
+        if path is None or str(error).startswith(f"{path}: "):
+            raise
+        raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,64 @@
+"""An experiment, from a TOML file or from Python."""
+
+import copy
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lanner._errors import InputError, in_file
+from lanner._overrides import overridden
+from lanner._setup import Setup
+
+PathLike = str | os.PathLike[str]
+
+
+class Experiment:
+    """A checked description of a network, its traffic and a run. It never changes.
+
+    `tables` has the layout of an experiment file. `path` is the file to name in messages.
+    """
+
+    def __init__(self, tables: Mapping[str, Any], path: PathLike | None = None) -> None:
+        self._tables = copy.deepcopy(dict(tables))
+        self.path = None if path is None else Path(path)
+        with in_file(self.path):
+            self._setup = Setup(self._tables)
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
+        """A copy with some dotted keys set, as by `--set`. A value of None removes the key."""
+        with in_file(self.path):
+            return Experiment(overridden(self._tables, settings), self.path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The experiment with every default filled in."""
+        return copy.deepcopy(self._setup.filled)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'{path}: is not valid TOML: {error}; note that text and quantities need quotes, as in "40ns"'
+        ) from None
+
+
+def load(path: PathLike, settings: Mapping[str, Any] | None = None) -> Experiment:
+    """Reads an experiment file, with some dotted keys set as by `--set`."""
+    with in_file(Path(path)):
+        return Experiment(overridden(read_toml(Path(path)), settings or {}), path)
+
+
+ExperimentLike = Experiment | Mapping[str, Any] | PathLike
+
+
+def as_experiment(source: ExperimentLike) -> Experiment:
+    if isinstance(source, Experiment):
+        return source
+    return Experiment(source) if isinstance(source, Mapping) else load(source)

@@ -1,0 +1,86 @@
+"""Prepares a run: writes the netlist that src/engine/netlist.cc reads, and has it checked."""
+
+import json
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lanner._catalogue import engine_path, version
+from lanner._declarations import LINK_KINDS
+from lanner._errors import EngineError, InputError, in_file
+from lanner._experiment import Experiment
+from lanner._setup import Setup
+from lanner._topology.base import HOST
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The folder through which Python and the engine talk."""
+
+    folder: Path
+
+    @property
+    def netlist(self) -> Path:
+        return self.folder / "netlist"
+
+    def records(self, region: int) -> Path:
+        return self.folder / f"records-{region}"
+
+    def write_manifest(self, experiment: Experiment, regions: int, warnings: list[str]) -> None:
+        manifest = {"experiment": experiment.to_dict(), "regions": regions, "warnings": warnings}
+        (self.folder / "manifest.json").write_text(json.dumps(manifest))
+
+    def manifest(self) -> dict[str, Any]:
+        return dict(json.loads((self.folder / "manifest.json").read_text()))
+
+
+class Partition:
+    """Which region each switch is in. There may be fewer regions than were wanted."""
+
+    def __init__(self, setup: Setup, wanted: int) -> None:
+        topology = setup.topology
+        self.regions = min(wanted, topology.clusters)
+        self.of_switch = [
+            topology.cluster_of(switch) * self.regions // topology.clusters
+            for switch in range(topology.switches)
+        ]
+
+
+def prepare(experiment: Experiment, partition: Partition, workspace: Workspace) -> list[str]:
+    """Returns the engine's warnings, and raises its refusals."""
+    with workspace.netlist.open("w", encoding="utf-8") as netlist:
+        netlist.writelines(_lines(experiment._setup, partition))
+    check = subprocess.run(
+        [engine_path(), "check", workspace.netlist],
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+    if check.returncode == 2:
+        with in_file(experiment.path):
+            raise InputError(check.stderr.strip())
+    if check.returncode != 0:
+        raise EngineError(f"lanner-engine ended with status {check.returncode}: {check.stderr}")
+    warnings = check.stdout.splitlines()
+    workspace.write_manifest(experiment, partition.regions, warnings)
+    return warnings
+
+
+def _lines(setup: Setup, partition: Partition) -> Iterator[str]:
+    topology = setup.topology
+    yield f"lanner {version()}\n"
+    for key, value in setup.flat.items():
+        yield f"set {key}\t{value}\n"
+    for number, kind in enumerate(LINK_KINDS):
+        yield f"type {number} {setup.link(kind, 'latency')} {setup.link(kind, 'bandwidth')}\n"
+    for region in partition.of_switch:
+        yield f"switch {topology.ports} {region}\n"
+    yield f"hosts {topology.hosts}\n"
+    for host in range(topology.hosts):
+        switch, port = divmod(host, topology.hosts_per_switch)
+        yield f"cable {topology.switches + host} 0 {switch} {port} {HOST}\n"
+    for one, port, other, other_port, link_kind in topology.cables():
+        yield f"cable {one} {port} {other} {other_port} {link_kind}\n"
+    yield "end\n"

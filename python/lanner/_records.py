@@ -1,0 +1,131 @@
+"""Reads what src/engine/records.cc wrote for each region, and merges it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from lanner._errors import EngineError
+
+SUMS = (
+    "injected",
+    "delivered",
+    "offered_messages",
+    "messages",
+    "bytes",
+    "open_sources",
+    "offered_bytes",
+    "accepted_bytes",
+    "fingerprint",
+    "latency_sum",
+)
+
+
+class Place(NamedTuple):
+    node: int
+    stage: int
+    port: int
+    lane: int
+    channel: int
+
+
+class Wait(NamedTuple):
+    on: Place
+    held_flits: int
+    unreturned_flits: int
+    """-1 inside a switch."""
+
+
+class Port(NamedTuple):
+    node: int
+    port: int
+    peer: int
+    peer_port: int
+    kind: int
+    run_packets: int
+    packets: int
+    bytes: int
+    busy: int
+    without_credit: int
+
+
+class Bin(NamedTuple):
+    start: int
+    offered_bytes: int
+    accepted_bytes: int
+    messages: int
+    latency_sum: int
+
+
+@dataclass
+class Tally:
+    """A job's counts, or the sum of several. Times are in picoseconds."""
+
+    sums: Counter[str] = field(default_factory=Counter)
+    latencies: Counter[int] = field(default_factory=Counter)
+    bins: list[Bin] = field(default_factory=list)
+    least_latency: int = 2**63
+    most_latency: int = 0
+    last_delivery: int = 0
+    finite: bool = False
+
+    def add(self, other: "Tally") -> None:
+        self.sums.update(other.sums)
+        self.latencies.update(other.latencies)
+        self.bins += other.bins
+        self.least_latency = min(self.least_latency, other.least_latency)
+        self.most_latency = max(self.most_latency, other.most_latency)
+        self.last_delivery = max(self.last_delivery, other.last_delivery)
+        self.finite |= other.finite
+
+    @property
+    def finished(self) -> bool:
+        sums = self.sums
+        return (
+            self.finite
+            and not sums["open_sources"]
+            and sums["messages"] == sums["offered_messages"]
+        )
+
+
+class Records:
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.jobs: defaultdict[int, Tally] = defaultdict(Tally)
+        self.silent_hosts: defaultdict[int, set[int]] = defaultdict(set)
+        self.ports: list[Port] = []
+        self.waits: dict[Place, Wait] = {}
+        self.holders: defaultdict[int, list[Place]] = defaultdict(list)
+        """For each finite job, queues that hold packets of it."""
+        self.end = 0
+        self.in_flight = 0
+        for path in paths:
+            word = ""
+            with path.open() as lines:
+                for line in lines:
+                    word, *numbers = line.split()
+                    self._add(word, list(map(int, numbers)))
+            if word != "end":
+                raise EngineError(f"{path} is cut short; the run did not finish")
+        self.ports.sort()
+
+    def _add(self, word: str, numbers: list[int]) -> None:
+        if word == "port":
+            self.ports.append(Port(*numbers))
+        elif word == "latency":
+            self.jobs[numbers[0]].latencies[numbers[1]] += numbers[2]
+        elif word == "bin":
+            self.jobs[numbers[0]].bins.append(Bin(*numbers[1:]))
+        elif word == "wait":
+            self.waits[Place(*numbers[:5])] = Wait(Place(*numbers[5:10]), *numbers[10:])
+        elif word == "holds":
+            self.holders[numbers[5]].append(Place(*numbers[:5]))
+        elif word == "silent":
+            self.silent_hosts[numbers[0]].add(numbers[1])
+        elif word == "job":
+            job, finite, *sums, least, most, last = numbers
+            counts = Counter(dict(zip(SUMS, sums, strict=True)))
+            self.jobs[job].add(Tally(counts, Counter(), [], least, most, last, bool(finite)))
+        else:
+            self.end = max(self.end, numbers[0])
+            self.in_flight += numbers[1]

@@ -1,0 +1,89 @@
+"""The outcome of one run, in memory and on disk."""
+
+import contextlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lanner._errors import InputError
+from lanner._experiment import PathLike
+from lanner._files import read_csv, replacing_files, write_csv
+
+FORMAT = 1
+STUCK = ("deadlock", "stalled")
+_STORED_TABLES = ("ports", "timeline", "latency")
+
+
+class Result:
+    """What `run` and `read_result` return. docs/results.md describes every field."""
+
+    def __init__(self, summary: dict[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
+        self.summary = summary
+        self.classes = _table_of(summary["classes"], "class")
+        self.jobs = _table_of(summary["jobs"], "job")
+        self.ports = tables["ports"]
+        self.timeline = tables["timeline"]
+        self.latency = tables["latency"]
+
+    @property
+    def status(self) -> str:
+        return str(self.summary["status"])
+
+    @property
+    def fingerprint(self) -> str:
+        return str(self.summary["fingerprint"])
+
+    def save(self, folder: PathLike) -> None:
+        """Writes summary.json and the CSV tables. Other files in the folder are left alone.
+
+        If this run was stuck and the one before was not, that one moves to `previous/`.
+        """
+        folder = Path(folder)
+        keep = self.status in STUCK and _status_in(folder) not in STUCK
+        with replacing_files(folder, "previous" if keep else None) as draft:
+            write_csv(self.classes.reset_index(), draft / "classes.csv")
+            write_csv(self.jobs.reset_index(), draft / "jobs.csv")
+            for name in _STORED_TABLES:
+                write_csv(getattr(self, name), draft / f"{name}.csv")
+            text = json.dumps(self.summary, indent=2, ensure_ascii=False)
+            (draft / "summary.json").write_text(text + "\n", encoding="utf-8")
+
+
+def read_result(folder: PathLike) -> Result:
+    """Opens the results that a run saved."""
+    folder = Path(folder)
+    try:
+        summary = _summary_in(folder)
+        if summary["format"] <= FORMAT:
+            return Result(
+                summary, {name: read_csv(folder / f"{name}.csv") for name in _STORED_TABLES}
+            )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder}: does not hold the results of a run: {error}") from None
+    raise InputError(f"{folder}: was written by a later release; upgrade to {summary['version']}")
+
+
+def _summary_in(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / "summary.json").read_text(encoding="utf-8-sig")))
+
+
+def _status_in(folder: Path) -> str | None:
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        return _summary_in(folder).get("status")
+    return None
+
+
+def _table_of(entries: Mapping[str, Mapping[str, Any]], index: str) -> pd.DataFrame:
+    rows = []
+    for entry in entries.values():
+        row = {}
+        for key, value in entry.items():
+            if key == "latency_ns":
+                row |= {f"latency_{name}_ns": figure for name, figure in value.items()}
+            else:
+                row[key] = value
+        rows.append({key: float("nan") if value is None else value for key, value in row.items()})
+    return pd.DataFrame(rows, index=pd.Index(list(entries), name=index))

@@ -1,0 +1,204 @@
+"""Turns an experiment's tables into checked, complete settings."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lanner import _units
+from lanner._catalogue import kinds, sole_model
+from lanner._declarations import JOB, LINK_KINDS, LINKS, REQUIRED, RUN, SEED, Model, Parameter
+from lanner._errors import InputError, show
+from lanner._placement import Placer
+from lanner._ranges import format_ranges
+from lanner._topology import TOPOLOGIES, Topology
+from lanner._values import Scope, choose, default_of, flatten, refuse_unknown, require_table
+
+_SECTIONS = ("run", "topology", "links", "routing", "switch", "nic", "arbiter", "job")
+_MOST_CLASSES = 32
+_MOST_JOBS = 65535
+_MOST_BINS = 100_000
+_AUTOMATIC_BINS = 250
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class PlacedJob:
+    name: str
+    class_name: str
+    hosts: Sequence[int]
+
+
+class Setup:
+    """An experiment, checked as far as single values go. The engine checks how they combine."""
+
+    def __init__(self, tables: Mapping[str, Any]) -> None:
+        refuse_unknown("", tables, ["seed", "classes", *_SECTIONS])
+        given = {name: require_table(name, tables.get(name, {})) for name in _SECTIONS}
+        self.flat: dict[str, str] = {}
+        """What the engine reads."""
+        self.scope = Scope()
+        self.filled = self._fill("", {"seed": tables.get("seed", 1)}, [SEED])
+        """The experiment with every default filled in."""
+        self.classes = self.filled["classes"] = _class_names(tables.get("classes", ["default"]))
+        self.flat |= {f"classes.{level}": name for level, name in enumerate(self.classes)}
+
+        self.topology = self._read_topology(given["topology"])
+        hosts = self.topology.hosts
+        self.scope = Scope(self.classes, range(hosts), hosts, self.topology.switches)
+        self.filled["links"] = self._read_links(given["links"])
+        self.filled["routing"] = self._fill_model("routing", self._routing(given["routing"]))
+        self.filled["switch"] = self._fill_model("switch", given["switch"])
+        self.filled["nic"] = self._fill("nic.", given["nic"], sole_model("nic").parameters)
+        self.filled["arbiter"] = self._fill_model("arbiter", given["arbiter"])
+        self.jobs = self._read_jobs(given["job"])
+        self.filled["run"] = self._read_run(given["run"])
+
+    def link(self, kind: str, name: str) -> int:
+        """A kind of link's latency in picoseconds, or its bandwidth in bits per second."""
+        unit = "time" if name == "latency" else name
+        return _units.value_of(self.filled["links"][kind][name], unit)
+
+    def time(self, name: str) -> int:
+        """One of the run's times, in picoseconds; 0 for no duration."""
+        return int(self.flat[f"run.{name}"])
+
+    def _fill(
+        self,
+        prefix: str,
+        table: Mapping[str, Any],
+        parameters: Iterable[Parameter],
+        also: Iterable[str] = (),
+    ) -> Table:
+        declared = {parameter.name: parameter for parameter in parameters}
+        refuse_unknown(prefix, table, [*declared, *also])
+        filled = {}
+        for name, parameter in declared.items():
+            if name not in table and parameter.default == REQUIRED:
+                raise InputError(
+                    f"{prefix}{name}: is required; see lanner models for what it takes"
+                )
+            if name in table or parameter.default:
+                filled[name] = table[name] if name in table else default_of(parameter)
+                self.flat[prefix + name] = flatten(
+                    prefix + name, filled[name], parameter, self.scope
+                )
+        return filled
+
+    def _fill_model(
+        self, key: str, table: Mapping[str, Any], common: Iterable[Parameter] = ()
+    ) -> Table:
+        models = kinds(key.partition(".")[0])
+        kind = choose(f"{key}.kind", table.get("kind", next(iter(models))), models)
+        parameters = [*common, *models[kind].parameters]
+        _refuse_keys_of_other_kinds(key, table, kind, parameters, models.values())
+        self.flat[f"{key}.kind"] = kind
+        return {"kind": kind} | self._fill(f"{key}.", table, parameters, also=["kind"])
+
+    def _read_topology(self, table: Mapping[str, Any]) -> Topology:
+        if "kind" not in table:
+            raise InputError(f"topology.kind: is required; choose from {', '.join(TOPOLOGIES)}")
+        values = self._fill_model("topology", table)
+        topology = TOPOLOGIES[values["kind"]](values)
+        self.filled["topology"] = self._fill_model("topology", topology.values)
+        self.flat["topology.hosts"] = str(topology.hosts)
+        self.flat["topology.hosts_per_group"] = str(topology.hosts_per_group)
+        return topology
+
+    def _read_links(self, table: Mapping[str, Any]) -> Table:
+        common = self._fill("links.", table, LINKS.parameters, also=LINK_KINDS)
+        by_kind = {}
+        for kind in LINK_KINDS:
+            own = require_table(f"links.{kind}", table.get(kind, {}))
+            by_kind[kind] = self._fill(f"links.{kind}.", {**common, **own}, LINKS.parameters)
+        return common | by_kind
+
+    def _routing(self, table: Mapping[str, Any]) -> Table:
+        usable = self.topology.routings
+        kind = choose("routing.kind", table.get("kind", usable[0]), kinds("routing"))
+        if kind not in usable and kind != "minimal":
+            raise InputError(
+                f"routing.kind: {show(kind)} does not route a {self.topology.model.name}; "
+                f"choose from {', '.join(usable)}"
+            )
+        return {**table, "kind": kind if kind in usable else usable[0]}
+
+    def _read_jobs(self, tables: Mapping[str, Any]) -> list[PlacedJob]:
+        if not 0 < len(tables) <= _MOST_JOBS:
+            raise InputError(
+                f"job: there must be from 1 to {_MOST_JOBS} jobs, each a table [job.NAME]"
+            )
+        placer = Placer(int(self.filled["seed"]))
+        self.filled["job"] = {}
+        jobs = []
+        for number, (name, table) in enumerate(tables.items()):
+            key = f"job.{_checked_name('job', name)}"
+            if not isinstance(table, Mapping):
+                raise InputError(f"{key}: is outside any job; put it below a heading [job.NAME]")
+            job = self._fill_model(key, {"class": self.classes[0], **table}, JOB.parameters)
+            size = int(job["size"]) if "size" in job else None
+            hosts = self.scope.host_list(f"{key}.hosts", job["hosts"])
+            hosts = placer.place(name, hosts, size, job["placement"] == "random")
+            self.flat |= {f"jobs.{number}": name, f"{key}.hosts": format_ranges(hosts)}
+            self.filled["job"][name] = job
+            jobs.append(PlacedJob(name, job["class"], hosts))
+        return jobs
+
+    def _read_run(self, table: Mapping[str, Any]) -> Table:
+        run = self._fill("run.", table, RUN.parameters)
+        run.setdefault("stall_timeout", _units.exact_time(max(10**9, 100 * self._slowest_hop())))
+        times = {"duration": 0} | {name: _units.value_of(run[name], "time") for name in run}
+        length = times["warmup"] + times["duration"] if times["duration"] else 0
+        most_bins = _MOST_BINS if "bin" in run else _AUTOMATIC_BINS
+        times.setdefault("bin", _round_up(length / _AUTOMATIC_BINS) if length else 1000)
+        if length > times["bin"] * most_bins:
+            least = _units.exact_time(_round_up(length / most_bins))
+            raise InputError(f'run.bin: gives more than {most_bins:,} bins; raise it to "{least}"')
+        self.flat |= {f"run.{name}": str(time) for name, time in times.items()}
+        self.flat["run.most_bins"] = str(most_bins)
+        return run
+
+    def _slowest_hop(self) -> int:
+        sizes = [*self.flat["nic.mtu"].split(","), self.flat["switch.flit"]]
+        bits = 8 * max(_units.value_of(size, "size") for size in sizes)
+        return _units.value_of(self.flat["switch.latency"], "time") + max(
+            self.link(kind, "latency") + bits * 10**12 // self.link(kind, "bandwidth")
+            for kind in LINK_KINDS
+        )
+
+
+def _round_up(picoseconds: float) -> int:
+    """The next of 1, 2, 5, 10, 20, 50 and so on."""
+    steps: Iterable[int] = (digit * 10**power for power in range(19) for digit in (1, 2, 5))
+    return next(step for step in steps if step >= picoseconds)
+
+
+def _checked_name(key: str, name: object) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(f"{key}: {show(name)} is not a name; use printable text on one line")
+    return name
+
+
+def _class_names(value: object) -> list[str]:
+    if not isinstance(value, list | tuple) or not 0 < len(value) <= _MOST_CLASSES:
+        raise InputError(
+            f'classes: must list from 1 to {_MOST_CLASSES} names, such as ["mpi", "storage"]'
+        )
+    names = [_checked_name("classes", name) for name in value]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"classes: {show(name)} is listed twice; list it once")
+    return names
+
+
+def _refuse_keys_of_other_kinds(
+    key: str, table: Mapping[str, Any], kind: str, own: Sequence[Parameter], models: Iterable[Model]
+) -> None:
+    strangers = set(table) - {parameter.name for parameter in own}
+    for model in models:
+        for parameter in model.parameters:
+            if parameter.name in strangers:
+                raise InputError(
+                    f"{key}.{parameter.name}: belongs to kind {show(model.name)}, not {show(kind)}; "
+                    f"remove it, or change {key}.kind"
+                )

@@ -1,0 +1,58 @@
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from lanner._declarations import MOST_HOSTS, MOST_PORTS, Model
+from lanner._errors import InputError
+
+HOST, LOCAL, GLOBAL = range(3)
+
+Cable = tuple[int, int, int, int, int]
+"""A switch and its port, another switch and its port, and the kind of link."""
+
+
+class Topology(ABC):
+    """Switches and the cables between them. Hosts fill the first ports of the first switches."""
+
+    model: ClassVar[Model]
+    routings: ClassVar[tuple[str, ...]]
+    """The algorithms that work on it. The first is the default."""
+
+    hosts: int
+    switches: int
+    ports: int
+    hosts_per_switch: int
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.values = dict(values)
+        self.measure()
+        for count, most, what in (
+            (self.hosts, MOST_HOSTS, "hosts"),
+            (self.ports, MOST_PORTS, "ports on a switch"),
+            (self.switches * self.ports, 16 * MOST_HOSTS, "switch ports in all"),
+        ):
+            if count > most:
+                keys = " or ".join(parameter.name for parameter in self.model.parameters)
+                raise InputError(
+                    f"topology: {count:,} {what} is past the limit of {most:,}; lower {keys}"
+                )
+
+    @abstractmethod
+    def measure(self) -> None:
+        """Sets the four counts from `values`, and fills in the defaults that depend on others."""
+
+    @abstractmethod
+    def cables(self) -> Iterator[Cable]:
+        """Each cable between two switches, once."""
+
+    @property
+    def hosts_per_group(self) -> int:
+        return self.hosts_per_switch
+
+    @property
+    def clusters(self) -> int:
+        """How many sets of switches there are that a region should not split."""
+        return self.switches
+
+    def cluster_of(self, switch: int) -> int:
+        return switch

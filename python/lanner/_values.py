@@ -1,0 +1,195 @@
+"""Checks one value against its declaration, and flattens it to the text that the engine reads."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lanner import _units
+from lanner._declarations import MOST_PORTS, Parameter
+from lanner._errors import InputError, show, suggest
+from lanner._ranges import format_ranges, parse_ranges
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What values can refer to."""
+
+    classes: Sequence[str] = ()
+    hosts: Sequence[int] = ()
+    host_count: int = 0
+    switch_count: int = 0
+
+    def level_of(self, key: str, name: object) -> int:
+        if isinstance(name, str) and name in self.classes:
+            return self.classes.index(name)
+        raise InputError(f"{key}: {show(name)} is not in classes; {suggest(name, self.classes)}")
+
+    def host_list(self, key: str, value: object) -> Sequence[int]:
+        return self.hosts if value == "all" else parse_ranges(key, value, self.host_count)
+
+
+def require_table(key: str, value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{key}: {show(value)} is not a table; write [{key}] with its keys below")
+    return value
+
+
+def refuse_unknown(prefix: str, table: Mapping[str, Any], known: Iterable[str]) -> None:
+    names = list(known)
+    for name in table:
+        if name not in names:
+            raise InputError(f"{prefix}{name}: unknown key; {suggest(name, names)}")
+
+
+def default_of(parameter: Parameter) -> object:
+    """The default as a file would hold it."""
+    if parameter.unit == "flag":
+        return parameter.default == "true"
+    if parameter.unit == "integer":
+        return int(parameter.default)
+    return float(parameter.default) if parameter.unit == "number" else parameter.default
+
+
+def flatten(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
+    if parameter.per_class and isinstance(value, Mapping | list | tuple):
+        return _per_class(key, value, parameter, scope)
+    unit = parameter.unit
+    if unit in _units.BASE_UNITS:
+        return _quantity(key, value, parameter)
+    if unit in ("integer", "number"):
+        return _number(key, value, parameter)
+    if unit == "flag":
+        if not isinstance(value, bool):
+            raise InputError(f"{key}: {show(value)} is not a flag; write true or false, unquoted")
+        return str(value).lower()
+    if unit == "choice":
+        return choose(key, value, parameter.range.split("|"))
+    if unit == "class":
+        return str(scope.level_of(key, value))
+    if unit == "hosts":
+        return format_ranges(scope.host_list(key, value))
+    if unit == "port tables":
+        return _port_tables(key, value, parameter, scope)
+    return _weights(key, value, parameter, scope)
+
+
+def choose(key: str, value: object, choices: Iterable[str]) -> str:
+    options = list(choices)
+    if not isinstance(value, str) or value not in options:
+        raise InputError(f"{key}: {show(value)} is unknown; {suggest(value, options)}")
+    return value
+
+
+def _out_of_range(key: str, value: object, parameter: Parameter) -> InputError:
+    low, high = parameter.range.split("..")
+    return InputError(f"{key}: {show(value)} is out of range; give a value from {low} to {high}")
+
+
+def _quantity(key: str, text: object, parameter: Parameter) -> str:
+    unit = parameter.unit
+    value = _units.parse(text, unit)
+    if value is None:
+        raise InputError(
+            f"{key}: {show(text)} is not a {unit}; write it with a unit, such as {_units.EXAMPLES[unit]}"
+        )
+    low, high = (_units.value_of(bound, unit) for bound in parameter.range.split(".."))
+    if not low <= value <= high:
+        raise _out_of_range(key, text, parameter)
+    if unit == "size" and value.denominator != 1:
+        raise InputError(f'{key}: {show(text)} is not whole bytes; write "{math.ceil(value)}B"')
+    return f"{round(value)}{_units.BASE_UNITS[unit]}"
+
+
+def _number(key: str, value: object, parameter: Parameter) -> str:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise InputError(f"{key}: {show(value)} is not a number; write one without quotes or unit")
+    low, high = (int(b) if b.isdigit() else float(b) for b in parameter.range.split(".."))
+    if not low <= value <= high:
+        raise _out_of_range(key, value, parameter)
+    if parameter.unit == "number":
+        return repr(float(value))
+    if value != int(value):
+        raise InputError(f"{key}: {value} is not a whole number; round it")
+    return str(int(value))
+
+
+def _per_class(key: str, value: Any, parameter: Parameter, scope: Scope) -> str:
+    one = replace(parameter, per_class=False)
+    if not isinstance(value, Mapping):
+        if len(value) != len(scope.classes):
+            raise InputError(
+                f"{key}: has {len(value)} values for {len(scope.classes)} classes; give one for each"
+            )
+        value = dict(zip(scope.classes, value, strict=True))
+    for name in value:
+        scope.level_of(key, name)
+    texts = []
+    for name in scope.classes:
+        if name not in value and parameter.default in ("", "required"):
+            raise InputError(f"{key}: class {show(name)} is missing; give each class a value")
+        given = value[name] if name in value else default_of(one)
+        texts.append(flatten(f"{key}.{name}", given, one, scope))
+    return ",".join(texts)
+
+
+def weight_entries(key: str, value: object, noun: str) -> list[tuple[object, object]]:
+    """A table given as pairs, or as text in OpenSM's style."""
+    if isinstance(value, str):
+        pieces = [piece.rpartition(":") for piece in value.split(",") if piece.strip()]
+        value = [[_integer_or_text(owner), _integer_or_text(weight)] for owner, _, weight in pieces]
+    shape = f'write pairs such as [[{noun}, weight], ...] or "{noun}:weight,..."'
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{key}: {show(value)} is not a list of entries; {shape}")
+    for position, entry in enumerate(value, 1):
+        if not isinstance(entry, list | tuple) or len(entry) != 2 or entry[0] == "":
+            raise InputError(f"{key}: entry {position} is not a pair; {shape}")
+    return [(owner, weight) for owner, weight in value]
+
+
+def _integer_or_text(text: str) -> int | str:
+    return int(text) if re.fullmatch(r"\s*-?\d{1,18}\s*", text, re.ASCII) else text.strip()
+
+
+def _weights(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
+    noun = parameter.unit.split()[0]
+    weight_rule = replace(parameter, unit="integer")
+    owner_rule = replace(
+        weight_rule, range=f"0..{len(scope.classes) - 1 if noun == 'class' else 14}"
+    )
+    texts = []
+    for position, (owner, weight) in enumerate(weight_entries(key, value, noun), 1):
+        where = f"{key}, entry {position}"
+        if noun == "class" and (isinstance(owner, str) or str(owner) in scope.classes):
+            owner = scope.level_of(where, str(owner))
+        texts.append(
+            f"{_number(f'{where}, {noun}', owner, owner_rule)}:{_number(f'{where}, weight', weight, weight_rule)}"
+        )
+    return ",".join(texts)
+
+
+def _port_tables(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{key}: {show(value)} is not a list; write each as [[{key}]]")
+    selectors = {
+        "switches": (scope.switch_count, "switch"),
+        "inputs": (MOST_PORTS, "port"),
+        "outputs": (MOST_PORTS, "port"),
+    }
+    lanes = replace(parameter, unit="integer", per_class=True)
+    rules = []
+    for position, entry in enumerate(value):
+        where = f"{key}[{position}]"
+        rule = require_table(where, entry)
+        refuse_unknown(f"{where}.", rule, [*selectors, "sl2vl"])
+        if not isinstance(rule.get("sl2vl"), Mapping | list | tuple):
+            raise InputError(f"{where}.sl2vl: is required; list a lane for each class")
+        fields = [
+            format_ranges(sorted(parse_ranges(f"{where}.{name}", rule[name], *selectors[name])))
+            if name in rule
+            else ""
+            for name in selectors
+        ]
+        rules.append("/".join([*fields, flatten(f"{where}.sl2vl", rule["sl2vl"], lanes, scope)]))
+    return ";".join(rules)

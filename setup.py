@@ -1,0 +1,53 @@
+"""Compiles lanner-engine into the Python package."""
+
+import os
+import re
+import shlex
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.bdist_wheel import bdist_wheel
+from setuptools.command.build_ext import build_ext
+
+SOURCES = [*re.findall(r"src/\S+\.cc", Path("src/sources.am").read_text()), "src/engine/main.cc"]
+VERSION = Path("VERSION").read_text().strip()
+# Fused multiply-adds would round differently from one machine to the next.
+FLAGS = ["-std=c++17", "-O3", "-ffp-contract=off", "-Isrc", f'-DLANNER_VERSION="{VERSION}"']
+
+
+class BuildEngine(build_ext):
+    """Builds a program, where setuptools expects an extension module."""
+
+    def get_ext_filename(self, fullname: str) -> str:
+        return str(Path(*fullname.split(".")))
+
+    def build_extension(self, ext: Extension) -> None:
+        compiler = shlex.split(os.environ.get("CXX", "c++"))
+        command = [*compiler, *FLAGS, *shlex.split(os.environ.get("CXXFLAGS", ""))]
+        target = Path(self.get_ext_fullpath(ext.name))
+        for folder in (target.parent, Path(self.build_temp)):
+            folder.mkdir(parents=True, exist_ok=True)
+
+        def compile_one(source: str) -> str:
+            compiled = str(Path(self.build_temp, source.replace("/", "-")).with_suffix(".o"))
+            subprocess.run([*command, "-c", source, "-o", compiled], check=True)
+            return compiled
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            objects = list(pool.map(compile_one, SOURCES))
+        subprocess.run([*command, *objects, "-o", str(target)], check=True)
+
+
+class AnyPythonWheel(bdist_wheel):
+    """The engine depends on the platform but not on the interpreter."""
+
+    def get_tag(self) -> tuple[str, str, str]:
+        return "py3", "none", super().get_tag()[2]
+
+
+setup(
+    ext_modules=[Extension("lanner.lanner-engine", SOURCES)],
+    cmdclass={"build_ext": BuildEngine, "bdist_wheel": AnyPythonWheel},
+)
