@@ -26,8 +26,9 @@ class Traffic:
 
 
 class Analysis:
-    def __init__(self, setup: Setup, records: Records) -> None:
+    def __init__(self, setup: Setup, records: Records, with_endpoints: bool) -> None:
         self.setup, self.records = setup, records
+        self.ended_by_jobs = setup.time("duration") == 0 and not with_endpoints
         self.jobs = {
             job.name: Traffic(records.jobs[number], set(job.hosts) - records.silent_hosts[number])
             for number, job in enumerate(setup.jobs)
@@ -38,7 +39,7 @@ class Analysis:
         }
         tallies = records.jobs.values()
         self.end = records.end
-        if setup.time("duration") == 0 and all(tally.finished for tally in tallies):
+        if self.ended_by_jobs and all(tally.finished for tally in tallies):
             self.end = max(tally.last_delivery for tally in tallies)
         self.window = max(0, self.end - setup.time("warmup"))
         # Each region has widened its bins only as far as its own traffic needed.
@@ -48,7 +49,7 @@ class Analysis:
 
     def result(self, engine: str, warnings: list[str]) -> Result:
         total = _combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
-        if not total.latencies:
+        if self.jobs and not total.latencies:
             warnings = [
                 *warnings,
                 "no message arrived in the measured window; check run.warmup and run.duration",
@@ -88,7 +89,7 @@ class Analysis:
         unfinished = any(
             tally.finite and not tally.finished for tally in self.records.jobs.values()
         )
-        if unfinished and self.setup.time("duration") == 0:
+        if unfinished and self.ended_by_jobs:
             return {
                 "status": "stalled",
                 "diagnosis": _diagnosis.explain_stall(self.records, self.setup),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from lanner._declarations import JOB, LINKS, RUN, Model, Parameter
+from lanner._declarations import EXTERNAL, JOB, LINKS, RUN, Model, Parameter
 from lanner._errors import EngineError
 from lanner._topology import TOPOLOGIES
 
@@ -26,10 +26,22 @@ def engine_path() -> str:
     return found
 
 
+_given_listings: list[str] = []
+
+
+def use_listing(text: str) -> None:
+    """Lets the element library say what its models are, so that SST need not start the engine."""
+    _given_listings.append(text)
+
+
 @cache
 def _listing() -> list[list[str]]:
-    listing = subprocess.run([engine_path(), "models"], capture_output=True, text=True, check=True)
-    return [line.split("\t") for line in listing.stdout.splitlines()]
+    text = (
+        _given_listings[0]
+        if _given_listings
+        else subprocess.check_output([engine_path(), "models"], text=True)
+    )
+    return [line.split("\t") for line in text.splitlines()]
 
 
 def version() -> str:
@@ -49,7 +61,7 @@ def catalogue() -> tuple[Model, ...]:
             name, unit, default, bounds, text, per_class = fields
             parameter = Parameter(name, unit, default, bounds, text, per_class == "1")
             models[-1] = replace(models[-1], parameters=(*models[-1].parameters, parameter))
-    return tuple(models)
+    return (*models, EXTERNAL)
 
 
 def kinds(section: str) -> dict[str, Model]:

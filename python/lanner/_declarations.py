@@ -5,6 +5,7 @@ from dataclasses import dataclass
 REQUIRED = "required"
 MOST_HOSTS = 2**24
 MOST_PORTS = 4096
+MOST_CLASSES = 32
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,13 @@ LINKS = Model(
         Parameter("bandwidth", "bandwidth", "100Gb/s", "1Mb/s..1000Tb/s", "In each direction."),
         Parameter("latency", "time", "20ns", "1ps..1s", "One way, for packets and credits."),
     ),
+)
+
+EXTERNAL = Model(
+    "external",
+    "external",
+    "Hosts that are kept for SST endpoints, such as Ember's. See ExperimentTopology.",
+    (Parameter("hosts", "hosts", "", "", "No job may use them. Without SST they stay idle."),),
 )
 
 JOB = Model(

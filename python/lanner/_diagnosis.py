@@ -14,7 +14,8 @@ _STAGES = ("input", "central buffer of", "output")
 def describe(place: Place, switches: int) -> str:
     if place.node >= switches:
         return f"host {place.node - switches} lane {place.lane}"
-    return f"switch {place.node} {_STAGES[place.stage]} port {place.port} lane {place.lane} channel {place.channel}"
+    queue = f"lane {place.lane} channel {place.channel}"
+    return f"switch {place.node} {_STAGES[place.stage]} port {place.port} {queue}"
 
 
 def find_deadlock(records: Records) -> list[Place]:
@@ -52,7 +53,8 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
             continue
         missing = tally.sums["offered_messages"] - tally.sums["messages"]
         lines.append(
-            f"Job {show(job.name)} of class {show(job.class_name)} has {missing:,} messages undelivered:"
+            f"Job {show(job.name)} of class {show(job.class_name)} "
+            f"has {missing:,} messages undelivered:"
         )
         if not records.holders[number]:
             lines.append("  they are on a link, or behind other jobs' messages in their NICs")

@@ -1,5 +1,6 @@
 """An experiment, from a TOML file or from Python."""
 
+import codecs
 import copy
 import os
 import tomllib
@@ -38,14 +39,18 @@ class Experiment:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        data = path.read_bytes()
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if is_wide else "utf-8-sig")
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f'{path}: is not valid TOML: {error}; note that text and quantities need quotes, as in "40ns"'
+            f"{path}: is not valid TOML: {error}; "
+            'note that text and quantities need quotes, as in "40ns"'
         ) from None
 
 

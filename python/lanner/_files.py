@@ -72,14 +72,12 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
     text = table.select_dtypes(exclude=["number", "bool"])
-    table.assign(**{name: text[name].map(as_text) for name in text}).to_csv(path, index=False)
+    table.assign(**{str(name): text[name].map(as_text) for name in text}).to_csv(path, index=False)
 
 
 def read_csv(path: Path) -> pd.DataFrame:
     names = dict.fromkeys(_TEXT_COLUMNS, str)
-    table = pd.read_csv(
-        path, dtype=names, keep_default_na=False, na_values="", float_precision="round_trip"
-    )
+    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values="")
     return table.assign(
         **{name: table[name].str.removeprefix("'") for name in names if name in table}
     )

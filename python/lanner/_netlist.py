@@ -28,8 +28,15 @@ class Workspace:
     def records(self, region: int) -> Path:
         return self.folder / f"records-{region}"
 
-    def write_manifest(self, experiment: Experiment, regions: int, warnings: list[str]) -> None:
-        manifest = {"experiment": experiment.to_dict(), "regions": regions, "warnings": warnings}
+    def write_manifest(
+        self, experiment: Experiment, partition: "Partition", warnings: list[str]
+    ) -> None:
+        manifest = {
+            "experiment": experiment.to_dict(),
+            "regions": partition.regions,
+            "with_endpoints": partition.with_endpoints,
+            "warnings": warnings,
+        }
         (self.folder / "manifest.json").write_text(json.dumps(manifest))
 
     def manifest(self) -> dict[str, Any]:
@@ -39,7 +46,9 @@ class Workspace:
 class Partition:
     """Which region each switch is in. There may be fewer regions than were wanted."""
 
-    def __init__(self, setup: Setup, wanted: int) -> None:
+    def __init__(self, setup: Setup, wanted: int, with_endpoints: bool = False) -> None:
+        self.with_endpoints = with_endpoints
+        """Whether SST endpoints sit on the external hosts."""
         topology = setup.topology
         self.regions = min(wanted, topology.clusters)
         self.of_switch = [
@@ -64,7 +73,7 @@ def prepare(experiment: Experiment, partition: Partition, workspace: Workspace) 
     if check.returncode != 0:
         raise EngineError(f"lanner-engine ended with status {check.returncode}: {check.stderr}")
     warnings = check.stdout.splitlines()
-    workspace.write_manifest(experiment, partition.regions, warnings)
+    workspace.write_manifest(experiment, partition, warnings)
     return warnings
 
 
@@ -73,6 +82,8 @@ def _lines(setup: Setup, partition: Partition) -> Iterator[str]:
     yield f"lanner {version()}\n"
     for key, value in setup.flat.items():
         yield f"set {key}\t{value}\n"
+    if partition.with_endpoints:
+        yield f"set endpoints\t{setup.flat['external.hosts']}\n"
     for number, kind in enumerate(LINK_KINDS):
         yield f"type {number} {setup.link(kind, 'latency')} {setup.link(kind, 'bandwidth')}\n"
     for region in partition.of_switch:

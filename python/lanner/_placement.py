@@ -18,7 +18,7 @@ class Placer:
             hosts = [host for host in hosts if host not in self._taken]
             if size > len(hosts):
                 raise InputError(
-                    f"job.{job}.size: only {len(hosts)} of its hosts are free; lower it, or add hosts"
+                    f"job.{job}.size: only {len(hosts)} hosts are free; lower it, or add hosts"
                 )
         if shuffle:
             # random() is the one method whose draws Python promises to keep across versions.

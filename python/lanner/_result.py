@@ -79,7 +79,7 @@ def _status_in(folder: Path) -> str | None:
 def _table_of(entries: Mapping[str, Mapping[str, Any]], index: str) -> pd.DataFrame:
     rows = []
     for entry in entries.values():
-        row = {}
+        row: dict[str, Any] = {}
         for key, value in entry.items():
             if key == "latency_ns":
                 row |= {f"latency_{name}_ns": figure for name, figure in value.items()}

@@ -63,7 +63,7 @@ def run(
 
 
 def collect(folder: PathLike) -> Result:
-    """Turns what an SST script's regions recorded in `folder` into results, and saves them there."""
+    """Turns what an SST script's regions recorded in `folder` into results, saved there."""
     workspace = Workspace(Path(folder, RAW_FOLDER))
     try:
         result = _analyse(Experiment(workspace.manifest()["experiment"]), workspace, "sst")
@@ -88,7 +88,7 @@ def _check_engine(experiment: Experiment, engine: str, ranks: int, threads: int)
     if needed > memory * ranks:
         with in_file(experiment.path):
             raise InputError(
-                f"topology: needs over {needed / 1e9:.0f} GB and this machine has {memory / 1e9:.0f}; "
+                f"topology: needs over {needed / 1e9:.0f} GB, and there are {memory / 1e9:.0f}; "
                 "make it smaller, or spread it over machines with --engine sst --ranks N"
             )
 
@@ -116,4 +116,5 @@ def _under_sst(workspace: Workspace, ranks: int, threads: int) -> list[str]:
 def _analyse(experiment: Experiment, workspace: Workspace, engine: str) -> Result:
     manifest = workspace.manifest()
     records = Records(map(workspace.records, range(manifest["regions"])))
-    return Analysis(experiment._setup, records).result(engine, manifest["warnings"])
+    analysis = Analysis(experiment._setup, records, manifest["with_endpoints"])
+    return analysis.result(engine, manifest["warnings"])

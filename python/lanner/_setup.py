@@ -1,20 +1,30 @@
 """Turns an experiment's tables into checked, complete settings."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lanner import _units
 from lanner._catalogue import kinds, sole_model
-from lanner._declarations import JOB, LINK_KINDS, LINKS, REQUIRED, RUN, SEED, Model, Parameter
+from lanner._declarations import (
+    EXTERNAL,
+    JOB,
+    LINK_KINDS,
+    LINKS,
+    MOST_CLASSES,
+    REQUIRED,
+    RUN,
+    SEED,
+    Model,
+    Parameter,
+)
 from lanner._errors import InputError, show
 from lanner._placement import Placer
 from lanner._ranges import format_ranges
 from lanner._topology import TOPOLOGIES, Topology
 from lanner._values import Scope, choose, default_of, flatten, refuse_unknown, require_table
 
-_SECTIONS = ("run", "topology", "links", "routing", "switch", "nic", "arbiter", "job")
-_MOST_CLASSES = 32
+_SECTIONS = ("run", "topology", "links", "routing", "switch", "nic", "arbiter", "job", "external")
 _MOST_JOBS = 65535
 _MOST_BINS = 100_000
 _AUTOMATIC_BINS = 250
@@ -46,6 +56,7 @@ class Setup:
         self.topology = self._read_topology(given["topology"])
         hosts = self.topology.hosts
         self.scope = Scope(self.classes, range(hosts), hosts, self.topology.switches)
+        self.external = self._read_external(given["external"])
         self.filled["links"] = self._read_links(given["links"])
         self.filled["routing"] = self._fill_model("routing", self._routing(given["routing"]))
         self.filled["switch"] = self._fill_model("switch", given["switch"])
@@ -105,6 +116,16 @@ class Setup:
         self.flat["topology.hosts_per_group"] = str(topology.hosts_per_group)
         return topology
 
+    def _read_external(self, table: Mapping[str, Any]) -> Sequence[int]:
+        self.filled["external"] = self._fill("external.", table, EXTERNAL.parameters)
+        if "hosts" not in table:
+            return ()
+        hosts = self.scope.host_list("external.hosts", table["hosts"])
+        kept = frozenset(hosts)
+        others = [host for host in self.scope.hosts if host not in kept]
+        self.scope = replace(self.scope, hosts=others, external=kept)
+        return hosts
+
     def _read_links(self, table: Mapping[str, Any]) -> Table:
         common = self._fill("links.", table, LINKS.parameters, also=LINK_KINDS)
         by_kind = {}
@@ -124,10 +145,8 @@ class Setup:
         return {**table, "kind": kind if kind in usable else usable[0]}
 
     def _read_jobs(self, tables: Mapping[str, Any]) -> list[PlacedJob]:
-        if not 0 < len(tables) <= _MOST_JOBS:
-            raise InputError(
-                f"job: there must be from 1 to {_MOST_JOBS} jobs, each a table [job.NAME]"
-            )
+        if len(tables) > _MOST_JOBS or not (tables or self.external):
+            raise InputError(f"job: there must be 1 to {_MOST_JOBS} jobs, each a table [job.NAME]")
         placer = Placer(int(self.filled["seed"]))
         self.filled["job"] = {}
         jobs = []
@@ -180,9 +199,9 @@ def _checked_name(key: str, name: object) -> str:
 
 
 def _class_names(value: object) -> list[str]:
-    if not isinstance(value, list | tuple) or not 0 < len(value) <= _MOST_CLASSES:
+    if not isinstance(value, list | tuple) or not 0 < len(value) <= MOST_CLASSES:
         raise InputError(
-            f'classes: must list from 1 to {_MOST_CLASSES} names, such as ["mpi", "storage"]'
+            f'classes: must list 1 to {MOST_CLASSES} names, such as ["mpi", "storage"]'
         )
     names = [_checked_name("classes", name) for name in value]
     for name in names:
@@ -199,6 +218,6 @@ def _refuse_keys_of_other_kinds(
         for parameter in model.parameters:
             if parameter.name in strangers:
                 raise InputError(
-                    f"{key}.{parameter.name}: belongs to kind {show(model.name)}, not {show(kind)}; "
-                    f"remove it, or change {key}.kind"
+                    f"{key}.{parameter.name}: belongs to kind {show(model.name)}, "
+                    f"not {show(kind)}; remove it, or change {key}.kind"
                 )

@@ -1,6 +1,5 @@
 """Builds an experiment inside SST's own interpreter, as one component per region."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from lanner._setup import Setup
 from lanner._units import parse
 
 RAW_FOLDER = "raw"
+_LONGEST_WINDOW = 10**6
 
 
 def build_in_sst(
@@ -23,20 +23,26 @@ def build_in_sst(
     There is one region for each rank and thread, unless `regions` says otherwise.
     After the run, `lanner collect OUT` turns what they recorded into results.
     """
+    experiment = as_experiment(experiment)
+    return add_regions(experiment._setup, *prepare_in_sst(experiment, out, regions))
+
+
+def prepare_in_sst(
+    experiment: Experiment, out: PathLike, regions: int | None, with_endpoints: bool = False
+) -> tuple[Partition, Workspace]:
     import sst
 
-    experiment = as_experiment(experiment)
     wanted = sst.getMPIRankCount() * sst.getThreadCount() if regions is None else regions
     if wanted < 1:
         raise InputError(f"regions: {wanted} is out of range; give 1 or more")
-    partition = Partition(experiment._setup, wanted)
+    partition = Partition(experiment._setup, wanted, with_endpoints)
     workspace = Workspace(Path(out, RAW_FOLDER).absolute())
     workspace.folder.mkdir(parents=True, exist_ok=True)
     for warning in prepare(experiment, partition, workspace):
         print(f"lanner: warning: {warning}", file=sys.stderr)
     for region in range(partition.regions):
         workspace.records(region).unlink(missing_ok=True)
-    return add_regions(experiment._setup, partition, workspace)
+    return partition, workspace
 
 
 def build_prepared(folder: str) -> None:
@@ -44,23 +50,23 @@ def build_prepared(folder: str) -> None:
     workspace = Workspace(Path(folder))
     manifest = workspace.manifest()
     setup = Experiment(manifest["experiment"])._setup
-    add_regions(setup, Partition(setup, manifest["regions"]), workspace)[0].addParam(
-        "progress", True
-    )
+    regions = add_regions(setup, Partition(setup, manifest["regions"]), workspace)
+    regions[0].addParam("progress", True)
 
 
 def add_regions(setup: Setup, partition: Partition, workspace: Workspace) -> list[Any]:
     import sst
 
     delays = delays_between_regions(setup, partition)
-    tick = _tick()
     # A region simulates a whole window at its start. What it sends is due a window later or more,
     # and has to arrive a tick before the window in which it is due.
-    window = min(delays.values(), default=0) // tick * tick
-    if delays and window < 2 * tick:
-        raise InputError(
-            f"links: cables between regions must take {2 * tick}ps or more; use one region"
-        )
+    step = tick()
+    bounds = [max(_LONGEST_WINDOW, 2 * step), *delays.values()]
+    if partition.with_endpoints:
+        bounds.append(setup.link("host", "latency") - step)
+    window = min(bounds) // step * step
+    if window < 2 * step:
+        raise InputError(f"links: SST's tick is {step}ps, so cables must take {3 * step}ps or more")
     components = []
     for index in range(partition.regions):
         component = sst.Component(f"lanner_region{index}", "lanner.region")
@@ -69,13 +75,13 @@ def add_regions(setup: Setup, partition: Partition, workspace: Workspace) -> lis
                 "netlist": str(workspace.netlist),
                 "records": str(workspace.records(index)),
                 "index": index,
+                "regions": partition.regions,
+                "window": f"{window}ps",
             }
         )
-        if delays:
-            component.addParam("window", f"{window}ps")
         components.append(component)
     for (low, high), delay in delays.items():
-        latency = f"{delay // window * window - tick}ps"
+        latency = f"{delay // window * window - step}ps"
         sst.Link(f"lanner_regions_{low}_{high}").connect(
             (components[low], f"region{high}", latency), (components[high], f"region{low}", latency)
         )
@@ -96,16 +102,14 @@ def delays_between_regions(setup: Setup, partition: Partition) -> dict[tuple[int
         delays = {(0, other): leg for other in range(1, partition.regions)}
     for one, other, kind in sorted(crossings):
         if one != other:
-            pair, latency = (
-                (min(one, other), max(one, other)),
-                setup.link(LINK_KINDS[kind], "latency"),
-            )
+            pair = min(one, other), max(one, other)
+            latency = setup.link(LINK_KINDS[kind], "latency")
             delays[pair] = min(latency, delays.get(pair, latency))
     return delays
 
 
-def _tick() -> int:
+def tick() -> int:
     """SST's timebase in picoseconds, or 1 if it is finer."""
     import sst
 
-    return int(parse(re.sub(r"\s", "", sst.getProgramOptions()["timebase"]), "time") or 1) or 1
+    return int(parse(sst.getProgramOptions()["timebase"], "time") or 1) or 1

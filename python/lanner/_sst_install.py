@@ -39,7 +39,8 @@ def mpi_launcher() -> list[str] | None:
 def sst_command(script: Path, ranks: int, threads: int) -> list[str]:
     if shutil.which("sst") is None:
         raise InputError(
-            f"--engine sst: sst is not on the PATH; install it ({SST_GUIDE}) or use the embedded engine"
+            f"--engine sst: sst is not on the PATH; install it ({SST_GUIDE}) "
+            "or use the embedded engine"
         )
     if not has_element("lanner", "region"):
         raise InputError(

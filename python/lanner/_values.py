@@ -20,6 +20,8 @@ class Scope:
     hosts: Sequence[int] = ()
     host_count: int = 0
     switch_count: int = 0
+    external: frozenset[int] = frozenset()
+    """The hosts that jobs may not use; `hosts` are the others."""
 
     def level_of(self, key: str, name: object) -> int:
         if isinstance(name, str) and name in self.classes:
@@ -27,7 +29,12 @@ class Scope:
         raise InputError(f"{key}: {show(name)} is not in classes; {suggest(name, self.classes)}")
 
     def host_list(self, key: str, value: object) -> Sequence[int]:
-        return self.hosts if value == "all" else parse_ranges(key, value, self.host_count)
+        hosts = self.hosts if value == "all" else parse_ranges(key, value, self.host_count)
+        if not hosts:
+            raise InputError(f"{key}: all hosts are in external.hosts; leave some for the jobs")
+        if self.external and (taken := self.external.intersection(hosts)):
+            raise InputError(f"{key}: host {min(taken)} is in external.hosts; choose others")
+        return hosts
 
 
 def require_table(key: str, value: object) -> Mapping[str, Any]:
@@ -92,7 +99,8 @@ def _quantity(key: str, text: object, parameter: Parameter) -> str:
     value = _units.parse(text, unit)
     if value is None:
         raise InputError(
-            f"{key}: {show(text)} is not a {unit}; write it with a unit, such as {_units.EXAMPLES[unit]}"
+            f"{key}: {show(text)} is not a {unit}; "
+            f"write it with a unit, such as {_units.EXAMPLES[unit]}"
         )
     low, high = (_units.value_of(bound, unit) for bound in parameter.range.split(".."))
     if not low <= value <= high:
@@ -120,7 +128,7 @@ def _per_class(key: str, value: Any, parameter: Parameter, scope: Scope) -> str:
     if not isinstance(value, Mapping):
         if len(value) != len(scope.classes):
             raise InputError(
-                f"{key}: has {len(value)} values for {len(scope.classes)} classes; give one for each"
+                f"{key}: has {len(value)} values for {len(scope.classes)} classes; give one each"
             )
         value = dict(zip(scope.classes, value, strict=True))
     for name in value:
@@ -163,9 +171,8 @@ def _weights(key: str, value: object, parameter: Parameter, scope: Scope) -> str
         where = f"{key}, entry {position}"
         if noun == "class" and (isinstance(owner, str) or str(owner) in scope.classes):
             owner = scope.level_of(where, str(owner))
-        texts.append(
-            f"{_number(f'{where}, {noun}', owner, owner_rule)}:{_number(f'{where}, weight', weight, weight_rule)}"
-        )
+        number = _number(f"{where}, {noun}", owner, owner_rule)
+        texts.append(f"{number}:{_number(f'{where}, weight', weight, weight_rule)}")
     return ",".join(texts)
 
 

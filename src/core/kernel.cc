@@ -88,8 +88,9 @@ void Kernel::finish(Time end, Survey& survey) {
 
 std::uint64_t Kernel::packets_on_links() const {
     std::uint64_t packets = 0;
-    wheel_.for_each(
-        [&](const Event& event) { packets += event.kind == EventKind::packet ? 1 : 0; });
+    wheel_.for_each([&](const Event& event) {
+        packets += event.kind == EventKind::packet && event.packet->cargo == nullptr ? 1 : 0;
+    });
     return packets;
 }
 

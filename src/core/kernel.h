@@ -62,6 +62,7 @@ public:
     Time next_time() const { return wheel_.first_event(); }
 
     void finish(Time end, Survey& survey);
+    /// Not counting those that stand in for another simulator's.
     std::uint64_t packets_on_links() const;
 
 protected:

@@ -36,8 +36,8 @@ const Scales& scales_of(Unit unit) {
 
 const char* unit_name(Unit unit) {
     constexpr std::array names = {
-        "integer", "number", "size",          "time",         "bandwidth",   "flag",    "choice",
-        "class",   "hosts",  "class weights", "lane weights", "port tables", "integers"};
+        "integer", "number", "size",          "time",         "bandwidth",   "flag",     "choice",
+        "class",   "hosts",  "class weights", "lane weights", "port tables", "integers", "text"};
     return names.at(static_cast<std::size_t>(unit));
 }
 

@@ -21,6 +21,7 @@ enum class Unit : std::uint8_t {
     lane_weights,
     port_tables,
     integers,
+    text,
 };
 
 const char* unit_name(Unit unit);

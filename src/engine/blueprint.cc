@@ -33,7 +33,8 @@ Blueprint::Blueprint(const Netlist& described)
       nic(Params(netlist.settings(), "nic.", NicDesign::info().parameters), classes.size(),
           design->lanes.without_exceptions()) {
     for (const std::string& name : netlist.list("jobs")) add_job(name);
-    if (end != never) return;
+    if (netlist.settings().count("endpoints") != 0) attach_endpoints();
+    if (end != never || !endpoints.empty()) return;
     if (std::none_of(jobs.begin(), jobs.end(),
                      [](const PlacedJob& placed) { return placed.job->finite(); })) {
         throw InputError("run.duration",
@@ -56,14 +57,25 @@ void Blueprint::add_job(const std::string& name) {
         throw InputError(prefix + "hosts", "no host has another to send to; add hosts or targets");
     }
 
-    const auto packet =
-        static_cast<int>(std::min(job->largest_message(), nic.mtu[level]) + nic.header_bytes);
+    expect_packets(level, std::min(job->largest_message(), nic.mtu[level]));
+    jobs.push_back({name, level, site.hosts, std::move(job)});
+}
+
+void Blueprint::attach_endpoints() {
+    endpoints = parse_ranges("external.hosts", netlist.text("endpoints"));
+    is_endpoint_.resize(netlist.nodes());
+    for (const HostId host : endpoints) is_endpoint_[netlist.switches() + host] = true;
+    for (int level = 0; level < static_cast<int>(classes.size()); ++level)
+        expect_packets(level, nic.mtu[level]);
+}
+
+void Blueprint::expect_packets(int level, std::int64_t payload) {
+    const auto packet = static_cast<int>(payload + nic.header_bytes);
     if (flits_for(packet, design->flit_bytes) > max_packet_flits) {
         throw InputError("nic.mtu", "a ", packet, "B packet has more than ", max_packet_flits,
                          " flits; lower it, or raise switch.flit");
     }
     classes[level].largest_packet = std::max(classes[level].largest_packet, packet);
-    jobs.push_back({name, level, site.hosts, std::move(job)});
 }
 
 PortPlan Blueprint::plan(NodeId node, int port) const {
@@ -93,7 +105,7 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
                  cable.bandwidth,
                  cable.latency,
                  (from_host ? 0 : design->output_latency) + (to_host ? 0 : design->input_latency),
-                 to_host,
+                 to_host && !is_endpoint(plug.peer),
                  channels};
     plan.downstream = divide(to_host ? nic.input_buffer : design->input_buffer);
     plan.own =

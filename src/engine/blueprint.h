@@ -47,10 +47,18 @@ public:
     std::unique_ptr<Routing> routing;
     NicDesign nic;
     std::vector<PlacedJob> jobs;
+    /// The hosts on which SST endpoints sit. If there are any, they end the run.
+    std::vector<HostId> endpoints;
+
+    bool is_endpoint(NodeId node) const { return !is_endpoint_.empty() && is_endpoint_[node]; }
 
 private:
+    void attach_endpoints();
+    void expect_packets(int level, std::int64_t payload);
     void add_job(const std::string& name);
     std::string why_arbiter_has_no_say() const;
+
+    std::vector<bool> is_endpoint_;
 };
 
 }  // namespace lanner

@@ -35,6 +35,7 @@ public:
         int finite_job = -1;
         for (const Packet* packet = packets.front(); packet != nullptr; packet = packet->next) {
             flits += packet->flits;
+            if (packet->cargo != nullptr) continue;
             // A packet is injected only when it leaves its NIC.
             if (!netlist_.is_host(place.node)) ++queued_;
             if (region_.accounts()[packet->job].finite) finite_job = packet->job;

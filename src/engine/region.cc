@@ -19,7 +19,7 @@ Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
 
     std::vector<Host*> hosts(netlist_.nodes() - netlist_.switches());
     for (NodeId node = 0; node < netlist_.nodes(); ++node) {
-        if (netlist_.region(node) != index) continue;
+        if (netlist_.region(node) != index || blueprint.is_endpoint(node)) continue;
         if (netlist_.is_host(node)) {
             hosts[node - netlist_.switches()] = add_host(node);
         } else {

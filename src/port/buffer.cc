@@ -4,6 +4,21 @@
 #include "core/packet.h"
 
 namespace lanner {
+namespace {
+
+/// With one packet of its own, a queue would get one packet per round trip beside a full one.
+void reserve_half_of_pool(BufferPlan& plan, const std::vector<QueueNeed>& needs, int queues) {
+    const int each = plan.pool.free / 2 / std::max(1, queues);
+    for (std::size_t queue = 0; queue < needs.size(); ++queue) {
+        if (!needs[queue].used) continue;
+        Share& share = plan.shares[queue];
+        const int more = std::min(each, share.limit - share.reserved);
+        share.reserved += more;
+        plan.pool.free -= more;
+    }
+}
+
+}  // namespace
 
 BufferPlan BufferPlan::fixed(const std::vector<int>& flits) {
     BufferPlan plan;
@@ -52,6 +67,7 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
                          lane_min == 0 ? "send smaller packets" : "lower " + prefix + "lane_min");
     }
     plan.pool.free -= static_cast<int>(reserved);
+    if (dynamic && lane_min == 0) reserve_half_of_pool(plan, needs, queues);
     return plan;
 }
 

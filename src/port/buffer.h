@@ -61,7 +61,7 @@ struct BufferPolicy {
     std::string prefix;
     std::int64_t size = 0;
     bool dynamic = false;
-    /// Zero stands for one packet per queue, and for the whole buffer.
+    /// Zero stands for unset.
     std::int64_t lane_min = 0;
     std::int64_t lane_max = 0;
 

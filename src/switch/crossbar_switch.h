@@ -53,7 +53,8 @@ protected:
           router_(std::move(site.router)),
           observer_(site.observer),
           lanes_(design.lanes),
-          crossbar_latency_(design.crossbar_latency) {
+          crossbar_latency_(design.crossbar_latency),
+          credit_at_head_(design.credit_at_head) {
         ports_.reserve(site.ports.size());
         for (int port = 0; port < port_count_; ++port) {
             ports_.emplace_back(site.context, node_, port, site.ports[port]);
@@ -61,7 +62,7 @@ protected:
     }
 
     static FlitRate multiple_of_fastest_link(const SwitchSite& site, double multiple) {
-        double fastest = 0;
+        double fastest = site.nominal_bandwidth;
         for (const PortPlan& port : site.ports) fastest = std::max(fastest, port.link.bandwidth);
         return {site.context.flit_bytes, fastest * multiple};
     }
@@ -83,8 +84,9 @@ protected:
         return free_at;
     }
 
-    void leave_input(Terminal from, const Packet& packet) {
-        ports_[from.port].return_credit(packet.tail, from.queue, packet.flits);
+    void leave_input(Terminal from, const Packet& packet, Time now) {
+        ports_[from.port].return_credit(credit_at_head_ ? now : packet.tail, from.queue,
+                                        packet.flits);
     }
 
     void enter_output(Terminal to, Packet* packet, Time now) {
@@ -162,6 +164,7 @@ private:
     OccupancyObserver* observer_;
     const LaneMap& lanes_;
     Time crossbar_latency_;
+    bool credit_at_head_;
 };
 
 }  // namespace lanner

@@ -22,7 +22,7 @@ public:
 
     Time cross(Terminal from, Terminal to, Packet* packet, Time now) {
         const Time free_at = transfer(*packet, crossbar_, now);
-        leave_input(from, *packet);
+        leave_input(from, *packet, now);
         enter_output(to, packet, now);
         return free_at;
     }
@@ -70,6 +70,8 @@ public:
     std::unique_ptr<Node> build(SwitchSite site) const override {
         return std::make_unique<InfiniBandSwitch>(*this, site);
     }
+
+    const char* lanes_key() const override { return "sl2vl"; }
 };
 
 }  // namespace

@@ -48,13 +48,16 @@ Parameters SwitchDesign::parameters_and(const Parameters& own) {
          "and allocation."},
         {"speedup", Unit::number, "2", "0.1..4096",
          "The crossbar's rate, as a multiple of the switch's fastest link."},
+        {"credit_return", Unit::choice, "tail", "tail|head",
+         "Whether a packet's credit goes back when its tail leaves the input buffer or, as in "
+         "Merlin, its head."},
         {"input_buffer", Unit::size, "112KiB", "1B..1GiB", "At each input port, for all lanes."},
         {"output_buffer", Unit::size, "112KiB", "1B..1GiB", "At each output port, for all lanes."},
         {"buffer_sharing", Unit::choice, "dynamic", "dynamic|static",
          "Whether lanes share a buffer between lane_min and lane_max, or split it equally."},
         {"lane_min", Unit::size, "", "1B..1GiB",
-         "What a shared buffer reserves for each lane. Unset, the lane's largest packet per "
-         "routing channel."},
+         "What a shared buffer reserves for each lane. Unset, each queue has its largest packet "
+         "and an equal part of half the rest."},
         {"lane_max", Unit::size, "", "1B..1GiB",
          "The most that a lane may take of a shared buffer. Unset, all that is not reserved."},
     };
@@ -68,6 +71,7 @@ SwitchDesign::SwitchDesign(const Params& params, LaneMap lane_map)
       crossbar_latency(params.integer("crossbar_latency")),
       output_latency(params.integer("output_latency")),
       speedup(params.number("speedup")),
+      credit_at_head(params.choice("credit_return") == "head"),
       input_buffer(buffer_policy(params, "input_buffer")),
       output_buffer(buffer_policy(params, "output_buffer")),
       lanes(std::move(lane_map)) {

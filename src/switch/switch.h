@@ -26,6 +26,8 @@ struct SwitchSite {
     std::vector<PortPlan> ports;
     std::unique_ptr<Router> router;
     OccupancyObserver* observer = nullptr;
+    /// The rate that the switch is built for, if its links may all be slower.
+    double nominal_bandwidth = 0;
 };
 
 /// A configured architecture. It must outlive its switches.
@@ -42,12 +44,16 @@ public:
     /// Why packets would never queue at the outputs, where the arbiter sits; empty if they can.
     virtual std::string why_outputs_stay_empty() const;
 
+    /// The parameter that maps classes to lanes.
+    virtual const char* lanes_key() const = 0;
+
     int flit_bytes;
     /// The three parts of the latency: before allocation, in the crossbar, after the arbiter.
     Time input_latency;
     Time crossbar_latency;
     Time output_latency;
     double speedup;
+    bool credit_at_head;
     BufferPolicy input_buffer;
     BufferPolicy output_buffer;
     LaneMap lanes;

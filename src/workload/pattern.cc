@@ -48,7 +48,7 @@ public:
         return parties_.can_draw(rank, parties_.targets.size());
     }
 
-    HostId destination(std::uint32_t rank, Random& random) const override {
+    HostId destination(std::uint32_t rank, std::uint64_t /*nth*/, Random& random) const override {
         const bool hot =
             hot_share_ > 0 && random.unit() <= hot_share_ && parties_.can_draw(rank, hot_targets_);
         return parties_.draw(rank, parties_.targets, hot ? hot_targets_ : parties_.targets.size(),
@@ -61,6 +61,28 @@ private:
     std::size_t hot_targets_;
 };
 
+/// Each rank serves in turn a few connections, whose targets were drawn uniformly.
+class Connections final : public Pattern {
+public:
+    Connections(Parties parties, std::uint64_t count, std::uint64_t seed)
+        : parties_(std::move(parties)), count_(count), seed_(seed) {}
+
+    bool sends(std::uint32_t rank) const override {
+        return parties_.can_draw(rank, parties_.targets.size());
+    }
+
+    HostId destination(std::uint32_t rank, std::uint64_t nth, Random& /*random*/) const override {
+        // The same stream each time round, which saves storing the targets.
+        Random of_connection(seed_, rank * count_ + nth % count_, Purpose::permutation);
+        return parties_.draw(rank, parties_.targets, parties_.targets.size(), of_connection);
+    }
+
+private:
+    Parties parties_;
+    std::uint64_t count_;
+    std::uint64_t seed_;
+};
+
 /// Each rank has one partner, `targets[rank]`.
 class Paired final : public Pattern {
 public:
@@ -70,7 +92,8 @@ public:
         return parties_.allows(rank, parties_.targets[rank]);
     }
 
-    HostId destination(std::uint32_t rank, Random& /*random*/) const override {
+    HostId destination(std::uint32_t rank, std::uint64_t /*nth*/,
+                       Random& /*random*/) const override {
         return parties_.targets[rank];
     }
 
@@ -92,7 +115,7 @@ public:
         }
     }
 
-    HostId destination(std::uint32_t rank, Random& random) const override {
+    HostId destination(std::uint32_t rank, std::uint64_t /*nth*/, Random& random) const override {
         auto next = groups_.upper_bound(parties_.hosts[rank] / hosts_per_group_);
         if (next == groups_.end()) next = groups_.begin();
         return parties_.draw(rank, next->second, next->second.size(), random);
@@ -186,6 +209,8 @@ std::unique_ptr<Pattern> make_pattern(const Params& params, const JobSite& site)
                           params.flag("include_self")};
 
     if (name == "uniform") return std::make_unique<Drawn>(parties);
+    if (name == "connections")
+        return std::make_unique<Connections>(parties, params.integer("connections"), site.seed);
     if (name == "hot_region") {
         return std::make_unique<Drawn>(parties, params.number("hot_share"),
                                        params.number("hot_size"));

@@ -13,7 +13,8 @@ class Pattern {
 public:
     virtual ~Pattern() = default;
     virtual bool sends(std::uint32_t /*rank*/) const { return true; }
-    virtual HostId destination(std::uint32_t rank, Random& random) const = 0;
+    /// For a rank's `nth` message, or burst of messages.
+    virtual HostId destination(std::uint32_t rank, std::uint64_t nth, Random& random) const = 0;
 };
 
 std::unique_ptr<Pattern> make_pattern(const Params& params, const JobSite& site);

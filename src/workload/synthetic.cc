@@ -79,7 +79,7 @@ private:
     void begin_burst() {
         next_time_ = job_.start + arrivals_.next();
         if (next_time_ >= job_.stop) next_time_ = never;
-        destination_ = job_.pattern->destination(rank_, random_);
+        destination_ = job_.pattern->destination(rank_, bursts_++, random_);
         left_in_burst_ = job_.burst;
     }
 
@@ -89,6 +89,7 @@ private:
     Time next_time_ = never;
     std::int64_t messages_left_;
     std::int64_t left_in_burst_ = 0;
+    std::uint64_t bursts_ = 0;
     Arrivals arrivals_;
     Random random_;
 };
@@ -104,11 +105,14 @@ JobModel synthetic() {
         {"synthetic",
          "Messages of one size, by a pattern of destinations and a process of arrivals.",
          {{"pattern", Unit::choice, "uniform",
-           "uniform|fixed|permutation|bit_reversal|bit_complement|adversarial|hot_region|incast",
+           "uniform|fixed|connections|permutation|bit_reversal|bit_complement|adversarial|hot_"
+           "region|incast",
            "Who sends to whom."},
           {"targets", Unit::hosts, "", "", "The hosts that receive. Unset, the job's own."},
           {"include_self", Unit::flag, "false", "",
            "Let a host send to itself, through its switch."},
+          {"connections", Unit::integer, "32", "1..1000000",
+           "For connections: how many targets each sender draws, once, and then serves in turn."},
           {"hot_share", Unit::number, "0.25", "0..1",
            "For hot_region: the share of messages aimed at the region."},
           {"hot_size", Unit::number, "0.125", "0..1",
