@@ -1,0 +1,89 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_DISTCHECK_CONFIGURE_FLAGS = --disable-register CXXFLAGS=-O0
+
+# SST's own configuration header defines the macros that DEFS would.
+DEFS =
+AM_CPPFLAGS = -I$(srcdir)/src -DLANNER_VERSION='"$(PACKAGE_VERSION)"'
+# Fused multiply-adds would round differently from one machine to the next.
+AM_CXXFLAGS = -std=c++17 -ffp-contract=off -fno-semantic-interposition -Wall -Wextra -Wpedantic
+
+include src/sources.am
+
+noinst_LTLIBRARIES = libmodels.la
+libmodels_la_SOURCES = $(model_sources)
+
+bin_PROGRAMS = lanner-engine
+lanner_engine_SOURCES = src/engine/main.cc
+lanner_engine_LDADD = libmodels.la
+
+# Where `import sst.lanner` finds the Python package, if SST's interpreter has no other.
+packagedir = $(pkglibdir)/python
+
+check_PROGRAMS = shuffled-engine
+shuffled_engine_SOURCES = tests/cpp/shuffled_engine.cc
+shuffled_engine_LDADD = libmodels.la
+
+if WITH_GTEST
+check_PROGRAMS += unit-tests
+TESTS = unit-tests
+unit_tests_SOURCES = \
+	tests/cpp/arbiter_test.cc \
+	tests/cpp/buffer_test.cc \
+	tests/cpp/core_test.cc \
+	tests/cpp/kernel_test.cc
+unit_tests_LDADD = libmodels.la -lgtest_main -lgtest -lpthread
+endif
+
+if WITH_SST
+pkglib_LTLIBRARIES = liblanner.la
+liblanner_la_SOURCES = \
+	src/sst/declarations.cc \
+	src/sst/endpoints.cc \
+	src/sst/kernel_component.cc \
+	src/sst/merlin_facing.cc \
+	src/sst/merlin_port.cc \
+	src/sst/merlin_switch.cc \
+	src/sst/nic.cc \
+	src/sst/output_arbiter.cc \
+	src/sst/python_module.cc \
+	src/sst/region_component.cc \
+	src/sst/switch_settings.cc
+liblanner_la_CPPFLAGS = $(AM_CPPFLAGS) $(SST_CPPFLAGS) -DLANNER_PACKAGE_DIR='"$(packagedir)"'
+liblanner_la_LIBADD = libmodels.la
+liblanner_la_LDFLAGS = -module -avoid-version
+
+check_LTLIBRARIES = liblannertest.la
+liblannertest_la_SOURCES = tests/cpp/peer.cc
+liblannertest_la_CPPFLAGS = $(AM_CPPFLAGS) $(SST_CPPFLAGS)
+# Without a path, libtool would make an archive of it.
+liblannertest_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)
+endif
+
+install-exec-hook:
+	cd "$(srcdir)/python" && find lanner -name '*.py' | while read -r file; do \
+	    $(MKDIR_P) "$(DESTDIR)$(packagedir)/`dirname $$file`" && \
+	    $(INSTALL_DATA) "$$file" "$(DESTDIR)$(packagedir)/$$file" || exit; done
+	$(INSTALL_PROGRAM) lanner-engine "$(DESTDIR)$(packagedir)/lanner/"
+if REGISTER
+	test -n "$(DESTDIR)" || "$(SST_REGISTER)" lanner "lanner_LIBDIR=$(pkglibdir)"
+endif
+
+uninstall-hook:
+	rm -rf "$(DESTDIR)$(packagedir)"
+if REGISTER
+	test -n "$(DESTDIR)" || "$(SST_REGISTER)" -u lanner
+endif
+
+EXTRA_DIST = .clang-format .clang-tidy LICENSE MANIFEST.in README.md VERSION pyproject.toml \
+	setup.py benchmarks docs examples python/lanner scripts src tests
+
+dist-hook:
+	chmod -R u+w "$(distdir)"
+	find "$(distdir)" -depth \( -name __pycache__ -o -name lanner-engine -o -name .deps \
+	    -o -name .libs -o -name .dirstamp -o -name '*.o' -o -name '*.lo' \) -exec rm -rf {} +
+
+# For scripts/test, which hands these to clang-tidy.
+print-flags:
+	@echo '$(SST_CPPFLAGS)'
+
+.PHONY: print-flags

@@ -1,0 +1,59 @@
+AC_INIT([lanner], m4_esyscmd_s([cat VERSION]))
+AC_CONFIG_SRCDIR([src/engine/main.cc])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+AC_SUBST([CONFIGURE_DEPENDENCIES], ['$(top_srcdir)/VERSION'])
+AC_LANG([C++])
+
+AC_ARG_WITH([sst-core],
+  [AS_HELP_STRING([--with-sst-core=PREFIX],
+    [where SST is installed; by default, where sst-config on the PATH says])])
+AC_ARG_WITH([sst-elements],
+  [AS_HELP_STRING([--with-sst-elements=PREFIX],
+    [where Merlin is installed; by default, where it registered itself])])
+AC_ARG_ENABLE([register],
+  [AS_HELP_STRING([--disable-register], [do not call sst-register on install])])
+
+AS_CASE([$with_sst_core],
+  [no], [SST_CONFIG=],
+  [yes|""], [AC_PATH_PROG([SST_CONFIG], [sst-config])],
+  [AC_PATH_PROG([SST_CONFIG], [sst-config], [], [$with_sst_core/bin])])
+AS_IF([test -z "$SST_CONFIG" && test "${with_sst_core:-no}" != no],
+  [AC_MSG_ERROR([sst-config was not found; give --with-sst-core the prefix of SST])])
+
+AS_IF([test -n "$SST_CONFIG"], [
+  : ${CXX=`"$SST_CONFIG" --CXX`}
+  sst_prefix=`"$SST_CONFIG" --prefix`
+  SST_REGISTER=$sst_prefix/bin/sst-register
+  dnl As system headers, so that warnings are about Lanner alone.
+  SST_CPPFLAGS=`"$SST_CONFIG" --ELEMENT_CXXFLAGS | sed 's/-I/-isystem /g; s/-std=[[^ ]]*//g'`
+
+  merlin_libdir=`"$SST_CONFIG" SST_ELEMENT_LIBRARY SST_ELEMENT_LIBRARY_LIBDIR 2>/dev/null`
+  merlin_include=
+  for root in "$with_sst_elements" "$merlin_libdir/../.." "$sst_prefix"; do
+    AS_IF([test -z "$merlin_include" && test -f "$root/include/sst/elements/merlin/router.h"],
+      [merlin_include=`cd "$root/include" && pwd`])
+  done
+  AS_IF([test -z "$merlin_include"],
+    [AC_MSG_ERROR([Merlin was not found; give --with-sst-elements=PREFIX, or --without-sst-core])])
+  AS_IF([test "$merlin_include" != /usr/include],
+    [SST_CPPFLAGS="$SST_CPPFLAGS -isystem $merlin_include"])
+])
+AC_SUBST([SST_CPPFLAGS])
+AC_SUBST([SST_REGISTER])
+
+: ${CXXFLAGS=-O3}
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_CHECK_HEADER([gtest/gtest.h], [have_gtest=yes])
+
+AM_CONDITIONAL([WITH_SST], [test -n "$SST_CONFIG"])
+AM_CONDITIONAL([REGISTER], [test -n "$SST_CONFIG" && test "$enable_register" != no])
+AM_CONDITIONAL([WITH_GTEST], [test "$have_gtest" = yes])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AS_IF([test -z "$SST_CONFIG"], [AC_MSG_NOTICE([without SST, so only lanner-engine will be built])])

@@ -1,0 +1,91 @@
+from typing import Any, ClassVar
+
+import sst
+from sst.merlin.base import RouterTemplate
+from sst.merlin.interface import LinkControl
+
+from lanner._catalogue import kinds
+from lanner._errors import InputError
+from lanner._merlin.arbiter import qos_settings
+from lanner._merlin.statistics import enable_statistics
+
+_FROM_HR_ROUTER = (
+    "link_bw",
+    "flit_size",
+    "xbar_bw",
+    "input_latency",
+    "output_latency",
+    "input_buf_size",
+    "output_buf_size",
+    "num_vns",
+    "oql_track_port",
+)
+
+_FIXED_CREDITS = "Merlin's credits are fixed for each VC, so buffers cannot be shared"
+_USE_ARBITER = 'set arbiter instead, such as Arbiter("dtable", table=[[0, 64], [1, 32]])'
+_REFUSED = {
+    "buffer_sharing": _FIXED_CREDITS,
+    "lane_min": _FIXED_CREDITS,
+    "lane_max": _FIXED_CREDITS,
+    "qos_settings": _USE_ARBITER,
+    "output_arb": _USE_ARBITER,
+    "vn_remap": "set vn_remap on the NICs instead",
+    "vn_remap_shm": "set vn_remap on the NICs instead",
+    "network_inspectors": "use the statistics packet_bytes and packet_latency instead",
+    "oql_track_remote": "adaptive routing sees the local queues only",
+    "enable_congestion_management": "Merlin's control packets are not forwarded",
+}
+
+
+def _refuse(name: str, value: object) -> None:
+    if value:
+        raise InputError(f"{name}: does not apply to Lanner's switches in Merlin; {_REFUSED[name]}")
+
+
+class _Switch(RouterTemplate):
+    """A Merlin router template for the switch model `_kind`."""
+
+    _kind: ClassVar[str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        own = [parameter.name for parameter in kinds("switch")[self._kind].parameters]
+        names = dict.fromkeys([*_FROM_HR_ROUTER, *own])
+        self._declareParams("params", [name for name in names if name not in _REFUSED])
+        # Most scripts set xbar_arb. It is ignored: the allocator is part of the architecture.
+        self._declareClassVariables(["arbiter", "classes", "xbar_arb", *_REFUSED])
+        for name in _REFUSED:
+            self._setCallbackOnWrite(name, _refuse)
+        self._subscribeToPlatformParamSet("router")
+
+    def instanceRouter(self, name: str, radix: int, rtr_id: int) -> Any:
+        shared = f"{self._instance_name}_params"
+        if self._check_first_build():
+            sst.addSharedParams(shared, self._shared_settings())
+        router = sst.Component(name, f"lanner.{self._kind}")
+        router.addSharedParamSet(shared)
+        router.addParams({"num_ports": radix, "id": rtr_id})
+        enable_statistics(self, router)
+        return router
+
+    def getTopologySlotName(self) -> str:
+        return "topology"
+
+    def getDefaultNetworkInterface(self) -> Any:
+        return LinkControl()
+
+    def _shared_settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = self._getGroupParams("params") | qos_settings(self)
+        if self.classes and int(settings.setdefault("num_vns", len(self.classes))) != len(
+            self.classes
+        ):
+            raise InputError(
+                f"classes: has {len(self.classes)} names; give one for each of num_vns"
+            )
+        return settings
+
+
+class InfiniBandSwitch(_Switch):
+    """Lanner's InfiniBand switch, in place of hr_router."""
+
+    _kind = "infiniband"

@@ -1,0 +1,99 @@
+#include "sst/endpoints.h"
+
+namespace lanner {
+
+Endpoints::Endpoints(MerlinFacing& component, const Blueprint& blueprint, int region)
+    : component_(component), blueprint_(blueprint) {
+    const Netlist& netlist = blueprint.netlist;
+    const auto classes = static_cast<int>(blueprint.classes.size());
+    const int flit_bytes = blueprint.design->flit_bytes;
+    const auto credits =
+        static_cast<int>(blueprint.design->input_buffer.size / flit_bytes / classes);
+    for (int number = 0; number < static_cast<int>(blueprint.endpoints.size()); ++number) {
+        const NodeId node = netlist.switches() + blueprint.endpoints[number];
+        if (netlist.region(node) != region) continue;
+        const Netlist::Plug& plug = netlist.plug(node, 0);
+        const Time grain = component.timebase().grain();
+        const Time latency = std::max(grain, netlist.cable(plug).latency - grain);
+        notice_ = std::min(notice_, latency);
+        port_of_node_[node] = component.port_count();
+        attached_.push_back({node, plug, latency, {}, {}});
+        component.add_port(concat("endpoint", number),
+                           {true, number, number, netlist.cable(plug).bandwidth, flit_bytes,
+                            classes, credits, "switch.input_buffer"});
+    }
+}
+
+int Endpoints::region_of(const merlin::RtrEvent& packet) const {
+    if (packet.getDest() < 0 ||
+        packet.getDest() >= static_cast<std::int64_t>(blueprint_.endpoints.size())) {
+        throw InputError("external.hosts", "has ", blueprint_.endpoints.size(),
+                         " hosts, but a packet is for endpoint ", packet.getDest());
+    }
+    return blueprint_.netlist.region(blueprint_.netlist.switches() +
+                                     blueprint_.endpoints[packet.getDest()]);
+}
+
+void Endpoints::receive_packet(int port, merlin::RtrEvent* event) {
+    Attached& from = attached_[port];
+    static_cast<void>(region_of(*event));
+    Packet* const packet = component_.admit(port, *event, event);
+    const TrafficClass& carried = blueprint_.classes[packet->level];
+    if (static_cast<int>(packet->bytes) > carried.largest_packet) {
+        throw InputError("nic.mtu", "endpoint ", event->getTrustedSrc(), " sends a ", packet->bytes,
+                         "B packet in class \"", carried.name, "\"; raise it to that");
+    }
+    packet->source = from.node - blueprint_.netlist.switches();
+    packet->destination = blueprint_.endpoints[event->getDest()];
+    packet->lane = blueprint_.nic.lanes.lane(from.node, 0, 0, *packet);
+    from.inbound.spend(packet->lane, packet->level, packet->flits);
+    const Time due = component_.now() + from.latency + blueprint_.design->input_latency;
+    component_.arrive(
+        port, Event::arrival(due, from.plug.peer, from.plug.peer_port, packet->lane, packet));
+}
+
+void Endpoints::receive_credit(int port, int level, int flits) {
+    Attached& from = attached_[port];
+    const Time due = component_.now() + from.latency;
+    from.outbound.settle(level, flits, [&](int lane, int part) {
+        component_.kernel().send(
+            Event::of(EventKind::credit, due, from.plug.peer, from.plug.peer_port, lane, part));
+        component_.run_by(due);
+    });
+}
+
+void Endpoints::carry(const Event& event) {
+    const int port = port_of_node_.at(event.node);
+    Attached& to = attached_[port];
+    const Time leaves = std::max(component_.now(), event.time - component_.timebase().grain());
+    if (event.kind == EventKind::credit) {
+        to.inbound.settle(event.queue, static_cast<int>(event.value), [&](int level, int part) {
+            component_.return_credit(port, leaves, level, part);
+        });
+        return;
+    }
+    const int level = event.packet->level;
+    to.outbound.spend(level, event.queue, event.packet->flits);
+    auto* const packet = static_cast<merlin::RtrEvent*>(component_.release(event.packet, leaves));
+    MerlinPort& output = component_.port(port);
+    if (output.link() == nullptr) {
+        throw InputError(concat("endpoint", packet->getDest()),
+                         "has no link, but a packet is for it");
+    }
+    output.check_departure(*packet, level);
+    output.link()->send(component_.ticks_until(leaves), packet);
+}
+
+void Endpoints::deliver_untimed(merlin::RtrEvent& packet) {
+    const bool to_all = packet.getDest() == merlin::UNTIMED_BROADCAST_ADDR;
+    for (int port = 0; port < component_.port_count(); ++port) {
+        const MerlinPort& output = component_.port(port);
+        const int id = output.offer().id;
+        if (output.link() != nullptr &&
+            (to_all ? id != packet.getTrustedSrc() : id == packet.getDest())) {
+            output.link()->sendUntimedData(packet.clone());
+        }
+    }
+}
+
+}  // namespace lanner

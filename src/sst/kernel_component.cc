@@ -1,0 +1,33 @@
+#include "sst/kernel_component.h"
+
+#include <utility>
+
+namespace lanner {
+
+KernelComponent::KernelComponent(SST::ComponentId_t id)
+    : Component(id),
+      timebase_(*this),
+      alarm_link_(configureSelfLink(
+          "window", tick(),
+          new SST::Event::Handler<KernelComponent, &KernelComponent::run_window>(this))) {}
+
+void KernelComponent::make_kernel(NodeId nodes, Time lookahead, Time horizon, Time window) {
+    kernel_ = std::make_unique<Kernel>(nodes, lookahead, horizon, static_cast<Outlet*>(this));
+    window_ = std::max<Time>(1, window / timebase_.grain()) * timebase_.grain();
+}
+
+void KernelComponent::run_by(Time time) {
+    if (time >= alarm_) return;
+    alarm_ = time - time % window_;
+    alarm_link_->send(ticks_until(alarm_), nullptr);
+}
+
+void KernelComponent::run_window(SST::Event* /*alarm*/) {
+    // An alarm cannot be cancelled, so one that an earlier alarm replaced still comes.
+    if (now() != alarm_) return;
+    const Time limit = std::exchange(alarm_, never) + window_;
+    or_fatal(*this, [&] { kernel_->run_until(limit); });
+    run_by(window_done(limit));
+}
+
+}  // namespace lanner

@@ -1,0 +1,128 @@
+#include "sst/merlin_facing.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "sst/events.h"
+
+namespace lanner {
+namespace {
+
+// Probes come ever more rarely, so they cost nothing and do not keep a finished run alive.
+constexpr Time first_probe = 10'000 * nanosecond;
+constexpr Time last_probe = second;
+
+}  // namespace
+
+void MerlinFacing::add_port(const std::string& name, const MerlinPort::Offer& offer) {
+    using Handler = SST::Event::Handler<MerlinFacing, &MerlinFacing::receive, int>;
+    SST::Link* const link = isPortConnected(name)
+                                ? configureLink(name, tick(), new Handler(this, port_count()))
+                                : nullptr;
+    ports_.emplace_back(link, offer);
+    last_arrival_.push_back(0);
+    if (link != nullptr && offer.to_nic && probe_link_ == nullptr) {
+        probe_link_ = configureSelfLink(
+            "probe", tick(),
+            new SST::Event::Handler<MerlinFacing, &MerlinFacing::probe_nics>(this));
+    }
+}
+
+void MerlinFacing::register_statistics(const TrafficClasses& classes) {
+    for (const TrafficClass& counted : classes) {
+        statistics_.push_back({registerStatistic<std::uint64_t>("packet_bytes", counted.name),
+                               registerStatistic<std::uint64_t>("packet_latency", counted.name)});
+    }
+}
+
+void MerlinFacing::init(unsigned int phase) {
+    or_fatal(*this, [&] {
+        for (MerlinPort& each : ports_) each.shake_hands(phase);
+        if (phase >= 2) forward_untimed();
+    });
+}
+
+void MerlinFacing::complete(unsigned int /*phase*/) {
+    or_fatal(*this, [&] { forward_untimed(); });
+}
+
+void MerlinFacing::forward_untimed() {
+    for (int index = 0; index < port_count(); ++index) {
+        while (SST::Event* const event = ports_[index].receive_untimed())
+            route_untimed(index, event);
+    }
+}
+
+void MerlinFacing::setup() {
+    for (MerlinPort& each : ports_) each.greet_silent_nic();
+    if (std::any_of(ports_.begin(), ports_.end(),
+                    [](const MerlinPort& each) { return each.to_stock_nic(); })) {
+        probe_link_->send(ticks_until(first_probe), nullptr);
+    }
+}
+
+void MerlinFacing::probe_nics(SST::Event* /*alarm*/) {
+    for (MerlinPort& each : ports_) {
+        if (!each.to_stock_nic()) continue;
+        // The stock NIC looks at its credit one flit time after it gets some.
+        each.flush_out_oversize(
+            timebase().ticks(FlitRate(each.offer().flit_bytes, each.bandwidth()).time(2)) + 1);
+    }
+    if (now() < last_probe) probe_link_->send(ticks_until(2 * now()), nullptr);
+}
+
+void MerlinFacing::receive(SST::Event* event, int port) {
+    or_fatal(*this, [&] {
+        if (type_of(event) == merlin::BaseRtrEvent::CREDIT) {
+            const std::unique_ptr<merlin::credit_event> credit(
+                static_cast<merlin::credit_event*>(event));
+            ports_[port].note_credit(*credit);
+            receive_credit(port, credit->vc, credit->credits);
+        } else if (type_of(event) == merlin::BaseRtrEvent::CTRL) {
+            throw InputError(
+                "enable_congestion_management",
+                "Lanner does not forward Merlin's control packets; turn it off on the hr_routers");
+        } else {
+            receive_packet(port, event);
+        }
+    });
+}
+
+Packet* MerlinFacing::admit(int port, merlin::RtrEvent& event, void* cargo) {
+    ports_[port].check_arrival(event);
+    if (event.getSizeInFlits() > max_packet_flits) {
+        throw InputError("flit_size", "a packet has more than ", max_packet_flits,
+                         " flits; raise it");
+    }
+    ports_[port].note_held(event.getSizeInFlits());
+    Packet* const packet = kernel().packets().take();
+    *packet = {};
+    packet->cargo = cargo;
+    packet->created = now();
+    packet->bytes = static_cast<std::uint32_t>(flits_for(event.getSizeInBits(), 8));
+    packet->flits = static_cast<std::uint16_t>(event.getSizeInFlits());
+    packet->level = packet->lane = static_cast<std::uint8_t>(event.getRouteVN());
+    return packet;
+}
+
+void MerlinFacing::arrive(int port, Event arrival) {
+    // Empty packets, or long ticks, can bring two at once; the kernel would not keep their order.
+    arrival.time = last_arrival_[port] = std::max(arrival.time, last_arrival_[port] + 1);
+    kernel().send(arrival);
+    run_by(arrival.time);
+}
+
+void* MerlinFacing::release(Packet* packet, Time time) {
+    statistics_[packet->level].bytes->addData(packet->bytes);
+    statistics_[packet->level].latency->addData(time - packet->created);
+    void* const cargo = packet->cargo;
+    kernel().packets().give(packet);
+    return cargo;
+}
+
+void MerlinFacing::return_credit(int port, Time time, int queue, int flits) {
+    ports_[port].note_held(-flits);
+    ports_[port].link()->send(ticks_until(time), new merlin::credit_event(queue, flits));
+}
+
+}  // namespace lanner

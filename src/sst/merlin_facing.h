@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/traffic_class.h"
+#include "sst/kernel_component.h"
+#include "sst/merlin_port.h"
+
+namespace lanner {
+
+// The statistics of `MerlinFacing`, for SST_ELI_DOCUMENT_STATISTICS.
+#define LANNER_PACKET_STATISTICS                                                         \
+    {"packet_bytes", "Each packet that leaves for a Merlin link, by class", "bytes", 1}, \
+        {"packet_latency", "From its head's arrival over a Merlin link until then", "ps", 1}
+
+/// A kernel whose packets come and go over Merlin's links.
+class MerlinFacing : public KernelComponent {
+public:
+    explicit MerlinFacing(SST::ComponentId_t id) : KernelComponent(id) {}
+
+    void init(unsigned int phase) override;
+    void setup() override;
+    void complete(unsigned int phase) override;
+
+    void add_port(const std::string& name, const MerlinPort::Offer& offer);
+    MerlinPort& port(int index) { return ports_[index]; }
+    int port_count() const { return static_cast<int>(ports_.size()); }
+
+    /// A packet that stands in for `cargo`, which holds or is `event`, from now on.
+    Packet* admit(int port, merlin::RtrEvent& event, void* cargo);
+    /// Hands such a packet to the kernel.
+    void arrive(int port, Event arrival);
+    /// Counts a packet that leaves at `time`, frees it and returns its cargo.
+    void* release(Packet* packet, Time time);
+    void return_credit(int port, Time time, int queue, int flits);
+
+protected:
+    void register_statistics(const TrafficClasses& classes);
+
+    // These take over the event.
+    virtual void receive_packet(int port, SST::Event* event) = 0;
+    virtual void route_untimed(int port, SST::Event* event) = 0;
+
+    virtual void receive_credit(int port, int queue, int flits) = 0;
+
+private:
+    struct ClassStatistics {
+        Statistic* bytes;
+        Statistic* latency;
+    };
+
+    void receive(SST::Event* event, int port);
+    void forward_untimed();
+    void probe_nics(SST::Event* alarm);
+
+    std::vector<MerlinPort> ports_;
+    std::vector<Time> last_arrival_;
+    std::vector<ClassStatistics> statistics_;
+    SST::Link* probe_link_ = nullptr;
+};
+
+}  // namespace lanner

@@ -1,0 +1,123 @@
+#include "sst/merlin_port.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "sst/events.h"
+
+namespace lanner {
+
+using Word = merlin::RtrInitEvent;
+
+MerlinPort::MerlinPort(SST::Link* link, const Offer& offer)
+    : link_(link), offer_(offer), peer_buffers_(offer.queues) {}
+
+std::vector<SST::Event*> MerlinPort::introduction() const {
+    SST::Event* const rate = handshake(Word::REPORT_BW, 0, bits_per_second(offer_.bandwidth));
+    SST::Event* const id = handshake(Word::REPORT_ID, offer_.id);
+    if (!offer_.to_nic) return {rate, id, handshake(Word::REPORT_PORT, offer_.port)};
+    const SST::UnitAlgebra flit(concat(8 * offer_.flit_bytes, "b"));
+    return {rate, handshake(Word::REPORT_FLIT_SIZE, 0, flit), id};
+}
+
+void MerlinPort::shake_hands(unsigned int phase) {
+    if (link_ == nullptr || silent_) return;
+    if (phase == 0) {
+        for (SST::Event* const word : introduction()) link_->sendUntimedData(word);
+    } else if (phase == 1) {
+        hear_introduction();
+    } else if (phase == 2) {
+        for (int queue = 0; queue < offer_.queues; ++queue) {
+            link_->sendUntimedData(new merlin::credit_event(queue, offer_.credits));
+        }
+    }
+}
+
+void MerlinPort::hear_introduction() {
+    const auto refuse = [&] {
+        throw InputError(concat("port", offer_.port), "the topology expects a ",
+                         offer_.to_nic ? "NIC" : "router",
+                         " here, and the link leads to something else");
+    };
+    const auto expect = [&](Word::Commands command) {
+        std::unique_ptr<Word> word(dynamic_cast<Word*>(link_->recvUntimedData()));
+        if (word != nullptr && word->command != command) refuse();
+        return word;
+    };
+    const auto rate = expect(Word::REPORT_BW);
+    if (rate == nullptr) {
+        if (!offer_.to_nic) refuse();
+        silent_ = true;
+        return;
+    }
+    offer_.bandwidth = std::min(offer_.bandwidth, rate->ua_value.getDoubleValue());
+    if (!offer_.to_nic) {
+        if (!expect(Word::REPORT_ID) || !expect(Word::REPORT_PORT)) refuse();
+        return;
+    }
+    to_stock_nic_ = dynamic_cast<NicGreeting*>(rate.get()) == nullptr;
+    const auto wanted = expect(Word::REQUEST_VNS);
+    if (wanted == nullptr) refuse();
+    if (to_stock_nic_ && wanted->int_value > offer_.queues) {
+        throw InputError("num_vns", "is ", offer_.queues, ", but endpoint ", offer_.id,
+                         " asks for ", wanted->int_value, " virtual networks; raise it");
+    }
+    link_->sendUntimedData(handshake(Word::REQUEST_VNS, offer_.queues));
+    for (int vn = 0; vn < wanted->int_value; ++vn)
+        link_->sendUntimedData(handshake(Word::REQUEST_VNS, vn));
+}
+
+SST::Event* MerlinPort::receive_untimed() {
+    while (link_ != nullptr) {
+        SST::Event* const event = link_->recvUntimedData();
+        if (event == nullptr || type_of(event) != merlin::BaseRtrEvent::CREDIT) return event;
+        const std::unique_ptr<merlin::credit_event> credit(
+            static_cast<merlin::credit_event*>(event));
+        if (credit->vc >= offer_.queues) {
+            throw InputError("num_vns", "the peer on port", offer_.port,
+                             " has more virtual networks or VCs; give all routers the same");
+        }
+        peer_buffers_[credit->vc] += credit->credits;
+    }
+    return nullptr;
+}
+
+void MerlinPort::greet_silent_nic() {
+    if (!silent_) return;
+    for (SST::Event* const word : introduction()) link_->send(word);
+    link_->send(handshake(Word::REQUEST_VNS, offer_.queues));
+    for (int queue = 0; queue < offer_.queues; ++queue)
+        link_->send(new merlin::credit_event(queue, offer_.credits));
+    std::fill(peer_buffers_.begin(), peer_buffers_.end(), not_yet_known);
+}
+
+void MerlinPort::flush_out_oversize(SST::SimTime_t ticks) {
+    constexpr int loan = 1 << 24;
+    if (std::exchange(heard_, false) || held_flits_ > 0 || !to_stock_nic_) return;
+    for (int queue = 0; queue < offer_.queues; ++queue) {
+        link_->send(new merlin::credit_event(queue, loan));
+        link_->send(ticks, new merlin::credit_event(queue, -loan));
+    }
+}
+
+void MerlinPort::refuse_departure(merlin::RtrEvent& packet, int queue) const {
+    if (peer_buffers_[queue] == not_yet_known) return;
+    const std::string peer =
+        offer_.to_nic ? concat("endpoint ", offer_.id) : concat("the router on port", offer_.port);
+    if (peer_buffers_[queue] > 0)
+        refuse_size(packet, peer_buffers_[queue], "input_buf_size", " of " + peer);
+    throw InputError(offer_.to_nic ? "vn_remap" : "num_vns", peer, " does not use virtual network ",
+                     packet.getRouteVN(), ", on which endpoint ", packet.getTrustedSrc(),
+                     " sends; give both ends the same");
+}
+
+void MerlinPort::refuse_size(merlin::RtrEvent& packet, int flits, const char* key,
+                             const std::string& whose) const {
+    throw InputError(key + whose, "its ", flits * offer_.flit_bytes,
+                     "B for each queue cannot hold a ", packet.getSizeInFlits() * offer_.flit_bytes,
+                     "B packet from endpoint ", packet.getTrustedSrc(),
+                     "; raise it, or send smaller packets");
+}
+
+}  // namespace lanner

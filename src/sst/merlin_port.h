@@ -1,0 +1,84 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/time.h"
+#include "sst/headers.h"
+
+namespace lanner {
+
+/// A switch's end of a link that speaks Merlin's protocol: the handshake, and what it tells of
+/// the peer. Credits count per virtual network towards a NIC, and per VC towards a router.
+class MerlinPort {
+public:
+    struct Offer {
+        bool to_nic = false;
+        /// The endpoint's for a NIC, else the switch's own.
+        int id = 0;
+        int port = 0;
+        double bandwidth = 0;
+        int flit_bytes = 0;
+        /// How many virtual networks or VCs there are, and the flits that each may send here.
+        int queues = 0;
+        int credits = 0;
+        /// The parameter that sets `credits`.
+        const char* buffer_key = "";
+    };
+
+    /// `link` is null on a port without a cable.
+    MerlinPort(SST::Link* link, const Offer& offer);
+
+    SST::Link* link() const { return link_; }
+    const Offer& offer() const { return offer_; }
+    /// The lower of both ends' rates, once the handshake is over.
+    double bandwidth() const { return offer_.bandwidth; }
+    int peer_credits(int queue) const { return std::max(0, peer_buffers_[queue]); }
+
+    /// Phases 0 to 2 of the handshake.
+    void shake_hands(unsigned int phase);
+    /// The next untimed packet, or null. Files the peer's first credits on the way.
+    SST::Event* receive_untimed();
+    /// Repeats the handshake in simulated time for a NIC whose owner never called `init()`.
+    void greet_silent_nic();
+
+    /// Refuses a packet that the buffer on this side, or on the other, could never hold.
+    void check_arrival(merlin::RtrEvent& packet) {
+        heard_ = true;
+        if (packet.getSizeInFlits() > offer_.credits)
+            refuse_size(packet, offer_.credits, offer_.buffer_key, "");
+    }
+    void check_departure(merlin::RtrEvent& packet, int queue) const {
+        if (packet.getSizeInFlits() > peer_buffers_[queue]) refuse_departure(packet, queue);
+    }
+    void note_credit(const merlin::credit_event& credit) {
+        if (peer_buffers_[credit.vc] == not_yet_known) peer_buffers_[credit.vc] = credit.credits;
+    }
+
+    /// A stock NIC waits for ever, and in silence, with a packet larger than all its credit. If
+    /// the link has been quiet since the last call, this lends it credit for `ticks`, so that
+    /// such a packet comes out and is refused.
+    void flush_out_oversize(SST::SimTime_t ticks);
+    bool to_stock_nic() const { return to_stock_nic_; }
+    void note_held(int flits) { held_flits_ += flits; }
+
+    [[noreturn]] void refuse_size(merlin::RtrEvent& packet, int flits, const char* key,
+                                  const std::string& whose) const;
+
+private:
+    static constexpr int not_yet_known = -1;
+
+    std::vector<SST::Event*> introduction() const;
+    void hear_introduction();
+    void refuse_departure(merlin::RtrEvent& packet, int queue) const;
+
+    SST::Link* link_;
+    Offer offer_;
+    std::vector<int> peer_buffers_;
+    bool silent_ = false;
+    bool to_stock_nic_ = false;
+    bool heard_ = false;
+    int held_flits_ = 0;
+};
+
+}  // namespace lanner

@@ -1,0 +1,110 @@
+#include "sst/switch_settings.h"
+
+#include <array>
+#include <utility>
+
+#include "sst/declarations.h"
+
+namespace lanner {
+namespace {
+
+/// hr_router's name for something, and Lanner's.
+constexpr std::array<std::pair<const char*, const char*>, 5> synonyms = {{
+    {"flit_size", "flit"},
+    {"xbar_bw", "speedup"},
+    {"input_latency", "latency"},
+    {"input_buf_size", "input_buffer"},
+    {"output_buf_size", "output_buffer"},
+}};
+
+bool is_about_sharing(const std::string& name) {
+    return name == "buffer_sharing" || name == "lane_min" || name == "lane_max";
+}
+
+}  // namespace
+
+Parameters SwitchSettings::parameters(const SwitchModel& model) {
+    Parameters all = {
+        {"id", Unit::integer, Parameter::required, "0..1000000000",
+         "The router's number in its topology."},
+        {"num_ports", Unit::integer, Parameter::required, "1..4096", "How many ports it has."},
+        {"num_vns", Unit::integer, "2", "1..32",
+         "Virtual networks. Each is a class with a lane of its own."},
+        class_names,
+        {"link_bw", Unit::bandwidth, Parameter::required, "1Mb/s..1000Tb/s",
+         "A link runs at the lower of its ends' rates."},
+        {"flit_size", Unit::size, "", "1B..1KiB", "In place of flit."},
+        {"xbar_bw", Unit::bandwidth, "", "1Mb/s..100000Tb/s",
+         "In place of speedup: the crossbar's rate at each port."},
+        {"input_latency", Unit::time, "", "0ps..1s",
+         "In place of latency, which is then this, output_latency and the flit and a half that "
+         "hr_router adds."},
+        {"input_buf_size", Unit::size, "", "1B..1GiB", "In place of input_buffer: for each VC."},
+        {"output_buf_size", Unit::size, "", "1B..1GiB", "In place of output_buffer: for each VC."},
+        {"oql_track_port", Unit::flag, "false", "",
+         "Show adaptive routing a whole port's queue, not one VC's."},
+    };
+    for (Parameter parameter : model.info.parameters) {
+        if (std::string(parameter.name) == "credit_return") parameter.fallback = "head";
+        if (!is_about_sharing(parameter.name)) all.push_back(parameter);
+    }
+    return all;
+}
+
+SwitchSettings::SwitchSettings(const SwitchModel& model, Settings given)
+    : declared_(parameters(model)), settings_(std::move(given)) {
+    id = static_cast<int>(params().integer("id"));
+    ports = static_cast<int>(params().integer("num_ports"));
+    bandwidth = params().number("link_bw");
+    track_whole_port = params().flag("oql_track_port");
+    classes = classes_of_vns(settings_, static_cast<int>(params().integer("num_vns")));
+    translate();
+    design = model.configure(Params(settings_, "", model.info.parameters), classes);
+    discipline = configure(arbiter_models(), settings_, "arbiter.", classes);
+
+    for (int port = 0; port < ports; ++port) {
+        const auto lanes = design->lanes.lanes_out_of(id, ports, port);
+        for (int vn = 0; vn < static_cast<int>(lanes.size()); ++vn) {
+            if (lanes[vn] == bit(vn)) continue;
+            throw InputError(
+                design->lanes_key(),
+                "Merlin counts credits by virtual network, so each keeps "
+                "the lane of its number; remove it, and choose lanes with the NICs' vn_remap");
+        }
+    }
+}
+
+void SwitchSettings::translate() {
+    const auto given = [&](const char* name) { return settings_.count(name) != 0; };
+    for (const auto& [merlins, ours] : synonyms) {
+        if (given(merlins) && given(ours))
+            throw InputError(merlins, "and ", ours, " set the same thing; remove one");
+    }
+    settings_.emplace("credit_return", params().text("credit_return"));
+    if (given("flit_size")) settings_["flit"] = concat(params().integer("flit_size"), "B");
+    if (given("xbar_bw"))
+        settings_["speedup"] = std::to_string(params().number("xbar_bw") / bandwidth);
+    if (given("latency")) return;
+
+    // hr_router waits for its crossbar's clock, half a period on average, and then for one flit.
+    const auto flit = static_cast<int>(params().integer("flit"));
+    const Time stages = FlitRate(flit, 2 * bandwidth * params().number("speedup")).time(1) +
+                        FlitRate(flit, bandwidth).time(1);
+    const Time input = given("input_latency") ? params().integer("input_latency") : 0;
+    settings_["latency"] = concat(
+        input + stages + params().integer("crossbar_latency") + params().integer("output_latency"),
+        "ps");
+}
+
+SwitchSettings::Buffer SwitchSettings::buffer(const char* per_vc, const char* per_port,
+                                              int vcs) const {
+    const bool is_per_vc = params().has(per_vc);
+    const std::int64_t bytes =
+        is_per_vc ? params().integer(per_vc) : params().integer(per_port) / vcs;
+    // Merlin rounds to the nearest flit.
+    const std::int64_t flits =
+        (bytes + (is_per_vc ? design->flit_bytes / 2 : 0)) / design->flit_bytes;
+    return {static_cast<int>(flits), is_per_vc ? per_vc : per_port};
+}
+
+}  // namespace lanner

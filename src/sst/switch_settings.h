@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "switch/switch.h"
+
+namespace lanner {
+
+/// A switch as a Merlin script sets it up: under hr_router's names, or the model's own.
+class SwitchSettings {
+public:
+    struct Buffer {
+        /// For each VC.
+        int flits;
+        const char* key;
+    };
+
+    static Parameters parameters(const SwitchModel& model);
+
+    SwitchSettings(const SwitchModel& model, Settings given);
+
+    Buffer input_buffer(int vcs) const { return buffer("input_buf_size", "input_buffer", vcs); }
+    Buffer output_buffer(int vcs) const { return buffer("output_buf_size", "output_buffer", vcs); }
+
+    int id;
+    int ports;
+    double bandwidth;
+    bool track_whole_port;
+    TrafficClasses classes;
+    std::unique_ptr<SwitchDesign> design;
+    std::unique_ptr<Discipline> discipline;
+
+private:
+    void translate();
+    Buffer buffer(const char* per_vc, const char* per_port, int vcs) const;
+    Params params() const { return {settings_, "", declared_}; }
+
+    Parameters declared_;
+    Settings settings_;
+};
+
+}  // namespace lanner

@@ -1,0 +1,46 @@
+#include "port/buffer.h"
+
+#include <gtest/gtest.h>
+
+#include "core/error.h"
+#include "core/random.h"
+
+namespace lanner {
+namespace {
+
+std::vector<QueueNeed> two_of_three() { return {{true, 100, "a"}, {}, {true, 200, "b"}}; }
+
+TEST(Buffer, StaticSplitsAmongTheQueuesInUse) {
+    const BufferPlan plan = BufferPolicy{"size", "", 1000}.plan(two_of_three(), 1, 10);
+    EXPECT_EQ(plan.shares[0].limit, 50);
+    EXPECT_EQ(plan.shares[1].limit, 0);
+    EXPECT_EQ(plan.pool.free, 0);
+}
+
+TEST(Buffer, RefusesAPacketThatCouldNeverFit) {
+    EXPECT_THROW((BufferPolicy{"size", "", 390}.plan(two_of_three(), 1, 10)), InputError);
+    EXPECT_THROW((BufferPolicy{"size", "", 290, true}.plan(two_of_three(), 1, 10)), InputError);
+}
+
+TEST(Buffer, SharedKeepsEachMinimumAndMaximumAndItsSize) {
+    BufferPlan plan = BufferPolicy{"size", "", 1000, true, 200, 700}.plan(two_of_three(), 1, 10);
+    Random random(4, 0, Purpose::routing);
+    int most_used = 0;
+    for (int step = 0; step < 20'000; ++step) {
+        Share& share = plan.shares[std::size_t{2} * random.below(2)];
+        const auto flits = static_cast<int>(1 + random.below(20));
+        if (random.below(2) == 0) {
+            plan.pool.give(share, std::min(flits, share.used));
+            continue;
+        }
+        const bool fits = plan.pool.fits(share, flits);
+        ASSERT_TRUE(fits || share.used + flits > 20);
+        if (fits) plan.pool.take(share, flits);
+        most_used = std::max(most_used, share.used);
+        ASSERT_LE(plan.shares[0].used + plan.shares[2].used, 100);
+    }
+    EXPECT_EQ(most_used, 70);
+}
+
+}  // namespace
+}  // namespace lanner

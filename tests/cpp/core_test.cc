@@ -1,0 +1,68 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "core/random.h"
+#include "core/statistics.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace lanner {
+namespace {
+
+TEST(Units, ReadAsSstSpellsThem) {
+    EXPECT_EQ(parse_quantity("12.5GB/s", Unit::bandwidth),
+              parse_quantity("100 Gb/s", Unit::bandwidth));
+    EXPECT_EQ(parse_quantity("4KiB", Unit::size), 4096);
+    EXPECT_EQ(parse_quantity("4kB", Unit::size), 4000);
+    EXPECT_EQ(parse_quantity("1.5us", Unit::time), 1'500'000);
+    EXPECT_FALSE(parse_quantity("4", Unit::size));
+    EXPECT_FALSE(parse_quantity("4ns", Unit::size));
+    EXPECT_FALSE(parse_quantity("nan", Unit::number));
+}
+
+TEST(Text, ReadsAPythonListLikeAPlainOne) { EXPECT_EQ(split("[1, 'a']", ','), split("1,a", ',')); }
+
+TEST(FlitRate, RoundsAPacketOnceAndNotEachFlit) {
+    const FlitRate rate(1, 3e9);
+    EXPECT_EQ(rate.time(1), 2667);
+    EXPECT_EQ(rate.time(3000), 8'000'000);
+}
+
+TEST(Random, LogAgreesWithTheLibrary) {
+    Random random(1, 0, Purpose::arrivals);
+    for (int draw = 0; draw < 10'000; ++draw) {
+        const double value = random.unit();
+        ASSERT_NEAR(Random::log(value), std::log(value), 1e-12);
+    }
+}
+
+TEST(Random, StreamsDifferByPurposeAndNode) {
+    const auto first = [](int node, Purpose purpose) { return Random(1, node, purpose).word(); };
+    EXPECT_NE(first(0, Purpose::arrivals), first(0, Purpose::routing));
+    EXPECT_NE(first(0, Purpose::arrivals), first(1, Purpose::arrivals));
+}
+
+TEST(Histogram, PlacesAnyValueWithinItsPrecision) {
+    Random random(2, 0, Purpose::arrivals);
+    for (int draw = 0; draw < 2000; ++draw) {
+        const auto value = static_cast<Time>(random.word() >> (4 + random.below(60)));
+        Histogram histogram;
+        histogram.add(value);
+        Time found = -1;
+        histogram.for_each([&](Time middle, std::uint64_t /*count*/) { found = middle; });
+        ASSERT_LE(std::abs(found - value), value / 512) << value;
+    }
+}
+
+TEST(TimeSeries, StaysBoundedAndLosesNothing) {
+    TimeSeries series(1, 10);
+    for (Time time = 0; time < 100'000; time += 100) series.at(time).messages += 1;
+    std::uint64_t total = 0;
+    for (const auto& bin : series.bins()) total += bin.messages;
+    EXPECT_EQ(total, 1000);
+    EXPECT_LE(series.bins().size(), 10);
+}
+
+}  // namespace
+}  // namespace lanner

@@ -1,0 +1,83 @@
+#include "core/kernel.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/random.h"
+
+namespace lanner {
+namespace {
+
+using Seen = std::tuple<Time, std::uint32_t>;
+
+/// Passes each event on to a random node, near or far, and sometimes wakes itself.
+class Relay final : public Node {
+public:
+    static constexpr Time lookahead = 100;
+
+    Relay(Kernel& kernel, NodeId id, std::vector<std::vector<Seen>>& due, std::vector<Seen>& seen)
+        : kernel_(kernel), id_(id), due_(due), seen_(seen), random_(3, id, Purpose::routing) {}
+
+    void step(Time now, Inbox inbox) override {
+        EXPECT_GT(now, last_step_) << "one step must get all that is due";
+        last_step_ = now;
+        for (const Event& event : inbox) {
+            seen_.emplace_back(event.time, event.rank());
+            if (event.kind == EventKind::wake_up) continue;
+            const Time delay = lookahead + (Time{random_.below(8)} << random_.below(18));
+            const auto port = static_cast<int>(random_.below(4));
+            kernel_.send(expected(
+                Event::of(EventKind::notice, now + delay, random_.below(due_.size()), port)));
+            kernel_.wake(
+                expected(Event::of(EventKind::wake_up, now + 1 + random_.below(150), id_)));
+        }
+    }
+
+    void finish(Time /*end*/, Survey& /*survey*/) override {}
+
+    Event expected(const Event& event) {
+        due_[event.node].emplace_back(event.time, event.rank());
+        return event;
+    }
+
+private:
+    Kernel& kernel_;
+    NodeId id_;
+    std::vector<std::vector<Seen>>& due_;
+    std::vector<Seen>& seen_;
+    Random random_;
+    Time last_step_ = -1;
+};
+
+class KernelInStrides : public testing::TestWithParam<Time> {};
+
+TEST_P(KernelInStrides, GivesEachNodeItsEventsOnceAndInOrder) {
+    constexpr NodeId nodes = 5;
+    constexpr Time end = 5'000'000;
+    Kernel kernel(nodes, Relay::lookahead, 1000);
+    std::vector<std::vector<Seen>> due(nodes);
+    std::vector<std::vector<Seen>> seen(nodes);
+    for (NodeId id = 0; id < nodes; ++id) {
+        auto relay = std::make_unique<Relay>(kernel, id, due, seen[id]);
+        for (int port = 0; port < 20; ++port)
+            kernel.send(relay->expected(Event::of(EventKind::notice, 0, id, port)));
+        kernel.add(id, std::move(relay));
+    }
+    kernel.end_at(end);
+    for (Time limit = 0; limit < end;) kernel.run_until(limit += GetParam());
+
+    for (NodeId id = 0; id < nodes; ++id) {
+        std::sort(due[id].begin(), due[id].end());
+        due[id].erase(std::lower_bound(due[id].begin(), due[id].end(), Seen{end, 0}),
+                      due[id].end());
+        EXPECT_GT(seen[id].size(), 1000);
+        EXPECT_EQ(seen[id], due[id]);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernel, KernelInStrides, testing::Values(37, 64, 10'000, 10'000'000));
+
+}  // namespace
+}  // namespace lanner

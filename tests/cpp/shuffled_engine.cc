@@ -1,0 +1,41 @@
+// lanner-engine on a kernel that runs nodes in a random order and wakes them for nothing.
+// No result may change.
+#include <utility>
+
+#include "core/random.h"
+#include "engine/command.h"
+
+namespace lanner {
+namespace {
+
+class ShuffledKernel final : public Kernel {
+public:
+    explicit ShuffledKernel(const Blueprint& blueprint)
+        // Narrow slots and a short wheel also take events by other paths than in the real engine.
+        : Kernel(blueprint.kernel_nodes(), std::max<Time>(1, blueprint.lookahead() / 3), 0),
+          lookahead_(blueprint.lookahead()) {}
+
+private:
+    void reorder(NodeId* first, NodeId* last) override {
+        for (auto left = last - first; left > 1; --left)
+            std::swap(first[left - 1], first[random_.below(left)]);
+        // Beside an event that is already pending, where a needless step could do most harm.
+        const Time pending = next_time();
+        const NodeId node = first != last && random_.below(2) == 0 ? *first : random_.below(size());
+        if (pending == never || !owns(node) || random_.below(2) == 0) return;
+        send(Event::of(EventKind::wake_up,
+                       pending + lookahead_ * random_.below(3) + random_.below(2), node));
+    }
+
+    Time lookahead_;
+    Random random_{0, 0, Purpose::routing};
+};
+
+}  // namespace
+}  // namespace lanner
+
+int main(int argc, char** argv) {
+    return lanner::run_command({argv + 1, argv + argc}, [](const lanner::Blueprint& blueprint) {
+        return std::make_unique<lanner::ShuffledKernel>(blueprint);
+    });
+}
