@@ -1,0 +1,65 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import lanner
+from lanner._sst_install import mpi_launcher
+from lanner._units import parse
+
+ROOT = Path(__file__).absolute().parents[2]
+BUILD = ROOT / "build" / "check"
+EXAMPLES = ROOT / "examples"
+SHARED = ROOT.parent / "shared" / "experiments"
+
+# One flit takes 1 ns.
+ONE_SWITCH = {
+    "run": {"warmup": "2us", "duration": "40us"},
+    "topology": {"kind": "single_switch", "hosts": 8},
+    "links": {"bandwidth": "64GB/s", "latency": "10ns"},
+    "switch": {"latency": "20ns"},
+    "job": {"a": {"message": "64B"}},
+}
+TREE = {"kind": "fat_tree", "arity": 2, "levels": 3}
+DRAGONFLY = {
+    "kind": "dragonfly",
+    "hosts_per_switch": 2,
+    "switches_per_group": 4,
+    "global_links_per_switch": 2,
+}
+
+
+def experiment(settings=None, base=ONE_SWITCH):
+    return lanner.Experiment(base).with_settings(settings or {})
+
+
+def simulate(settings=None, **options):
+    return lanner.run(experiment(settings), **options)
+
+
+def run_shuffled(described):
+    with mock.patch.dict(os.environ, LANNER_ENGINE=str(BUILD / "shuffled-engine")):
+        return lanner.run(described)
+
+
+def command(*arguments):
+    line = [sys.executable, "-m", "lanner", *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, text=True, timeout=300)
+
+
+def sst(script, *arguments, ranks=1, options=(), fails=False):
+    """What the script prints."""
+    line = ["sst", *options, str(script), "--", *map(str, arguments)]
+    if ranks > 1:
+        line = [*mpi_launcher(), "-n", str(ranks), *line]
+    done = subprocess.run(
+        line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300
+    )
+    assert (done.returncode != 0) == fails, done.stdout[-3000:]
+    return done.stdout
+
+
+def simulated_ns(output):
+    return float(parse(re.search(r"simulated time: (.*)", output)[1], "time")) / 1000

@@ -1,0 +1,91 @@
+"""Random valid experiments, small enough to run in a moment."""
+
+from hypothesis import strategies as st
+
+import lanner
+
+pick = st.sampled_from
+
+TOPOLOGIES = st.one_of(
+    st.fixed_dictionaries({"kind": st.just("single_switch"), "hosts": st.integers(2, 13)}),
+    st.fixed_dictionaries(
+        {"kind": st.just("fat_tree"), "arity": pick([2, 3]), "levels": pick([2, 3])}
+    ),
+    st.fixed_dictionaries(
+        {
+            "kind": st.just("dragonfly"),
+            "hosts_per_switch": pick([1, 2]),
+            "switches_per_group": pick([2, 3]),
+            "global_links_per_switch": pick([1, 2]),
+        },
+        optional={"groups": pick([2, 3])},
+    ),
+)
+
+
+def arbiters(classes):
+    weights = st.lists(st.integers(1, 40), min_size=classes, max_size=classes)
+    return st.one_of(
+        pick([{"kind": "round_robin"}, {"kind": "strict_priority"}, {"kind": "vlarb"}]),
+        weights.map(lambda each: {"kind": "dtable", "table": [*map(list, enumerate(each))]}),
+    )
+
+
+def switches(classes):
+    lanes = st.lists(st.integers(0, 2), min_size=classes, max_size=classes)
+    common = {
+        "flit": pick(["16B", "64B"]),
+        "latency": pick(["3ns", "40ns"]),
+        "crossbar_latency": pick(["0ns", "2ns"]),
+        "speedup": pick([1, 1.3, 4]),
+        "input_buffer": pick(["2KiB", "8KiB"]),
+        "output_buffer": pick(["2KiB", "8KiB"]),
+        "buffer_sharing": pick(["static", "dynamic"]),
+        "credit_return": pick(["tail", "head"]),
+    }
+    return st.one_of(
+        st.fixed_dictionaries({"kind": st.just("infiniband"), **common}, optional={"sl2vl": lanes}),
+    )
+
+
+def jobs(names, finite):
+    return st.fixed_dictionaries(
+        {
+            "class": pick(names),
+            "pattern": pick(["uniform", "permutation", "incast", "hot_region", "connections"]),
+            "arrivals": pick(["bernoulli", "poisson", "constant", "burst"]),
+            "load": pick([0.1, 0.6, 1.0]),
+            "message": pick(["1B", "64B", "200B", "1000B"]),
+            **({"messages": st.integers(1, 40)} if finite else {}),
+        }
+    )
+
+
+@st.composite
+def experiments(draw, finite=None):
+    """With finite jobs only, or else with a duration."""
+    finite = draw(st.booleans()) if finite is None else finite
+    names = [f"c{level}" for level in range(draw(st.integers(1, 3)))]
+    link = st.fixed_dictionaries(
+        {
+            "bandwidth": pick(["16GB/s", "64GB/s", "100Gb/s"]),
+            "latency": pick(["1ns", "7ns", "50ns"]),
+        }
+    )
+    topology = draw(TOPOLOGIES)
+    return lanner.Experiment(
+        {
+            "seed": draw(st.integers(0, 99)),
+            "classes": names,
+            "run": {} if finite else {"warmup": "500ns", "duration": "2us"},
+            "topology": topology,
+            "routing": {"up": "random"}
+            if topology["kind"] == "fat_tree" and draw(st.booleans())
+            else {},
+            "links": {kind: draw(link) for kind in ("host", "local", "global")},
+            "switch": draw(switches(len(names))),
+            "nic": {"mtu": "256B", "header": draw(pick(["0B", "20B"]))},
+            "arbiter": draw(arbiters(len(names))),
+            "job": {f"j{n}": draw(jobs(names, finite)) for n in range(draw(st.integers(1, 3)))},
+        }
+    )

@@ -1,0 +1,47 @@
+"""Each way to install with pip gives a command that works away from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+import lanner
+from helpers import EXAMPLES, ROOT
+
+# Unoptimised, as the engine is compiled three times.
+CLEAN = {
+    key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "LANNER_ENGINE")
+} | {"CXXFLAGS": "-O0"}
+
+
+def call(*arguments, **options):
+    return subprocess.check_output(list(map(str, arguments)), text=True, env=CLEAN, **options)
+
+
+@pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
+def test_pip_install(tmp_path, form):
+    source = tmp_path / "source"
+    unwanted = ("build", "dist", "results", ".*", "*.egg-info", "__pycache__", "lanner-engine")
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(*unwanted))
+    if form == "git":
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for step in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Test"]):
+            call("git", *step, cwd=source)
+        package = f"git+{source.as_uri()}"
+    else:
+        call(sys.executable, "-m", "build", f"--{form}", "--outdir", "dist", source)
+        (package,) = (tmp_path / "dist").iterdir()
+
+    call(sys.executable, "-m", "venv", "--without-pip", "env")
+    call(sys.executable, "-m", "pip", "--python", "env/bin/python", "install", "--no-deps", package)
+    shutil.rmtree(source)
+    # The dependencies come from the environment of the tests, after the new one's own packages.
+    (site,) = tmp_path.glob("env/lib/python*/site-packages")
+    (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    assert str(site) in call("env/bin/python", "-c", "import lanner; print(lanner.__file__)")
+    example = shutil.copy(EXAMPLES / "incast.toml", tmp_path)
+    assert lanner.run(example).fingerprint in call("env/bin/lanner", "run", example)

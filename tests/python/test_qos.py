@@ -1,0 +1,113 @@
+"""Arbiters and lane maps in a running network."""
+
+import pytest
+from pytest import approx
+
+import lanner
+from helpers import EXAMPLES, SHARED, simulate
+
+CLASSES = ["x", "y", "z"]
+
+
+def contend(arbiter, sizes=("512B",) * 3, senders=(0, 1, 2), settings=None):
+    jobs = {
+        name: {
+            "class": name,
+            "hosts": host,
+            "pattern": "fixed",
+            "targets": 7,
+            "load": 1,
+            "message": size,
+        }
+        for name, size, host in zip(CLASSES, sizes, senders, strict=True)
+    }
+    return simulate(
+        {
+            "classes": CLASSES,
+            "job": jobs,
+            "arbiter": arbiter,
+            "switch.speedup": 4,
+            **(settings or {}),
+        }
+    )
+
+
+def shares(*arguments, **options):
+    return approx(contend(*arguments, **options).classes["accepted"].to_list(), abs=0.005)
+
+
+@pytest.mark.parametrize("senders", [(0, 1, 2), (0, 0, 0)], ids=["switch", "nic"])
+@pytest.mark.parametrize(
+    ("arbiter", "expected"),
+    [
+        ({"kind": "round_robin"}, [1 / 11, 2 / 11, 8 / 11]),
+        ({"kind": "strict_priority"}, [1, 0, 0]),
+        ({"kind": "vlarb", "high": "0:0", "low": "0:4,1:3,2:1"}, [4 / 16, 4 / 16, 8 / 16]),
+        ({"kind": "dtable", "table": [["x", 5], ["y", 12], ["z", 3]]}, [0.25, 0.6, 0.15]),
+    ],
+)
+def test_an_arbiter_divides_a_link(arbiter, expected, senders):
+    assert expected == shares(arbiter, ("64B", "128B", "512B"), senders)
+
+
+def test_starvation_is_saturation():
+    result = contend({"kind": "strict_priority"})
+    assert result.status == "saturated"
+    assert result.jobs["saturated"].to_list() == [False, True, True]
+
+
+def test_vlarb_serves_lanes_and_not_classes():
+    arbiter = {"kind": "vlarb", "high": "0:0", "low": "3:8,9:24"}
+    assert shares(arbiter, settings={"switch.sl2vl": [9, 3, 3]}) == [0.75, 0.125, 0.125]
+
+
+def test_a_port_may_have_its_own_lane_map():
+    arbiter = {"kind": "vlarb", "high": "0:0", "low": "0:8,1:8,2:8,5:48"}
+    rule = {"inputs": "1", "outputs": "7", "sl2vl": [0, 5, 2]}
+    assert shares(arbiter, settings={"switch.port_sl2vl": [rule]}) == [0.125, 0.75, 0.125]
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"switch.speedup": 1}, "without speed-up"),
+        ({"switch.sl2vl": 0}, "share one lane"),
+        ({}, None),
+    ],
+)
+def test_an_arbiter_without_a_say_is_warned_of(settings, reason):
+    warnings = contend({"kind": "strict_priority"}, settings=settings).summary["warnings"]
+    assert [reason in warning for warning in warnings] == ([True] if reason else [])
+
+
+def test_the_qos_classes_of_the_readme_example_keep_their_rates():
+    classes = lanner.run(EXAMPLES / "seven_classes.toml").classes
+    assert classes["accepted"][:4].to_list() == approx([0.01, 0.016, 0.23, 0.28], rel=0.03)
+    assert (classes["accepted"] / classes["offered"]).idxmin() == "BK"
+
+
+def test_the_incast_example_shows_what_its_class_is_worth():
+    def latency(settings):
+        return lanner.run(lanner.load(EXAMPLES / "incast.toml", settings)).jobs.at[
+            "mpi", "latency_mean_ns"
+        ]
+
+    assert latency({"job.mpi.class": "storage"}) > 10 * latency({})
+
+
+@pytest.mark.shared
+@pytest.mark.parametrize(
+    ("name", "settings", "accepted"),
+    [
+        ("vlarb_port", {}, [2 / 7, 4 / 7, 1 / 7]),
+        ("dtable_port", {}, [0.2, 0.64, 0.16]),
+        ("fifo_switch", {}, [0.618]),
+        ("df1056", {}, [0.4]),
+        ("df1056", {"job.uniform.pattern": "adversarial"}, [1 / 32]),
+    ],
+)
+def test_reference_experiments_run_unchanged(name, settings, accepted):
+    jobs = lanner.run(lanner.load(SHARED / f"{name}.toml", settings)).jobs
+    assert jobs["accepted"].to_list() == approx(accepted, rel=0.01)
+    if accepted == [0.4]:
+        assert jobs.at["uniform", "latency_mean_ns"] == approx(166, rel=0.1)
