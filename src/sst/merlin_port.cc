@@ -27,7 +27,9 @@ void MerlinPort::shake_hands(unsigned int phase) {
         for (SST::Event* const word : introduction()) link_->sendUntimedData(word);
     } else if (phase == 1) {
         hear_introduction();
-    } else if (phase == 2) {
+    }
+    // A phase early towards routers: if no NIC speaks, nothing else would keep init going.
+    if (phase == (offer_.to_nic ? 2 : 1)) {
         for (int queue = 0; queue < offer_.queues; ++queue) {
             link_->sendUntimedData(new merlin::credit_event(queue, offer_.credits));
         }

@@ -54,6 +54,11 @@ public:
         const int vn = arbiter_->pick(contenders);
         free_at_ = cycle + contenders.heads[vn].flits;
         vcs_[standing[vn]].last_turn = ++turns_;
+        if (to_nic) {
+            // SST 16's hr_router charges the VC, though a NIC returns credit by virtual network.
+            credits[standing[vn]] += static_cast<int>(contenders.heads[vn].flits);
+            credits[vn] -= static_cast<int>(contenders.heads[vn].flits);
+        }
         return standing[vn];
     }
 

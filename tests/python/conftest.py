@@ -15,6 +15,9 @@ if (BUILD / "lanner-engine").exists():
     os.environ.setdefault("SST_LIB_PATH", str(BUILD / ".libs"))
 os.environ["PYTHONPATH"] = str(ROOT / "python")
 
+# Ranks that spin would starve each other, as tests run side by side.
+os.environ.setdefault("OMPI_MCA_mpi_yield_when_idle", "1")
+
 settings.register_profile(
     "lanner",
     derandomize=True,

@@ -46,7 +46,7 @@ def run_shuffled(described):
 
 def command(*arguments):
     line = [sys.executable, "-m", "lanner", *map(str, arguments)]
-    return subprocess.run(line, capture_output=True, text=True, timeout=300)
+    return subprocess.run(line, capture_output=True, text=True, timeout=120)
 
 
 def sst(script, *arguments, ranks=1, options=(), fails=False):
@@ -55,7 +55,7 @@ def sst(script, *arguments, ranks=1, options=(), fails=False):
     if ranks > 1:
         line = [*mpi_launcher(), "-n", str(ranks), *line]
     done = subprocess.run(
-        line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300
+        line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120
     )
     assert (done.returncode != 0) == fails, done.stdout[-3000:]
     return done.stdout

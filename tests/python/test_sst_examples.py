@@ -1,0 +1,53 @@
+"""Each script in examples/sst shows what docs/sst.md says it does."""
+
+import re
+
+import pytest
+from pytest import approx
+
+import lanner
+from helpers import EXAMPLES, command, simulated_ns, sst
+
+pytestmark = pytest.mark.sst
+
+SCRIPTS = EXAMPLES / "sst"
+
+
+def allreduce_us(output):
+    return float(re.search(r"Allreduce: .*latency ([\d.]+) us", output)[1])
+
+
+@pytest.mark.parametrize(("ranks", "options"), [(1, []), (2, []), (1, ["--timebase=100as"])])
+def test_experiment(ranks, options):
+    sst(SCRIPTS / "experiment.py", ranks=ranks, options=options)
+    assert (
+        lanner.run(EXAMPLES / "incast.toml").fingerprint
+        in command("collect", "results/incast").stdout
+    )
+
+
+def test_swap():
+    ours, theirs = (simulated_ns(sst(SCRIPTS / "swap.py", *each)) for each in ([], ["hr_router"]))
+    assert ours == approx(theirs, rel=0.05)
+
+
+def test_the_hog_slows_the_allreduce_and_the_arbiter_restores_it():
+    alone, shared, qos = (
+        allreduce_us(sst(SCRIPTS / "ember_qos.py", mode)) for mode in ("alone", "shared", "qos")
+    )
+    assert shared > 2 * alone
+    assert qos < 1.25 * alone
+
+
+def test_ember_on_an_experiment():
+    assert allreduce_us(sst(SCRIPTS / "ember_on_experiment.py")) > 0
+    assert lanner.collect("results/ember").jobs.at["flood", "accepted"] > 0.1
+
+
+def test_cpus_reach_memory_beside_background_traffic():
+    if not lanner._sst_install.has_element("miranda", "BaseCPU"):
+        pytest.skip("this SST has no Miranda")
+    idle, shared, qos = (
+        simulated_ns(sst(SCRIPTS / "memory.py", mode)) for mode in ("idle", "shared", "qos")
+    )
+    assert idle < qos < shared / 2
