@@ -1,6 +1,6 @@
 """Turns merged records into the summary and the tables of a result."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ _PERCENTILES = {"p50": 50, "p90": 90, "p99": 99}
 
 @dataclass(frozen=True)
 class Traffic:
-    """A job, or all jobs of a class."""
+    """A job, or several together."""
 
     tally: Tally
     senders: Collection[int]
@@ -33,10 +33,6 @@ class Analysis:
             job.name: Traffic(records.jobs[number], set(job.hosts) - records.silent_hosts[number])
             for number, job in enumerate(setup.jobs)
         }
-        self.classes = {
-            name: _combined(self.jobs[job.name] for job in setup.jobs if job.class_name == name)
-            for name in setup.classes
-        }
         tallies = records.jobs.values()
         self.end = records.end
         if self.ended_by_jobs and all(tally.finished for tally in tallies):
@@ -46,6 +42,7 @@ class Analysis:
         self.bin_width = setup.time("bin")
         while self.end > self.bin_width * setup.time("most_bins"):
             self.bin_width *= 2
+        self.saturated = {name: self._saturated(name) for name in self.jobs}
 
     def result(self, engine: str, warnings: list[str]) -> Result:
         total = _combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
@@ -69,7 +66,9 @@ class Analysis:
                 "switches": self.setup.topology.switches,
             },
             "packets": self._packets(total),
-            "classes": {name: self._figures(traffic) for name, traffic in self.classes.items()},
+            "classes": self._grouped("class", {name: [name] for name in self.setup.classes}),
+            "traffic_classes": self._grouped("class", self.setup.filled["traffic_classes"]),
+            "vfabrics": self._grouped("vfabric", {name: [name] for name in self.setup.vfabrics}),
             "jobs": {
                 job.name: self._job_figures(job.name, job.class_name) for job in self.setup.jobs
             },
@@ -95,7 +94,7 @@ class Analysis:
                 "diagnosis": _diagnosis.explain_stall(self.records, self.setup),
             }
         return {
-            "status": "saturated" if any(map(self._saturated, self.jobs)) else "ok",
+            "status": "saturated" if any(self.saturated.values()) else "ok",
             "diagnosis": [],
         }
 
@@ -138,13 +137,24 @@ class Analysis:
             "bytes": sums["bytes"],
         }
 
+    def _grouped(self, key: str, groups: Mapping[str, Collection[str]]) -> dict[str, Any]:
+        """For each group, the figures of the jobs whose `key` has one of its values."""
+        figures = {}
+        for group, values in groups.items():
+            jobs = [
+                name for name, job in self.setup.filled["job"].items() if job.get(key) in values
+            ]
+            figures[group] = self._figures(_combined(self.jobs[name] for name in jobs))
+            figures[group]["saturated"] = any(self.saturated[name] for name in jobs)
+        return figures
+
     def _job_figures(self, name: str, class_name: str) -> dict[str, Any]:
         tally = self.jobs[name].tally
         return {
             "class": class_name,
             **self._figures(self.jobs[name]),
             "finish_ns": tally.last_delivery / 1000 if tally.finished else None,
-            "saturated": self._saturated(name),
+            "saturated": self.saturated[name],
         }
 
     def _bins(self, tally: Tally) -> list[Bin]:

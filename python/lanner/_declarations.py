@@ -87,12 +87,29 @@ EXTERNAL = Model(
     (Parameter("hosts", "hosts", "", "", "No job may use them. Without SST they stay idle."),),
 )
 
+VFABRIC = Model(
+    "vfabric",
+    "vfabric",
+    "A set of hosts tied to a traffic class, as a table [vfabric.NAME].",
+    (
+        Parameter("hosts", "hosts", "all", "", "Its jobs run and send only within these."),
+        Parameter(
+            "traffic_class",
+            "name",
+            REQUIRED,
+            "",
+            "A class, or a group of classes in [traffic_classes].",
+        ),
+    ),
+)
+
 JOB = Model(
     "job",
     "job",
     "What every job takes, whatever its kind.",
     (
-        Parameter("class", "class", "", "", "The job's traffic class. Unset, the first."),
+        Parameter("class", "class", "", "", "Unset, the first of all, or of its vFabric."),
+        Parameter("vfabric", "name", "", "", "The vFabric that confines it."),
         Parameter("hosts", "hosts", "all", "", 'Where it runs, in rank order, such as "0-7,12".'),
         Parameter(
             "size",

@@ -11,10 +11,9 @@ from lanner._declarations import (
     JOB,
     LINK_KINDS,
     LINKS,
-    MOST_CLASSES,
-    REQUIRED,
     RUN,
     SEED,
+    VFABRIC,
     Model,
     Parameter,
 )
@@ -22,9 +21,30 @@ from lanner._errors import InputError, show
 from lanner._placement import Placer
 from lanner._ranges import format_ranges
 from lanner._topology import TOPOLOGIES, Topology
-from lanner._values import Scope, choose, default_of, flatten, refuse_unknown, require_table
+from lanner._values import (
+    Scope,
+    checked_name,
+    choose,
+    class_names,
+    fill,
+    refuse_unknown,
+    require_table,
+)
+from lanner._vfabrics import VFabric, traffic_classes
 
-_SECTIONS = ("run", "topology", "links", "routing", "switch", "nic", "arbiter", "job", "external")
+_SECTIONS = (
+    "run",
+    "topology",
+    "links",
+    "routing",
+    "switch",
+    "nic",
+    "arbiter",
+    "job",
+    "traffic_classes",
+    "vfabric",
+    "external",
+)
 _MOST_JOBS = 65535
 _MOST_BINS = 100_000
 _AUTOMATIC_BINS = 250
@@ -50,7 +70,7 @@ class Setup:
         self.scope = Scope()
         self.filled = self._fill("", {"seed": tables.get("seed", 1)}, [SEED])
         """The experiment with every default filled in."""
-        self.classes = self.filled["classes"] = _class_names(tables.get("classes", ["default"]))
+        self.classes = self.filled["classes"] = class_names(tables.get("classes", ["default"]))
         self.flat |= {f"classes.{level}": name for level, name in enumerate(self.classes)}
 
         self.topology = self._read_topology(given["topology"])
@@ -62,6 +82,8 @@ class Setup:
         self.filled["switch"] = self._fill_model("switch", given["switch"])
         self.filled["nic"] = self._fill("nic.", given["nic"], sole_model("nic").parameters)
         self.filled["arbiter"] = self._fill_model("arbiter", given["arbiter"])
+        self.filled["traffic_classes"] = traffic_classes(given["traffic_classes"], self.scope)
+        self.vfabrics = self._read_vfabrics(given["vfabric"])
         self.jobs = self._read_jobs(given["job"])
         self.filled["run"] = self._read_run(given["run"])
 
@@ -81,19 +103,8 @@ class Setup:
         parameters: Iterable[Parameter],
         also: Iterable[str] = (),
     ) -> Table:
-        declared = {parameter.name: parameter for parameter in parameters}
-        refuse_unknown(prefix, table, [*declared, *also])
-        filled = {}
-        for name, parameter in declared.items():
-            if name not in table and parameter.default == REQUIRED:
-                raise InputError(
-                    f"{prefix}{name}: is required; see lanner models for what it takes"
-                )
-            if name in table or parameter.default:
-                filled[name] = table[name] if name in table else default_of(parameter)
-                self.flat[prefix + name] = flatten(
-                    prefix + name, filled[name], parameter, self.scope
-                )
+        filled, flat = fill(prefix, table, parameters, self.scope, also)
+        self.flat |= flat
         return filled
 
     def _fill_model(
@@ -144,6 +155,18 @@ class Setup:
             )
         return {**table, "kind": kind if kind in usable else usable[0]}
 
+    def _read_vfabrics(self, tables: Mapping[str, Any]) -> dict[str, VFabric]:
+        self.filled["vfabric"] = {}
+        for name, table in tables.items():
+            key = f"vfabric.{checked_name('vfabric', name)}"
+            self.filled["vfabric"][name] = self._fill(
+                f"{key}.", require_table(key, table), VFABRIC.parameters
+            )
+        return {
+            name: VFabric.read(name, values, self.filled["traffic_classes"], self.scope)
+            for name, values in self.filled["vfabric"].items()
+        }
+
     def _read_jobs(self, tables: Mapping[str, Any]) -> list[PlacedJob]:
         if len(tables) > _MOST_JOBS or not (tables or self.external):
             raise InputError(f"job: there must be 1 to {_MOST_JOBS} jobs, each a table [job.NAME]")
@@ -151,17 +174,29 @@ class Setup:
         self.filled["job"] = {}
         jobs = []
         for number, (name, table) in enumerate(tables.items()):
-            key = f"job.{_checked_name('job', name)}"
+            key = f"job.{checked_name('job', name)}"
             if not isinstance(table, Mapping):
                 raise InputError(f"{key}: is outside any job; put it below a heading [job.NAME]")
-            job = self._fill_model(key, {"class": self.classes[0], **table}, JOB.parameters)
+            job, scope = self._read_job(key, table)
             size = int(job["size"]) if "size" in job else None
-            hosts = self.scope.host_list(f"{key}.hosts", job["hosts"])
+            hosts = scope.host_list(f"{key}.hosts", job["hosts"])
             hosts = placer.place(name, hosts, size, job["placement"] == "random")
             self.flat |= {f"jobs.{number}": name, f"{key}.hosts": format_ranges(hosts)}
             self.filled["job"][name] = job
             jobs.append(PlacedJob(name, job["class"], hosts))
         return jobs
+
+    def _read_job(self, key: str, table: Mapping[str, Any]) -> tuple[Table, Scope]:
+        if "vfabric" not in table:
+            return self._fill_model(
+                key, {"class": self.classes[0], **table}, JOB.parameters
+            ), self.scope
+        vfabric = self.vfabrics[choose(f"{key}.vfabric", table["vfabric"], self.vfabrics)]
+        job = self._fill_model(key, {"class": vfabric.classes[0], **table}, JOB.parameters)
+        scope = vfabric.confine(key, job, self.scope)
+        if "targets" in job:
+            self.flat[f"{key}.targets"] = format_ranges(scope.host_list(key, job["targets"]))
+        return job, scope
 
     def _read_run(self, table: Mapping[str, Any]) -> Table:
         run = self._fill("run.", table, RUN.parameters)
@@ -190,24 +225,6 @@ def _round_up(picoseconds: float) -> int:
     """The next of 1, 2, 5, 10, 20, 50 and so on."""
     steps: Iterable[int] = (digit * 10**power for power in range(19) for digit in (1, 2, 5))
     return next(step for step in steps if step >= picoseconds)
-
-
-def _checked_name(key: str, name: object) -> str:
-    if not isinstance(name, str) or not name.strip() or not name.isprintable():
-        raise InputError(f"{key}: {show(name)} is not a name; use printable text on one line")
-    return name
-
-
-def _class_names(value: object) -> list[str]:
-    if not isinstance(value, list | tuple) or not 0 < len(value) <= MOST_CLASSES:
-        raise InputError(
-            f'classes: must list 1 to {MOST_CLASSES} names, such as ["mpi", "storage"]'
-        )
-    names = [_checked_name("classes", name) for name in value]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"classes: {show(name)} is listed twice; list it once")
-    return names
 
 
 def _refuse_keys_of_other_kinds(

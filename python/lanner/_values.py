@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lanner import _units
-from lanner._declarations import MOST_PORTS, Parameter
+from lanner._declarations import MOST_CLASSES, MOST_PORTS, REQUIRED, Parameter
 from lanner._errors import InputError, show, suggest
 from lanner._ranges import format_ranges, parse_ranges
+
+_MOST_LISTED = 32
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,44 @@ def refuse_unknown(prefix: str, table: Mapping[str, Any], known: Iterable[str]) 
             raise InputError(f"{prefix}{name}: unknown key; {suggest(name, names)}")
 
 
+def checked_name(key: str, name: object) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(f"{key}: {show(name)} is not a name; use printable text on one line")
+    return name
+
+
+def class_names(value: object) -> list[str]:
+    if not isinstance(value, list | tuple) or not 0 < len(value) <= MOST_CLASSES:
+        raise InputError(
+            f'classes: must list 1 to {MOST_CLASSES} names, such as ["mpi", "storage"]'
+        )
+    names = [checked_name("classes", name) for name in value]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"classes: {show(name)} is listed twice; list it once")
+    return names
+
+
+def fill(
+    prefix: str,
+    table: Mapping[str, Any],
+    parameters: Iterable[Parameter],
+    scope: Scope,
+    also: Iterable[str] = (),
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """A table with its defaults filled in, and its flat form. `also` are keys read elsewhere."""
+    declared = {parameter.name: parameter for parameter in parameters}
+    refuse_unknown(prefix, table, [*declared, *also])
+    filled, flat = {}, {}
+    for name, parameter in declared.items():
+        if name not in table and parameter.default == REQUIRED:
+            raise InputError(f"{prefix}{name}: is required; add it. {parameter.help}")
+        if name in table or parameter.default:
+            filled[name] = table[name] if name in table else default_of(parameter)
+            flat[prefix + name] = flatten(prefix + name, filled[name], parameter, scope)
+    return filled, flat
+
+
 def default_of(parameter: Parameter) -> object:
     """The default as a file would hold it."""
     if parameter.unit == "flag":
@@ -77,6 +117,15 @@ def flatten(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
         return str(scope.level_of(key, value))
     if unit == "hosts":
         return format_ranges(scope.host_list(key, value))
+    if unit in ("integers", "classes"):
+        return _listed(
+            key,
+            value,
+            replace(parameter, unit={"integers": "integer", "classes": "class"}[unit]),
+            scope,
+        )
+    if unit == "name":
+        return checked_name(key, value)
     if unit == "port tables":
         return _port_tables(key, value, parameter, scope)
     return _weights(key, value, parameter, scope)
@@ -140,6 +189,14 @@ def _per_class(key: str, value: Any, parameter: Parameter, scope: Scope) -> str:
         given = value[name] if name in value else default_of(one)
         texts.append(flatten(f"{key}.{name}", given, one, scope))
     return ",".join(texts)
+
+
+def _listed(key: str, value: object, item: Parameter, scope: Scope) -> str:
+    if not isinstance(value, list | tuple) or not 0 < len(value) <= _MOST_LISTED:
+        raise InputError(
+            f"{key}: {show(value)} is not a list of 1 to {_MOST_LISTED}; write [a, b, ...]"
+        )
+    return ",".join(flatten(f"{key}[{n}]", each, item, scope) for n, each in enumerate(value))
 
 
 def weight_entries(key: str, value: object, noun: str) -> list[tuple[object, object]]:

@@ -3,7 +3,8 @@
 namespace lanner {
 
 // Each name is a function, defined in the file of that name, that returns its model.
-#define LANNER_ARBITERS round_robin(), strict_priority(), vlarb(), dtable()
+#define LANNER_ARBITERS \
+    round_robin(), strict_priority(), vlarb(), dtable(), deficit_round_robin(), scfq()
 
 ArbiterModel LANNER_ARBITERS;
 

@@ -32,6 +32,8 @@ struct alignas(64) Packet {
     std::uint32_t bytes = 0;
     std::uint16_t flits = 0;
     std::uint16_t job = 0;
+    /// The port by which it will leave, in a switch of several stages.
+    std::uint16_t output = 0;
     /// The service level: the position of the packet's class.
     std::uint8_t level = 0;
     /// The lane, and the routing channel beneath it, on the link last chosen.

@@ -10,8 +10,8 @@ namespace lanner {
 namespace {
 
 Unit unit_of_values(Unit unit) {
-    const bool list =
-        unit == Unit::class_weights || unit == Unit::lane_weights || unit == Unit::integers;
+    const bool list = unit == Unit::class_weights || unit == Unit::lane_weights ||
+                      unit == Unit::integers || unit == Unit::class_names;
     return list ? Unit::integer : unit;
 }
 

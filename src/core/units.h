@@ -21,6 +21,7 @@ enum class Unit : std::uint8_t {
     lane_weights,
     port_tables,
     integers,
+    class_names,
     text,
 };
 

@@ -31,7 +31,7 @@ Blueprint::Blueprint(const Netlist& described)
       routing(configure(routing_models(), netlist.settings(), "routing.",
                         Shape(netlist.settings(), netlist.integer("seed")))),
       nic(Params(netlist.settings(), "nic.", NicDesign::info().parameters), classes.size(),
-          design->lanes.without_exceptions()) {
+          design->nic_lanes()) {
     for (const std::string& name : netlist.list("jobs")) add_job(name);
     if (netlist.settings().count("endpoints") != 0) attach_endpoints();
     if (end != never || !endpoints.empty()) return;
@@ -94,9 +94,16 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
             discipline->require_service(classes, level, lowest_bit(lanes));
         }
     }
-    const auto needs = design->lanes.needs(lanes_of_level, classes, channels);
+    auto needs = design->lanes.needs(lanes_of_level, classes, channels);
+    int channels_in_use = channels;
+    for (int channel = 0; channel < channels && !from_host; ++channel) {
+        if (routing->uses_channel(node, port, channel)) continue;
+        --channels_in_use;
+        for (std::size_t queue = channel; queue < needs.size(); queue += channels)
+            needs[queue] = {};
+    }
     const auto divide = [&](const BufferPolicy& buffer) {
-        return buffer.plan(needs, channels, design->flit_bytes);
+        return buffer.plan(needs, channels_in_use, design->flit_bytes);
     };
 
     PortPlan plan;
@@ -133,9 +140,12 @@ std::string Blueprint::why_arbiter_has_no_say() const {
 }
 
 std::vector<std::string> Blueprint::check() const {
+    int channels = 1;
     for (NodeId node = 0; node < netlist.nodes(); ++node) {
-        for (int port = 0; port < netlist.ports(node); ++port) plan(node, port);
+        for (int port = 0; port < netlist.ports(node); ++port)
+            channels = std::max(channels, plan(node, port).link.channels);
     }
+    design->smallest_inner_queue(classes, channels);
     const std::string& kind = netlist.text("arbiter.kind");
     const std::string reason = why_arbiter_has_no_say();
     if (kind == arbiter_models().front().info.name || reason.empty()) return {};

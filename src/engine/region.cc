@@ -36,7 +36,7 @@ Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
 }
 
 void Region::add_switch(NodeId node) {
-    SwitchSite site{context_, node, {}, blueprint_.routing->make(node)};
+    SwitchSite site{context_, node, &blueprint_.classes, {}, blueprint_.routing->make(node)};
     for (int port = 0; port < netlist_.ports(node); ++port)
         site.ports.push_back(blueprint_.plan(node, port));
     kernel_.add(node, blueprint_.design->build(std::move(site)));

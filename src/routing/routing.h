@@ -33,6 +33,8 @@ public:
     virtual std::unique_ptr<Router> make(NodeId node) const = 0;
     /// The channels that a lane needs on such a link, to be free of deadlock.
     virtual int channels(LinkKind /*kind*/) const { return 1; }
+    /// Whether any packet takes that channel out of that port. If none does, it gets no buffer.
+    virtual bool uses_channel(NodeId /*node*/, int /*port*/, int /*channel*/) const { return true; }
 };
 
 /// The topology's figures, under the names that experiments give them.

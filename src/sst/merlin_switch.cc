@@ -56,6 +56,8 @@ private:
     merlin::Topology* topology_;
     VcNumbering numbering_;
     SwitchSettings::Buffer output_buffer_;
+    /// Of those behind the input buffer.
+    SwitchSettings::Buffer smallest_buffer_;
     MerlinOccupancy occupancy_;
     Time latency_;
     /// While the switch holds no packet, its events can wait for the next one.
@@ -69,6 +71,7 @@ MerlinSwitch::MerlinSwitch(SST::ComponentId_t id, const SwitchModel& model, cons
       topology_(or_fatal(*this, [&] { return load_topology(); })),
       numbering_(*topology_, static_cast<int>(settings_.classes.size())),
       output_buffer_(or_fatal(*this, [&] { return settings_.output_buffer(numbering_.vcs()); })),
+      smallest_buffer_(output_buffer_),
       occupancy_(*topology_, settings_.ports, numbering_.vcs(), output_buffer_.flits,
                  settings_.track_whole_port),
       latency_(std::max(timebase().grain(),
@@ -79,6 +82,9 @@ MerlinSwitch::MerlinSwitch(SST::ComponentId_t id, const SwitchModel& model, cons
             throw InputError("num_vns", "with this routing a port would have over ", most_queues,
                              " VCs; lower it");
         }
+        const auto inner =
+            settings_.design->smallest_inner_queue(settings_.classes, numbering_.channels());
+        if (inner && inner->flits < smallest_buffer_.flits) smallest_buffer_ = *inner;
         for (int index = 0; index < settings_.ports; ++index) {
             const bool nic = topology_->isHostPort(index);
             const int queues = nic ? vns : numbering_.vcs();
@@ -130,6 +136,7 @@ void MerlinSwitch::setup() {
         settings_.classes.size() > 1 ? settings_.discipline.get() : nullptr;
     SwitchSite site{{&kernel(), discipline, settings_.design->flit_bytes, 0},
                     inside,
+                    &settings_.classes,
                     {},
                     std::make_unique<TopologyRouter>(*this),
                     &occupancy_,
@@ -170,8 +177,9 @@ Hop MerlinSwitch::route(const Packet& packet, int input) {
         throw InputError(concat("port", output), "has no link, but endpoint ",
                          event.getTrustedSrc(), " sends through it to endpoint ", event.getDest());
     }
-    if (packet.flits > output_buffer_.flits)
-        port(output).refuse_size(event, output_buffer_.flits, output_buffer_.key, "");
+    if (packet.flits > smallest_buffer_.flits) {
+        port(output).refuse_size(event, smallest_buffer_.flits, smallest_buffer_.key, "");
+    }
     port(output).check_departure(event, to_nic(output) ? packet.level : wrapper.getVC());
     return {output, to_nic(output) ? 0 : numbering_.channel(packet.level, wrapper.getVC())};
 }
@@ -234,5 +242,7 @@ void MerlinSwitch::route_untimed(int index, SST::Event* event) {
 
 LANNER_SWITCH_COMPONENT(InfiniBandComponent, "infiniband",
                         "An InfiniBand switch, in place of merlin.hr_router");
+LANNER_SWITCH_COMPONENT(OmniPathComponent, "omnipath",
+                        "An Omni-Path switch, in place of merlin.hr_router");
 
 }  // namespace lanner

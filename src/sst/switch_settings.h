@@ -9,11 +9,8 @@ namespace lanner {
 /// A switch as a Merlin script sets it up: under hr_router's names, or the model's own.
 class SwitchSettings {
 public:
-    struct Buffer {
-        /// For each VC.
-        int flits;
-        const char* key;
-    };
+    /// For each VC.
+    using Buffer = SwitchDesign::QueueSize;
 
     static Parameters parameters(const SwitchModel& model);
 

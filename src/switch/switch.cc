@@ -26,7 +26,7 @@ BufferPolicy buffer_policy(const Params& params, const std::string& name) {
 }  // namespace
 
 // Each name is a function, defined in the file of that name, that returns its model.
-#define LANNER_SWITCHES infiniband()
+#define LANNER_SWITCHES infiniband(), omnipath()
 
 SwitchModel LANNER_SWITCHES;
 

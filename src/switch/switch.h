@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ public:
 struct SwitchSite {
     PortContext context;
     NodeId node;
+    const TrafficClasses* classes;
     std::vector<PortPlan> ports;
     std::unique_ptr<Router> router;
     OccupancyObserver* observer = nullptr;
@@ -43,6 +45,21 @@ public:
 
     /// Why packets would never queue at the outputs, where the arbiter sits; empty if they can.
     virtual std::string why_outputs_stay_empty() const;
+
+    /// The flits that a queue can count on, and the parameter that sets them.
+    struct QueueSize {
+        int flits;
+        const char* key;
+    };
+
+    /// Of the queues between the input and output buffers, if links have at most so many channels.
+    /// Refuses classes whose packets would not fit.
+    virtual std::optional<QueueSize> smallest_inner_queue(const TrafficClasses& /*classes*/,
+                                                          int /*channels*/) const {
+        return std::nullopt;
+    }
+
+    virtual LaneMap nic_lanes() const { return lanes.without_exceptions(); }
 
     /// The parameter that maps classes to lanes.
     virtual const char* lanes_key() const = 0;

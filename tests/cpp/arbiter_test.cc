@@ -101,6 +101,26 @@ TEST(DTable, SharesFollowWeightsWhateverThePacketSizes) {
     }
 }
 
+TEST(DeficitRoundRobin, CarriesWhatATurnLeavesOverButNotThroughARest) {
+    const Settings settings = {{"kind", "deficit_round_robin"}, {"quantum", "192B,128B"}};
+    EXPECT_EQ(Link(settings, {2, 2}).picks(10), "0100101001");
+    Link resting(settings, {2, 2});
+    EXPECT_EQ(resting.picks(1), "0");
+    EXPECT_EQ(resting.picks(1, 0b10), "1");
+    EXPECT_EQ(resting.picks(2), "01");
+}
+
+// The tags are 2, 4, 6, ... for level 0 and 5, 10, ... for level 1.
+TEST(SelfClockedFairQueueing, SendsInTheOrderOfTags) {
+    EXPECT_EQ(Link({{"kind", "scfq"}, {"weight", "1,2"}}, {2, 10}).picks(7), "0010001");
+}
+
+TEST(SelfClockedFairQueueing, ALateLevelStartsAtTheVirtualTime) {
+    Link link({{"kind", "scfq"}}, {1, 1});
+    link.picks(100, 0b01);
+    EXPECT_EQ(link.picks(6), "010101");
+}
+
 Settings vlarb(const char* high, const char* low, const char* limit, const char* carry = "false") {
     return {{"kind", "vlarb"},
             {"high", high},

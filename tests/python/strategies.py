@@ -20,6 +20,14 @@ TOPOLOGIES = st.one_of(
         },
         optional={"groups": pick([2, 3])},
     ),
+    st.fixed_dictionaries(
+        {
+            "kind": pick(["torus", "mesh"]),
+            "shape": pick([[2], [7], [4, 3], [2, 2, 5]]),
+            "hosts_per_switch": pick([1, 2]),
+            "trunk": pick([1, 2]),
+        }
+    ),
 )
 
 
@@ -28,6 +36,10 @@ def arbiters(classes):
     return st.one_of(
         pick([{"kind": "round_robin"}, {"kind": "strict_priority"}, {"kind": "vlarb"}]),
         weights.map(lambda each: {"kind": "dtable", "table": [*map(list, enumerate(each))]}),
+        weights.map(lambda each: {"kind": "scfq", "weight": each}),
+        weights.map(
+            lambda each: {"kind": "deficit_round_robin", "quantum": [f"{9 * n}B" for n in each]}
+        ),
     )
 
 
@@ -45,6 +57,16 @@ def switches(classes):
     }
     return st.one_of(
         st.fixed_dictionaries({"kind": st.just("infiniband"), **common}, optional={"sl2vl": lanes}),
+        st.fixed_dictionaries(
+            {"kind": st.just("omnipath"), **common},
+            optional={
+                "centre_links": pick([1, 3]),
+                "centre_link_speedup": pick([0.5, 1]),
+                "centre_buffer": st.just("8KiB"),
+                "sc2sl": st.just([f"c{level}" for level in range(classes)] * 2),
+                "sc2vl": st.lists(st.integers(0, 2), min_size=6, max_size=6),
+            },
+        ).filter(lambda switch: "sc2sl" not in switch or "sc2vl" in switch),
     )
 
 
@@ -73,15 +95,14 @@ def experiments(draw, finite=None):
         }
     )
     topology = draw(TOPOLOGIES)
+    unordered = {"fat_tree": {"up": "random"}, "torus": {"spread": "packets"}}
     return lanner.Experiment(
         {
             "seed": draw(st.integers(0, 99)),
             "classes": names,
             "run": {} if finite else {"warmup": "500ns", "duration": "2us"},
             "topology": topology,
-            "routing": {"up": "random"}
-            if topology["kind"] == "fat_tree" and draw(st.booleans())
-            else {},
+            "routing": draw(pick([{}, unordered.get(topology["kind"], {})])),
             "links": {kind: draw(link) for kind in ("host", "local", "global")},
             "switch": draw(switches(len(names))),
             "nic": {"mtu": "256B", "header": draw(pick(["0B", "20B"]))},

@@ -44,6 +44,8 @@ def shares(*arguments, **options):
         ({"kind": "strict_priority"}, [1, 0, 0]),
         ({"kind": "vlarb", "high": "0:0", "low": "0:4,1:3,2:1"}, [4 / 16, 4 / 16, 8 / 16]),
         ({"kind": "dtable", "table": [["x", 5], ["y", 12], ["z", 3]]}, [0.25, 0.6, 0.15]),
+        ({"kind": "deficit_round_robin", "quantum": ["500B", "200B", "300B"]}, [0.5, 0.2, 0.3]),
+        ({"kind": "scfq", "weight": {"x": 2, "z": 7}}, [0.2, 0.1, 0.7]),
     ],
 )
 def test_an_arbiter_divides_a_link(arbiter, expected, senders):

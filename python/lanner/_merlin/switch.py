@@ -89,3 +89,9 @@ class InfiniBandSwitch(_Switch):
     """Lanner's InfiniBand switch, in place of hr_router."""
 
     _kind = "infiniband"
+
+
+class OmniPathSwitch(_Switch):
+    """Lanner's Omni-Path switch, in place of hr_router. xbar_bw is the rate within an MPort."""
+
+    _kind = "omnipath"

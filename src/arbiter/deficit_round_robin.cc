@@ -1,0 +1,57 @@
+// Shreedhar and Varghese, "Efficient Fair Queuing Using Deficit Round Robin".
+#include <cmath>
+
+#include "arbiter/arbiter.h"
+
+namespace lanner {
+namespace {
+
+struct Config {
+    static constexpr auto by = Discipline::By::level;
+    static constexpr const char* table_key = "quantum";
+
+    Config(const Params& params, const TrafficClasses& classes) {
+        for (const double bytes : params.per_class("quantum", classes.size()))
+            quantum.push_back(std::llround(bytes));
+    }
+
+    static Mask served() { return ~Mask{0}; }
+
+    std::vector<std::int64_t> quantum;
+};
+
+class DeficitRoundRobin final : public Arbiter {
+public:
+    explicit DeficitRoundRobin(const Config& config)
+        : quantum_(config.quantum), deficit_(quantum_.size()) {}
+
+    int pick(const Contenders& contenders) override {
+        owed_ &= contenders.after_idle ? 0 : contenders.ready;
+        while (!has_bit(owed_, level_) || deficit_[level_] < contenders.heads[level_].bytes) {
+            level_ = next_bit(contenders.ready, level_);
+            deficit_[level_] = quantum_[level_] + (has_bit(owed_, level_) ? deficit_[level_] : 0);
+            owed_ |= bit(level_);
+        }
+        deficit_[level_] -= contenders.heads[level_].bytes;
+        return level_;
+    }
+
+private:
+    const std::vector<std::int64_t>& quantum_;
+    /// The counters of levels outside `owed_` count as zero: a level that rests saves nothing.
+    std::vector<std::int64_t> deficit_;
+    Mask owed_ = 0;
+    int level_ = max_lanes - 1;
+};
+
+}  // namespace
+
+ArbiterModel deficit_round_robin() {
+    return {{"deficit_round_robin",
+             "Classes take turns of one quantum each, and keep what a turn leaves over.",
+             {{"quantum", Unit::size, "4KiB", "1B..1GiB", "What a class may send in each round.",
+               true}}},
+            ArbiterModel::construct<SharedConfig<DeficitRoundRobin, Config>>};
+}
+
+}  // namespace lanner

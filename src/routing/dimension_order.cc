@@ -1,0 +1,121 @@
+// Dimension-order routing on a torus or a mesh. A switch's ports lead to its hosts, then for each
+// dimension a trunk up and a trunk down; the first dimension varies fastest in switch numbers.
+// On a torus a packet takes channel 1 from the link that wraps round until it leaves that ring.
+#include <utility>
+
+#include "core/bits.h"
+#include "core/text.h"
+#include "routing/routing.h"
+
+namespace lanner {
+namespace {
+
+class DimensionOrder final : public Routing {
+public:
+    DimensionOrder(const Params& params, const Shape& shape)
+        : sizes(parse_ranges("topology.shape", shape.text("shape"))),
+          hosts_per_switch(shape["hosts_per_switch"]),
+          trunk(shape["trunk"]),
+          wraps(shape.text("kind") == "torus"),
+          spreads_packets(params.choice("spread") == "packets") {}
+
+    std::unique_ptr<Router> make(NodeId node) const override;
+
+    int channels(LinkKind kind) const override { return wraps && kind != LinkKind::host ? 2 : 1; }
+
+    bool uses_channel(NodeId node, int port, int channel) const override {
+        if (!wraps || port < static_cast<int>(hosts_per_switch)) return true;
+        const std::uint32_t direction = direction_of(port);
+        const std::uint32_t size = sizes[direction / 2];
+        const std::uint32_t position = coordinates(node)[direction / 2];
+        const std::uint32_t links_since_wrap =
+            direction % 2 == 0 ? (position + 1) % size : (size - position) % size;
+        return channel == 0 ? links_since_wrap > 0 : links_since_wrap < size / 2;
+    }
+
+    /// Twice the dimension, plus one for down.
+    std::uint32_t direction_of(int port) const { return (port - hosts_per_switch) / trunk; }
+
+    std::vector<std::uint32_t> coordinates(NodeId node) const {
+        std::vector<std::uint32_t> digits;
+        digits.reserve(sizes.size());
+        for (const std::uint32_t size : sizes)
+            digits.push_back(std::exchange(node, node / size) % size);
+        return digits;
+    }
+
+    std::vector<std::uint32_t> sizes;
+    std::uint32_t hosts_per_switch;
+    std::uint32_t trunk;
+    bool wraps;
+    bool spreads_packets;
+};
+
+class DimensionOrderRouter final : public Router {
+public:
+    DimensionOrderRouter(const DimensionOrder& grid, NodeId node)
+        : grid_(grid),
+          node_(node),
+          here_(grid.coordinates(node)),
+          packets_sent_(2 * here_.size()) {}
+
+    Hop route(const Packet& packet, int input) override {
+        std::uint32_t target = packet.destination / grid_.hosts_per_switch;
+        for (std::uint32_t dimension = 0; dimension < here_.size(); ++dimension) {
+            const std::uint32_t size = grid_.sizes[dimension];
+            const std::uint32_t there = std::exchange(target, target / size) % size;
+            if (there != here_[dimension]) return along(dimension, there, packet, input);
+        }
+        return {static_cast<int>(packet.destination % grid_.hosts_per_switch)};
+    }
+
+private:
+    Hop along(std::uint32_t dimension, std::uint32_t there, const Packet& packet, int input) {
+        const std::uint32_t size = grid_.sizes[dimension];
+        const std::uint32_t here = here_[dimension];
+        const std::uint64_t flow =
+            hash_of(std::uint64_t{packet.source} << 32U | packet.destination, node_);
+        const std::uint32_t hops_up = there > here ? there - here : there + size - here;
+        bool down = there < here;
+        if (grid_.wraps)
+            down = 2 * hops_up == size ? breaks_tie_down(flow, dimension) : 2 * hops_up > size;
+
+        const std::uint32_t direction = 2 * dimension + (down ? 1 : 0);
+        const std::uint64_t link =
+            (grid_.spreads_packets ? packets_sent_[direction]++ : flow) % grid_.trunk;
+        const bool wraps_now = here == (down ? 0 : size - 1);
+        const bool has_wrapped = packet.channel == 1 && grid_.direction_of(input) / 2 == dimension;
+        return {static_cast<int>(grid_.hosts_per_switch + direction * grid_.trunk + link),
+                wraps_now || has_wrapped ? 1 : 0};
+    }
+
+    bool breaks_tie_down(std::uint64_t flow, std::uint32_t dimension) {
+        ties_ ^= bit(static_cast<int>(dimension));
+        return grid_.spreads_packets ? has_bit(ties_, static_cast<int>(dimension))
+                                     : flow >> 63U != 0;
+    }
+
+    const DimensionOrder& grid_;
+    NodeId node_;
+    std::vector<std::uint32_t> here_;
+    std::vector<std::uint64_t> packets_sent_;
+    Mask ties_ = 0;
+};
+
+std::unique_ptr<Router> DimensionOrder::make(NodeId node) const {
+    return std::make_unique<DimensionOrderRouter>(*this, node);
+}
+
+}  // namespace
+
+RoutingModel dimension_order() {
+    return {{"dimension_order",
+             "For a torus or a mesh: one dimension after the other, each the shorter way round.",
+             {{"spread", Unit::choice, "flows", "flows|packets",
+               "Over a trunk's links, and both ways half round a ring: by source and destination, "
+               "which keeps order, or packet by "
+               "packet."}}},
+            RoutingModel::construct<DimensionOrder>};
+}
+
+}  // namespace lanner

@@ -1,0 +1,220 @@
+// MPorts of four ports around a buffered central crossbar. Cano-Cano et al., "QoS Provision in
+// Hierarchical and non-Hierarchical Switch Architectures", sections 2.2 and 3.2.
+//
+// Each link to the centre is a further terminal of the allocator: an output of its MPort's
+// crossbar, and an input of the central one. A port keeps to one link, and each of its queues has
+// a counterpart in the centre, so packets stay in order and no new cycle of waits can form.
+#include <algorithm>
+
+#include "switch/crossbar_switch.h"
+#include "switch/service_channels.h"
+
+namespace lanner {
+namespace {
+
+constexpr int mport_size = 4;
+
+class OmniPath final : public SwitchDesign {
+public:
+    OmniPath(const Params& params, const TrafficClasses& classes)
+        : OmniPath(params, ServiceChannels(params, classes)) {}
+
+    std::unique_ptr<Node> build(SwitchSite site) const override;
+    LaneMap nic_lanes() const override { return injection_lanes_; }
+    const char* lanes_key() const override { return "sl2sc, sc2sl or sc2vl"; }
+
+    std::string why_outputs_stay_empty() const override {
+        return centre_speedup > 1 ? std::string() : SwitchDesign::why_outputs_stay_empty();
+    }
+
+    std::optional<QueueSize> smallest_inner_queue(const TrafficClasses& classes,
+                                                  int channels) const override {
+        QueueSize smallest{max_packet_flits, "centre_buffer"};
+        for (const Share& share : centre_plan(classes, channels).shares) {
+            if (share.limit > 0) smallest.flits = std::min(smallest.flits, share.reserved);
+        }
+        return smallest;
+    }
+
+    /// One MPort's part of the centre: port by port, then lane by lane.
+    BufferPlan centre_plan(const TrafficClasses& classes, int channels) const {
+        const auto of_port = lanes.needs(lanes.lanes_out_of(0, 1, 0), classes, channels);
+        std::vector<QueueNeed> needs;
+        for (int port = 0; port < mport_size; ++port)
+            needs.insert(needs.end(), of_port.begin(), of_port.end());
+        return centre_buffer_.plan(needs, channels, flit_bytes);
+    }
+
+    int links;
+    double link_speedup;
+    double centre_speedup;
+    Time centre_latency;
+
+private:
+    OmniPath(const Params& params, const ServiceChannels& tables)
+        : SwitchDesign(params, LaneMap(tables.after_routing)),
+          links(static_cast<int>(params.integer("centre_links"))),
+          link_speedup(params.number("centre_link_speedup")),
+          centre_speedup(params.number("centre_speedup")),
+          centre_latency(params.integer("centre_latency")),
+          centre_buffer_{params.key("centre_buffer"), params.key(""),
+                         params.integer("centre_buffer"), input_buffer.dynamic},
+          injection_lanes_(tables.at_injection) {}
+
+    BufferPolicy centre_buffer_;
+    LaneMap injection_lanes_;
+};
+
+int most_channels(const SwitchSite& site) {
+    int most = 1;
+    for (const PortPlan& port : site.ports) most = std::max(most, port.link.channels);
+    return most;
+}
+
+std::size_t mports_of(const SwitchSite& site) {
+    return (site.ports.size() + mport_size - 1) / mport_size;
+}
+
+class OmniPathSwitch final : public CrossbarSwitch<OmniPathSwitch> {
+public:
+    OmniPathSwitch(const OmniPath& design, SwitchSite& site)
+        : CrossbarSwitch(design, site,
+                         std::vector<int>(mports_of(site) * design.links,
+                                          mport_size * design.lanes.lanes() * most_channels(site))),
+          kernel_(*site.context.kernel),
+          centres_(mports_of(site), design.centre_plan(*site.classes, most_channels(site))),
+          mport_rate_(multiple_of_fastest_link(site, design.speedup)),
+          link_rate_(multiple_of_fastest_link(site, design.link_speedup)),
+          centre_rate_(multiple_of_fastest_link(site, design.centre_speedup)),
+          centre_latency_(design.centre_latency),
+          links_(design.links),
+          channels_(most_channels(site)),
+          queues_per_port_(design.lanes.lanes() * channels_) {}
+
+    Terminal route(Terminal from, Packet& packet) {
+        if (is_link(from))
+            return {packet.output,
+                    static_cast<std::uint16_t>(ports_[packet.output].queue_on_link(packet))};
+        const Terminal to = route_to_port(from.port, packet);
+        packet.output = to.port;
+        return to.port / mport_size == from.port / mport_size
+                   ? to
+                   : centre_queue(from.port, lane_major(from));
+    }
+
+    bool admits(Terminal to, int flits, Time now) {
+        return is_link(to) ? centre_fits(to, flits) : CrossbarSwitch::admits(to, flits, now);
+    }
+
+    Time cross(Terminal from, Terminal to, Packet* packet, Time now) {
+        const Time free_at = transfer(*packet,
+                                      is_link(to)     ? link_rate_
+                                      : is_link(from) ? centre_rate_
+                                                      : mport_rate_,
+                                      now);
+        if (is_link(from)) {
+            kernel_.wake(Event::of(EventKind::credit, packet->tail, node_,
+                                   port_count_ + source_of(from), from.queue % queues_per_port_,
+                                   packet->flits));
+        } else {
+            leave_input(from, *packet, now);
+        }
+        if (is_link(to)) {
+            BufferPlan& centre = centres_[from.port / mport_size];
+            centre.pool.take(centre.shares[to.queue], packet->flits);
+            packet->tail += centre_latency_;
+            kernel_.wake(Event::arrival(now + centre_latency_, node_, port_count_ + from.port,
+                                        lane_major(from), packet));
+        } else {
+            enter_output(to, packet, now);
+        }
+        return free_at;
+    }
+
+    /// A packet reaches the centre, or its room there comes free.
+    void file_inner(const Event& event) {
+        const int source = event.port - port_count_;
+        const Terminal at = centre_queue(source, event.queue);
+        if (event.kind == EventKind::packet) {
+            allocator_.enqueue(at, event.packet);
+            return;
+        }
+        BufferPlan& centre = centres_[source / mport_size];
+        centre.pool.give(centre.shares[at.queue], static_cast<int>(event.value));
+        for (int link = 0; link < links_; ++link)
+            allocator_.retry(port_count_ + source / mport_size * links_ + link);
+    }
+
+    bool will_have_room(Terminal to, int flits) {
+        return is_link(to) ? centre_fits(to, flits) : CrossbarSwitch::will_have_room(to, flits);
+    }
+
+    Place place(Terminal at, Place::Stage stage) const {
+        if (!is_link(at)) return CrossbarSwitch::place(at, stage);
+        const int queue = at.queue % queues_per_port_;
+        return {node_, Place::Stage::centre, source_of(at), queue / channels_, queue % channels_};
+    }
+
+private:
+    bool is_link(Terminal terminal) const { return terminal.port >= port_count_; }
+    int mport_of(Terminal link) const { return (link.port - port_count_) / links_; }
+    int source_of(Terminal link) const {
+        return mport_of(link) * mport_size + link.queue / queues_per_port_;
+    }
+
+    /// An input queue's number if its link had as many channels as any.
+    int lane_major(Terminal input) const {
+        const int channels = ports_[input.port].link().channels;
+        return channels == channels_ ? input.queue
+                                     : input.queue / channels * channels_ + input.queue % channels;
+    }
+
+    Terminal centre_queue(int source, int queue) const {
+        const int position = source % mport_size;
+        return {static_cast<std::uint16_t>(port_count_ + source / mport_size * links_ +
+                                           position % links_),
+                static_cast<std::uint16_t>(position * queues_per_port_ + queue)};
+    }
+
+    bool centre_fits(Terminal link, int flits) const {
+        const BufferPlan& centre = centres_[mport_of(link)];
+        return centre.pool.fits(centre.shares[link.queue], flits);
+    }
+
+    Kernel& kernel_;
+    std::vector<BufferPlan> centres_;
+    FlitRate mport_rate_;
+    FlitRate link_rate_;
+    FlitRate centre_rate_;
+    Time centre_latency_;
+    int links_;
+    int channels_;
+    int queues_per_port_;
+};
+
+std::unique_ptr<Node> OmniPath::build(SwitchSite site) const {
+    return std::make_unique<OmniPathSwitch>(*this, site);
+}
+
+}  // namespace
+
+SwitchModel omnipath() {
+    Parameters own = ServiceChannels::parameters();
+    own.insert(
+        own.begin(),
+        {{"centre_links", Unit::integer, "2", "1..4", "From each MPort to the central crossbar."},
+         {"centre_link_speedup", Unit::number, "3", "0.1..4096",
+          "The rate of each, as a multiple of the switch's fastest link."},
+         {"centre_speedup", Unit::number, "3", "0.1..4096",
+          "Likewise, the central crossbar's rate. speedup is that within an MPort."},
+         {"centre_latency", Unit::time, "10ns", "1ps..1s",
+          "Added to latency for packets that cross the centre."},
+         {"centre_buffer", Unit::size, "224KiB", "1B..1GiB",
+          "Each MPort's part of the central crossbar's buffer."}});
+    return {{"omnipath",
+             "Groups of four ports around a buffered central crossbar, with up to 32 lanes.",
+             SwitchDesign::parameters_and(own)},
+            SwitchModel::construct<OmniPath>};
+}
+
+}  // namespace lanner
