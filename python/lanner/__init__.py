@@ -8,33 +8,48 @@ from lanner._experiment import Experiment, load
 from lanner._sst_graph import build_in_sst
 
 if TYPE_CHECKING:
+    from lanner._design import Design, design
     from lanner._doctor import doctor
     from lanner._reference import models
     from lanner._result import Result, read_result
     from lanner._run import collect, run
+    from lanner._studies import Reproduction, reproduce
+    from lanner._sweep import Sweep, sweep
 
 # Imported on first use: they need pandas, which the interpreter inside SST may not have.
 _LAZY = {
+    "Design": "_design",
+    "Reproduction": "_studies",
     "Result": "_result",
+    "Sweep": "_sweep",
     "collect": "_run",
+    "design": "_design",
     "doctor": "_doctor",
     "models": "_reference",
     "read_result": "_result",
+    "reproduce": "_studies",
     "run": "_run",
+    "sweep": "_sweep",
 }
 
 __all__ = [
+    "Design",
     "EngineError",
     "Experiment",
     "InputError",
+    "Reproduction",
     "Result",
+    "Sweep",
     "build_in_sst",
     "collect",
+    "design",
     "doctor",
     "load",
     "models",
     "read_result",
+    "reproduce",
     "run",
+    "sweep",
 ]
 
 

@@ -17,6 +17,25 @@ def parse_value(text: str) -> Any:
         return text.strip()
 
 
+def parse_values(text: str) -> list[Any]:
+    """Splits at the commas that are not inside a TOML array, table or string."""
+    values, pending = [], ""
+    for piece in text.split(","):
+        pending += piece
+        value = parse_value(pending)
+        if value == pending.strip() and pending.lstrip().startswith(("[", "{", '"', "'")):
+            pending += ","
+            continue
+        if pending.strip():
+            values.append(value)
+        pending = ""
+    if pending:
+        raise InputError(
+            f"--vary: {show(pending[:-1])} is not valid TOML; check its brackets and quotes"
+        )
+    return values
+
+
 def split_assignment(option: str, text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():

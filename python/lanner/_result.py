@@ -37,10 +37,12 @@ class Result:
         return str(self.summary["fingerprint"])
 
     def save(self, folder: PathLike) -> None:
-        """Writes summary.json and the CSV tables. Other files in the folder are left alone.
+        """Writes summary.json, the CSV tables and report.html. Other files are left alone.
 
         If this run was stuck and the one before was not, that one moves to `previous/`.
         """
+        from lanner._report.run import write_report
+
         folder = Path(folder)
         keep = self.status in STUCK and _status_in(folder) not in STUCK
         with replacing_files(folder, "previous" if keep else None) as draft:
@@ -48,6 +50,7 @@ class Result:
             write_csv(self.jobs.reset_index(), draft / "jobs.csv")
             for name in _STORED_TABLES:
                 write_csv(getattr(self, name), draft / f"{name}.csv")
+            write_report(self, draft / "report.html")
             text = json.dumps(self.summary, indent=2, ensure_ascii=False)
             (draft / "summary.json").write_text(text + "\n", encoding="utf-8")
 

@@ -15,6 +15,9 @@ FAILED, BAD_INPUT, STUCK, INTERRUPTED = 1, 2, 3, 130
 
 _COMMANDS = {
     "run": "simulate one experiment",
+    "sweep": "simulate an experiment at many settings and seeds",
+    "design": "make an arbitration table from bandwidth and latency targets",
+    "reproduce": "run a paper's experiments and judge its claims",
     "collect": "make results from what an SST script recorded",
     "models": "list the models, or one model's parameters",
     "doctor": "check whether SST, Merlin and the element library are found",

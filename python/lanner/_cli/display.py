@@ -1,18 +1,16 @@
 """What the commands print."""
 
-import math
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 
-from lanner import _cli
+from lanner import _cli, _overview
 from lanner._result import STUCK, Result
-from lanner._units import rounded_time
 
 
 def console(stderr: bool = False) -> Console:
@@ -49,38 +47,22 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], text_colu
     print()
 
 
-def duration(nanoseconds: float | None) -> str:
-    return (
-        "-" if nanoseconds is None or math.isnan(nanoseconds) else rounded_time(nanoseconds * 1000)
-    )
+@contextlib.contextmanager
+def counting_runs() -> Iterator[Callable[[int, int], None]]:
+    """A progress bar, and the `on_progress` that moves it."""
+    with progress_bar() as bar:
+        task = bar.add_task("checking", total=None)
+        yield lambda done, total: bar.update(
+            task, completed=done, total=total, description=f"{done} of {total} runs"
+        )
 
 
 def print_result(result: Result, folder: Path) -> int:
     """Returns the exit status."""
     summary = result.summary
-    figures = ["offered", "accepted", "mean latency", "p99", "max"]
-
-    def cells(entry: dict[str, Any]) -> list[str]:
-        latencies = (duration(entry["latency_ns"][name]) for name in ("mean", "p99", "max"))
-        return [f"{entry['offered']:.4f}", f"{entry['accepted']:.4f}", *latencies]
-
-    def outcome(job: dict[str, Any]) -> str:
-        if job["finish_ns"] is not None:
-            return f"done at {duration(job['finish_ns'])}"
-        return "saturated" if job["saturated"] else ""
-
-    print_table(
-        ["class", *figures], ([name, *cells(e)] for name, e in summary["classes"].items()), 1
-    )
-    print_table(
-        ["job", *figures, ""],
-        ([name, *cells(e), outcome(e)] for name, e in summary["jobs"].items()),
-        1,
-    )
-    print(
-        f"{result.status}: {summary['packets']['delivered']:,} packets delivered in "
-        f"{duration(summary['end_ns'])}, fingerprint {result.fingerprint}\nResults are in {folder}"
-    )
+    for headers, rows in _overview.tables(summary):
+        print_table(headers, rows, 1)
+    print(f"{result.status}: {_overview.totals(summary)}\nResults are in {folder}")
     if result.status not in STUCK:
         return 0
     console(stderr=True).print(

@@ -22,3 +22,9 @@ def add_experiment_options(parser: ArgumentParser, default_out: str) -> None:
 def experiment_of(options: Namespace) -> Experiment:
     assignments = (split_assignment("--set", text) for text in options.set)
     return load(options.file, {key: parse_value(value) for key, value in assignments})
+
+
+def add_workers_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="runs at once (default: all cores)"
+    )

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from lanner._cli import display
 from lanner._cli.options import add_experiment_options, experiment_of
+from lanner._overview import duration
 from lanner._run import ENGINES, run
 
 
@@ -28,7 +29,7 @@ def execute(options: Namespace) -> int:
             ranks=options.ranks,
             threads=options.threads,
             out=out,
-            on_progress=lambda ns: bar.update(task, completed=ns, description=display.duration(ns)),
+            on_progress=lambda ns: bar.update(task, completed=ns, description=duration(ns)),
             on_warning=lambda text: bar.console.print(f"lanner: warning: {text}", soft_wrap=True),
         )
     return display.print_result(result, out)

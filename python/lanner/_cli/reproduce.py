@@ -1,0 +1,31 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lanner._cli import display
+from lanner._cli.options import add_workers_option
+from lanner._studies import STUDIES, VERDICTS, reproduce
+from lanner._studies.base import SCALES
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY", help=" or ".join(STUDIES))
+    parser.add_argument("--scale", choices=SCALES, default=SCALES[0])
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: results/STUDY-SCALE")
+    add_workers_option(parser)
+
+
+def execute(options: Namespace) -> int:
+    out = options.out or Path("results", f"{options.study}-{options.scale}")
+    with display.counting_runs() as on_progress:
+        result = reproduce(
+            options.study,
+            scale=options.scale,
+            out=out,
+            workers=options.workers,
+            on_progress=on_progress,
+        )
+    for name, row in result.claims.iterrows():
+        print(f"{name} {VERDICTS[row['holds']]}: {row['claim']}")
+        print(f"   expected: {row['expected']}\n   measured: {row['measured']}\n")
+    print(f"Results are in {out}")
+    return 0

@@ -1,0 +1,49 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lanner import _cli
+from lanner._cli import display
+from lanner._cli.options import add_experiment_options, add_workers_option, experiment_of
+from lanner._errors import InputError
+from lanner._overrides import parse_values, split_assignment
+from lanner._report.sweep import overview
+from lanner._sweep import sweep
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_experiment_options(parser, "results/NAME-sweep, for NAME.toml")
+    parser.add_argument(
+        "--vary",
+        action="append",
+        required=True,
+        metavar="KEY=A,B,C",
+        help="a key and its values; KEY+KEY moves several together; repeat it for a grid",
+    )
+    parser.add_argument("--seeds", type=int, default=1, metavar="N", help="runs at each point")
+    add_workers_option(parser)
+
+
+def execute(options: Namespace) -> int:
+    vary = {}
+    for key, text in (split_assignment("--vary", each) for each in options.vary):
+        if key in vary:
+            raise InputError(f"--vary {key}: is given twice; list all its values at once")
+        vary[key] = parse_values(text)
+    out = options.out or Path("results", f"{options.file.stem}-sweep")
+    with display.counting_runs() as on_progress:
+        result = sweep(
+            experiment_of(options),
+            vary,
+            seeds=options.seeds,
+            out=out,
+            workers=options.workers,
+            on_progress=on_progress,
+        )
+    for warning in result.warnings:
+        display.console(stderr=True).print(f"lanner: warning: {warning}", soft_wrap=True)
+    display.print_table(*overview(result.summary, list(vary)), len(vary) + 1)
+    print(f"Results are in {out}")
+    if not result.summary["stuck"].any():
+        return 0
+    display.console(stderr=True).print("lanner: some runs were stuck; lanner run on one says why")
+    return _cli.STUCK

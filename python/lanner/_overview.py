@@ -1,0 +1,43 @@
+"""A summary's main figures as text, for the terminal and for the report."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from lanner._units import rounded_time
+
+_SECTIONS = {
+    "classes": "class",
+    "traffic_classes": "traffic class",
+    "vfabrics": "vFabric",
+    "jobs": "job",
+}
+
+
+def duration(nanoseconds: float | None) -> str:
+    return (
+        "-" if nanoseconds is None or math.isnan(nanoseconds) else rounded_time(nanoseconds * 1000)
+    )
+
+
+def totals(summary: Mapping[str, Any]) -> str:
+    return (
+        f"{summary['packets']['delivered']:,} packets delivered in {duration(summary['end_ns'])}, "
+        f"fingerprint {summary['fingerprint']}"
+    )
+
+
+def tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[str]]]]:
+    """Headers and rows. The first column holds names."""
+    for section, noun in _SECTIONS.items():
+        if entries := summary.get(section):
+            headers = [noun, "offered", "accepted", "mean latency", "p99", "max", ""]
+            yield headers, [[name, *_cells(entry)] for name, entry in entries.items()]
+
+
+def _cells(entry: Mapping[str, Any]) -> list[str]:
+    latencies = (duration(entry["latency_ns"][name]) for name in ("mean", "p99", "max"))
+    outcome = "saturated" if entry["saturated"] else ""
+    if entry.get("finish_ns") is not None:
+        outcome = f"done at {duration(entry['finish_ns'])}"
+    return [f"{entry['offered']:.4f}", f"{entry['accepted']:.4f}", *latencies, outcome]

@@ -1,0 +1,76 @@
+"""A self-contained HTML page. Every text that goes in is escaped."""
+
+import html
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from lanner._report.style import as_svg
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: white;
+       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+h2 { margin-top: 2rem; }
+table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums; }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left; }
+.figure { text-align: right; white-space: nowrap; }
+.note { background: #fff4e0; border-left: 4px solid #e69f00; padding: .5rem 1rem;
+        white-space: pre-wrap; }
+.wide, pre { overflow-x: auto; }
+svg { max-width: 100%; height: auto; }
+"""
+
+
+class Page:
+    def __init__(self, title: str) -> None:
+        self._parts = [
+            '<!doctype html><html lang="en"><meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            _element("title", title),
+            f"<style>{_STYLE}</style>",
+            _element("h1", title),
+        ]
+
+    def heading(self, text: str) -> None:
+        self._parts.append(_element("h2", text))
+
+    def text(self, text: str) -> None:
+        self._parts.append(_element("p", text))
+
+    def note(self, text: str) -> None:
+        self._parts.append(_element("p", text, "note"))
+
+    def listing(self, title: str, text: str) -> None:
+        self._parts.append(
+            f"<details>{_element('summary', title)}{_element('pre', text)}</details>"
+        )
+
+    def table(
+        self, headers: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int
+    ) -> None:
+        """The first `text_columns` are aligned left, and the figures after them right."""
+
+        def line(tag: str, cells: Sequence[str]) -> str:
+            return "<tr>" + "".join(
+                _element(tag, cell, "" if position < text_columns else "figure")
+                for position, cell in enumerate(cells)
+            )
+
+        self._parts += [
+            '<div class="wide"><table>',
+            line("th", headers),
+            *(line("td", row) for row in rows),
+            "</table></div>",
+        ]
+
+    def figure(self, figure: Figure) -> None:
+        self._parts.append(f"<div>{as_svg(figure, salt=str(len(self._parts)))}</div>")
+
+    def write(self, path: Path) -> None:
+        path.write_text("\n".join(self._parts) + "\n", encoding="utf-8")
+
+
+def _element(tag: str, text: str, style: str = "") -> str:
+    attribute = f' class="{style}"' if style else ""
+    return f"<{tag}{attribute}>{html.escape(text)}</{tag}>"

@@ -1,0 +1,114 @@
+"""The report of one run."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, PercentFormatter
+
+from lanner import _overview
+from lanner._report.page import Page
+from lanner._report.style import add_legend, line_style, nanoseconds_axis, plotting
+from lanner._result import Result
+from lanner._units import rounded_time
+
+_MOST_JOBS_DRAWN = 16
+_BUSIEST_LINKS = 12
+
+
+def write_report(result: Result, path: Path) -> None:
+    summary = result.summary
+    page = Page(f"Lanner run: {result.status}")
+    tables, topology = summary["experiment"], summary["topology"]
+    page.text(
+        f"{topology['hosts']:,} hosts on a {tables['topology']['kind']} of "
+        f"{topology['switches']:,} {tables['switch']['kind']} switches, with the "
+        f"{tables['arbiter']['kind']} arbiter. {_overview.totals(summary)}."
+    )
+    for note in filter(None, ["\n".join(summary["diagnosis"]), *summary["warnings"]]):
+        page.note(note)
+    for headers, rows in _overview.tables(summary):
+        page.table(headers, rows, 1)
+
+    by = "job" if len(result.jobs) <= _MOST_JOBS_DRAWN else "class"
+    with plotting():
+        if not result.timeline.empty:
+            page.heading("Throughput over time")
+            page.text("As a share of the senders' link rate. The warm-up is shaded.")
+            page.figure(_throughput(result, by))
+        if not result.latency.empty:
+            page.heading("Latency")
+            page.text("From a message's creation to the arrival of its last byte.")
+            page.figure(_latency(result, by))
+        page.heading("The busiest links")
+        page.figure(_busiest_links(result.ports))
+    page.listing(
+        f"The experiment, as Lanner {summary['version']} ran it",
+        json.dumps(tables, indent=2, ensure_ascii=False),
+    )
+    page.write(path)
+
+
+def _names(result: Result, by: str) -> list[str]:
+    return list(result.jobs.index if by == "job" else result.classes.index)
+
+
+def _throughput(result: Result, by: str) -> Figure:
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    axes = figure.subplots()
+    timeline = result.timeline
+    if by == "class":
+        weights = timeline["job"].map(result.jobs["senders"]) / timeline["class"].map(
+            result.classes["senders"]
+        )
+        timeline = timeline.assign(accepted=timeline["accepted"] * weights)
+    handles = []
+    for series, name in enumerate(_names(result, by)):
+        rates = timeline[timeline[by] == name].groupby("start_ns")["accepted"].sum()
+        edges = [*rates.index, result.summary["end_ns"]]
+        handles.append(axes.stairs(rates.to_numpy(), edges, baseline=None, **line_style(series)))
+    axes.axvspan(
+        0, result.summary["end_ns"] - result.summary["window_ns"], color="#f0f0f0", zorder=0
+    )
+    axes.set(xlabel="time", ylabel="accepted", xlim=(0, result.summary["end_ns"]))
+    axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda time, _: rounded_time(time * 1000)))
+    add_legend(figure, handles, _names(result, by))
+    return figure
+
+
+def _latency(result: Result, by: str) -> Figure:
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    axes = figure.subplots()
+    handles = []
+    for series, name in enumerate(_names(result, by)):
+        counts = result.latency[result.latency[by] == name].groupby("latency_ns")["messages"].sum()
+        slower = counts[::-1].cumsum()[::-1] / counts.sum()
+        marker = "o" if len(counts) == 1 else ""
+        handles += axes.plot(
+            slower.index, slower, drawstyle="steps-pre", marker=marker, **line_style(series)
+        )
+    axes.set(xlabel="latency", ylabel="messages at least this slow", yscale="log")
+    axes.set_ylim(min(axes.get_ylim()[0], 0.01), 1.3)
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}%"))
+    axes.tick_params(axis="y", which="minor", left=False, labelleft=False)
+    nanoseconds_axis(axes, "x")
+    add_legend(figure, handles, _names(result, by))
+    return figure
+
+
+def _busiest_links(ports: pd.DataFrame) -> Figure:
+    busiest = ports.nlargest(_BUSIEST_LINKS, "utilisation")[::-1]
+    figure = Figure(figsize=(9, 0.9 + 0.22 * len(busiest)), layout="constrained")
+    axes = figure.subplots()
+    names = [f"{row.node} port {row.port} → {row.peer}" for row in busiest.itertuples()]
+    sending = axes.barh(names, busiest["utilisation"], color=line_style(0)["color"])
+    blocked = axes.barh(
+        names, busiest["without_credit"], left=busiest["utilisation"], color=line_style(1)["color"]
+    )
+    axes.set(xlabel="share of the measured window", xlim=(0, 1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", visible=False)
+    add_legend(figure, [sending, blocked], ["sending", "without credit"])
+    return figure

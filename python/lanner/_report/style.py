@@ -1,0 +1,80 @@
+"""How Lanner's plots look. Figures must be made and saved under `plotting()`."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from lanner._units import rounded_time
+
+# Okabe and Ito's colours, which people with colour blindness can tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+_DASHES = ("-", "--", ":", "-.")
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "savefig.dpi": 110,
+}
+
+
+@contextlib.contextmanager
+def plotting() -> Iterator[None]:
+    with mpl.rc_context(_SETTINGS), warnings.catch_warnings():
+        # The browser draws the text, with fonts of its own.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def line_style(series: int) -> dict[str, Any]:
+    turn, colour = divmod(series, len(_COLOURS))
+    return {"color": _COLOURS[colour], "linestyle": _DASHES[turn % len(_DASHES)], "linewidth": 1.4}
+
+
+def shortened(label: str, most: int = 40) -> str:
+    return label if len(label) <= most else label[: most - 1] + "…"
+
+
+def add_legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    # Set afterwards, as matplotlib would drop a label that starts with an underscore.
+    legend = figure.legend(
+        handles, ["x"] * len(labels), loc="outside right upper", ncols=1 + len(labels) // 17
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(shortened(label))
+
+
+def nanoseconds_axis(axes: Axes, which: str) -> None:
+    """Logarithmic if what has been drawn spans more than a factor of five."""
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    low, high = axis.get_data_interval()
+    if 0 < 5 * low < high:
+        axes.set(**{f"{which}scale": "log"})
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+        axis.set_minor_formatter(NullFormatter())
+    axis.set_major_formatter(FuncFormatter(lambda time, _: rounded_time(time * 1000)))
+
+
+def as_svg(figure: Figure, salt: str) -> str:
+    """The same figure gives the same text. `salt` keeps its ids apart from other figures'."""
+    text = io.StringIO()
+    with mpl.rc_context({"svg.hashsalt": salt}):
+        figure.savefig(
+            text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        )
+    return text.getvalue()[text.getvalue().index("<svg") :]

@@ -1,0 +1,73 @@
+"""Runs a paper's experiments, draws its figures and judges its claims."""
+
+import contextlib
+import json
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from lanner._batch import OnProgress, run_all
+from lanner._experiment import PathLike
+from lanner._files import replacing_files, write_csv
+from lanner._report.page import Page
+from lanner._report.style import plotting
+from lanner._studies.base import SCALES, Claim, Study
+from lanner._studies.ib_opa_dtable import IbOpaDtable
+from lanner._tidy import over_seeds, tidy
+from lanner._values import choose
+
+STUDIES: dict[str, type[Study]] = {study.name: study for study in (IbOpaDtable,)}
+VERDICTS = {True: "holds", False: "missed", None: "not judged"}
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """What `reproduce` returns: claims.json as a table, and the two tables of a sweep."""
+
+    claims: pd.DataFrame
+    runs: pd.DataFrame
+    summary: pd.DataFrame
+
+
+def reproduce(
+    study: str,
+    *,
+    scale: str = "quick",
+    out: PathLike | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Reproduction:
+    """Runs a study. With `out`, it is saved there and resumes as a sweep does."""
+    chosen = STUDIES[choose("study", study, STUDIES)](choose("--scale", scale, SCALES))
+    labels, experiments = zip(*chosen.experiments(), strict=True)
+    with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
+        summaries = run_all(experiments, Path(folder, "runs"), workers, on_progress)
+    runs = tidy(zip(labels, summaries, strict=True))
+    means = over_seeds(runs, list(labels[0]))
+    claims = list(chosen.claims(means))
+    records = [asdict(claim) for claim in claims]
+    if out is not None:
+        with replacing_files(Path(out)) as draft:
+            (draft / "claims.json").write_text(json.dumps(records, indent=2) + "\n")
+            write_csv(runs, draft / "sweep.csv")
+            write_csv(means, draft / "means.csv")
+            _write_report(chosen, means, claims, draft)
+    return Reproduction(pd.DataFrame(records).set_index("id"), runs, means)
+
+
+def _write_report(study: Study, means: pd.DataFrame, claims: Sequence[Claim], folder: Path) -> None:
+    page = Page(f"{study.name}, at {study.scale} scale")
+    page.text(study.paper)
+    rows = [(c.id, VERDICTS[c.holds], c.claim, c.expected, c.measured) for c in claims]
+    page.table(["", "", "claim", "expected", "measured"], rows, 5)
+    page.heading("What the paper leaves open")
+    page.table(["parameter", "value"], study.chosen().items(), 2)
+    page.heading("Figures")
+    with plotting():
+        for stem, figure in study.figures(means):
+            figure.savefig(folder / f"{stem}.png")
+            page.figure(figure)
+    page.write(folder / "report.html")

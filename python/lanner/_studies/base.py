@@ -1,0 +1,49 @@
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lanner._experiment import Experiment
+
+SCALES = ("quick", "paper")
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: str
+    claim: str
+    expected: str
+    measured: str
+    holds: bool | None
+    """None if it cannot be judged at the scale that was run."""
+
+
+class Study(ABC):
+    """A paper's experiments, its figures and its claims.
+
+    `means` has a column for each label of the experiments, then those of `Sweep.summary`.
+    """
+
+    name: ClassVar[str]
+    paper: ClassVar[str]
+
+    def __init__(self, scale: str) -> None:
+        self.scale = scale
+
+    @abstractmethod
+    def experiments(self) -> Iterator[tuple[Mapping[str, Any], Experiment]]:
+        """Each with its labels. Those with equal labels differ in their seed."""
+
+    @abstractmethod
+    def chosen(self) -> Mapping[str, str]:
+        """What the paper leaves open, and the value taken."""
+
+    @abstractmethod
+    def figures(self, means: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
+        """Each with the stem of its file."""
+
+    @abstractmethod
+    def claims(self, means: pd.DataFrame) -> Iterator[Claim]: ...

@@ -1,0 +1,60 @@
+"""Seven traffic classes under DTable, on InfiniBand and on Omni-Path switches."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lanner._experiment import Experiment
+from lanner._report.curves import curves
+from lanner._studies.base import Claim, Study
+from lanner._studies.ib_opa_dtable import claims, scenario
+
+
+class IbOpaDtable(Study):
+    name = "ib-opa-dtable"
+    paper = (
+        'Cano-Cano et al., "QoS Provision in Hierarchical and non-Hierarchical Switch '
+        'Architectures"'
+    )
+
+    def experiments(self) -> Iterator[tuple[Mapping[str, Any], Experiment]]:
+        table, networks = scenario.designed_table(), scenario.NETWORKS[self.scale]
+        seeds = range(1, 1 + scenario.SEEDS[self.scale])
+        for network, switch, load, seed in product(
+            networks, scenario.SWITCHES, scenario.LOADS, seeds
+        ):
+            tables = scenario.tables(networks[network], switch, load, seed, table)
+            yield {"network": network, "switch": switch, "load": load}, Experiment(tables)
+
+    def chosen(self) -> Mapping[str, str]:
+        def listed(values: Mapping[str, Any]) -> str:
+            return ", ".join(f"{key} = {value}" for key, value in values.items())
+
+        return {
+            **{name: listed(values) for name, values in scenario.SWITCHES.items()},
+            "link latency": scenario.LINK_LATENCY,
+            "shared buffers": listed(scenario.LANE_BOUNDS),
+            "connections per host, for each of VO, VI and CL": str(scenario.CONNECTIONS),
+            "torus": "two dateline channels per lane; packets take a trunk's links in turn",
+            "run": listed(scenario.RUN | {"seeds": scenario.SEEDS[self.scale]}),
+        }
+
+    def figures(self, means: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
+        classes = means[means["scope"] == "class"]
+        for stem, shape in (("trees", "tree"), ("tori", "torus")):
+            groups = classes[classes["network"].str.endswith(shape)].groupby(
+                ["network", "switch"], sort=False
+            )
+            panels = {f"{network}, {switch}": part for (network, switch), part in groups}
+            yield stem, curves(panels, "load", "name")
+
+    def claims(self, means: pd.DataFrame) -> Iterator[Claim]:
+        classes = means[means["scope"] == "class"]
+        yield claims.table_is_as_asked(scenario.designed_table())
+        yield claims.qos_classes_keep_their_rates(classes)
+        yield claims.background_saturates_first(classes)
+        yield claims.control_latency_is_predicted(classes)
+        yield claims.control_latency_grows_less_on_omnipath(classes)

@@ -1,0 +1,104 @@
+"""The table designer."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+import lanner
+from helpers import command, simulate
+from lanner._studies.ib_opa_dtable.scenario import designed_table
+
+CLASSES = ["--class", "x:0.5:2:128B", "--class", 'y "1":0.3:4:1KiB', "--class", "z:0.2:16:2KiB"]
+
+
+def test_the_papers_table_4():
+    result = designed_table()
+    assert result.k == 0.5
+    assert 2.8 <= result.w <= 3
+    assert result.classes["entries"].to_list() == [32, 16, 8, 4, 2, 1, 1]
+    assert result.classes["min_share"].to_list() == approx(
+        [0.094, 0.031, 0.25, 0.125, 0.031, 0.016, 0.016], abs=0.001
+    )
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 50), st.integers(2, 100), st.integers(1, 4096)),
+        min_size=1,
+        max_size=8,
+    )
+)
+def test_a_design_meets_every_bound_or_names_a_class(wishes):
+    total = sum(weight for weight, _, _ in wishes)
+    classes = {
+        f"c{n}": {"share": weight / total, "distance": distance, "mtu": f"{mtu}B"}
+        for n, (weight, distance, mtu) in enumerate(wishes)
+    }
+    try:
+        table = lanner.design(classes, max_weight=2000).table
+    except lanner.InputError as error:
+        assert str(error).startswith('class "c')
+        return
+    names = [name for name, _ in table]
+    for name, (share, distance, mtu) in zip(classes, wishes, strict=True):
+        weights = [weight for owner, weight in table if owner == name]
+        assert all(mtu <= 64 * weight <= 64 * 2000 for weight in weights)
+        assert sum(weights) / sum(w for _, w in table) == approx(share / total, abs=0.00101)
+        assert all(name in (names * 2)[first : first + distance] for first in range(len(names)))
+
+
+def test_both_printed_tables_give_the_shares_that_are_printed():
+    pasted = tomllib.loads(command("design", *CLASSES).stdout)
+    figures = json.loads(command("design", *CLASSES, "--json").stdout)["classes"]
+    lines = dict(
+        line.split(" ", 1) for line in command("design", *CLASSES, "--opensm").stdout.splitlines()
+    )
+    flow = {"pattern": "fixed", "targets": 7, "load": 1, "message": "8KiB"}
+    jobs = {name: flow | {"class": name, "hosts": n} for n, name in enumerate(pasted["classes"])}
+    vlarb = {
+        "kind": "vlarb",
+        "high": lines["qos_vlarb_high"],
+        "low": lines["qos_vlarb_low"],
+        "high_limit": 255,
+    }
+    for arbiter, column in ((pasted["arbiter"], "share"), (vlarb, "vlarb_share")):
+        more = {"job": jobs, "arbiter": arbiter, "switch.speedup": 4, "run.duration": "2ms"}
+        accepted = simulate(pasted | more).classes["accepted"].to_list()
+        assert accepted == approx([row[column] for row in figures.values()], abs=0.002)
+        assert accepted == approx([0.5, 0.3, 0.2], abs=0.003)
+
+
+def test_a_request_may_be_a_file():
+    Path("wish.toml").write_text('entries = 8\n[class.a]\nshare = 1\ndistance = 4\nmtu = "1KiB"\n')
+    assert [
+        name for name, _ in json.loads(command("design", "wish.toml", "--json").stdout)["table"]
+    ] == ["a", "a"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("a:0.7:2:64B b:0.4:2:64B", 'class "b": its share of 0.4 is above the 0.3'),
+        ("a:0.3:2:64B b:0.3:2:64B c:0.3:64:64B", 'class "c": distance 64 takes 1'),
+        ("a:0.01:2:4KiB b:0.99:64:4KiB", "above the maximum of"),
+        (
+            "a:0.1:2:4KiB b:0.9:2:4KiB --k=1",
+            'class "a": its share of 0.1 is below the minimum of 0.5',
+        ),
+        ("a:0.5:2:64", "class.a.mtu"),
+        ("a:0.5", "NAME:SHARE:DISTANCE:MTU"),
+        ("a:1:2:64B --entries=48", "power of two"),
+    ],
+)
+def test_an_impossible_request_names_the_class_and_the_bound(arguments, words):
+    done = command(
+        "design", *(each if each[0] == "-" else f"--class={each}" for each in arguments.split())
+    )
+    assert done.returncode == 2
+    assert words in done.stderr
