@@ -39,7 +39,7 @@ nic = LinkControl()
 nic.link_bw = "8GB/s"
 nic.input_buf_size = "4KiB"
 nic.output_buf_size = "4KiB"
-nic.enableStatistics(["packet_latency"], {"type": "sst.AccumulatorStatistic"})
+nic.enableAllStatistics({"type": "sst.AccumulatorStatistic"})
 
 job = OfferedLoadJob(0, topo.getNumNodes())
 job.network_interface = nic

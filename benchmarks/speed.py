@@ -56,7 +56,8 @@ def merlin_case(router: str, microseconds: int, folder: Path) -> Cost:
     used = usage(
         ["sst", str(HERE / "merlin_dragonfly.py"), "--", router, str(microseconds)], folder
     )
-    return Cost(int(pd.read_csv(folder / "statistics.csv")["Count.u64"].sum()), *used)
+    arrivals = pd.read_csv(folder / "statistics.csv").query("StatisticName == 'packet_latency'")
+    return Cost(int(arrivals["Count.u64"].sum()), *used)
 
 
 def cases(microseconds: int) -> dict[str, Callable[[Path], Cost]]:

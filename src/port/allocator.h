@@ -24,6 +24,7 @@ struct Terminal {
 ///   Terminal route(Terminal from, Packet&)                       once per packet, at the head
 ///   bool admits(Terminal to, int flits, Time now)                if not, calls `retry` later
 ///   Time cross(Terminal from, Terminal to, Packet*, Time now)    returns when both are free
+///   static constexpr bool outputs_share_room
 template <class Fabric>
 class Allocator {
 public:
@@ -167,6 +168,14 @@ private:
         for (Queue* rival = winner->next_nominee; rival != nullptr; rival = rival->next_nominee) {
             const bool wins = turn_at(output, *rival) < turn_at(output, *winner);
             to_nominate_.add((wins ? std::exchange(winner, rival) : rival)->from.port);
+        }
+
+        if constexpr (Fabric::outputs_share_room) {
+            // Since the nomination, a grant at another output may have taken the room.
+            if (!can_cross_or_park(*winner, now)) {
+                to_nominate_.add(winner->from.port);
+                return;
+            }
         }
 
         const Terminal from = winner->from;

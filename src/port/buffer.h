@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ struct CommonPool {
     void take(Share& share, int flits) {
         free -= share.borrowed_for(flits);
         share.used += flits;
+        assert(free >= 0);
     }
 
     void give(Share& share, int flits) {

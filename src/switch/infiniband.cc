@@ -16,6 +16,8 @@ public:
     InfiniBandSwitch(const SwitchDesign& design, SwitchSite& site)
         : CrossbarSwitch(design, site), crossbar_(multiple_of_fastest_link(site, design.speedup)) {}
 
+    static constexpr bool outputs_share_room = false;
+
     using CrossbarSwitch::admits;
 
     Terminal route(Terminal from, Packet& packet) { return route_to_port(from.port, packet); }

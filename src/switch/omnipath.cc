@@ -91,6 +91,8 @@ public:
           channels_(most_channels(site)),
           queues_per_port_(design.lanes.lanes() * channels_) {}
 
+    static constexpr bool outputs_share_room = true;
+
     Terminal route(Terminal from, Packet& packet) {
         if (is_link(from))
             return {packet.output,

@@ -61,6 +61,14 @@ def test_dtable_serves_a_level_as_one_however_many_lanes_it_spans():
     assert narrow_share({"kind": "dtable", "table": "wide:16,narrow:24"}) == approx(0.6, abs=0.005)
 
 
+def test_a_full_centre_never_takes_another_classs_reserve():
+    flood = {"class": "bulk", "pattern": "hot_region", "hot_share": 0.9, "load": 1, "message": "1KiB"}
+    jobs = {"urgent": {"load": 0.01, "message": "64B"}, "bulk": flood}
+    settings = {"classes": ["urgent", "bulk"], "arbiter.kind": "strict_priority", "job": jobs}
+    result = simulate(OMNIPATH | settings | {"topology.hosts": 16, "switch.centre_buffer": "16KiB"})
+    assert result.jobs.at["urgent", "latency_max_ns"] < 48 + 6 * 16
+
+
 def test_there_may_be_32_classes():
     names = [f"c{level}" for level in range(32)]
     jobs = {name: {"class": name, "load": 0.02, "message": "64B"} for name in names}
