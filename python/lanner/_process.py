@@ -12,6 +12,8 @@ from lanner._errors import EngineError, InputError
 
 _PROGRESS = "lanner-progress "
 _GRACE_SECONDS = 3
+# Large networks wait mostly for memory. Other C libraries ignore this.
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 def run_simulator(command: Sequence[str], on_progress: Callable[[int], None], folder: Path) -> None:
@@ -25,6 +27,7 @@ def run_simulator(command: Sequence[str], on_progress: Callable[[int], None], fo
         encoding="utf-8",
         errors="replace",
         cwd=folder,
+        env={**_HUGE_PAGES, **os.environ},
         start_new_session=True,
     ) as child:
         try:

@@ -24,7 +24,7 @@ def execute(options: Namespace) -> int:
             workers=options.workers,
             on_progress=on_progress,
         )
-    for name, row in result.claims.iterrows():
+    for name, row in result.claims.to_dict("index").items():
         print(f"{name} {VERDICTS[row['holds']]}: {row['claim']}")
         print(f"   expected: {row['expected']}\n   measured: {row['measured']}\n")
     print(f"Results are in {out}")

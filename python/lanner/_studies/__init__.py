@@ -55,7 +55,7 @@ def reproduce(
             write_csv(runs, draft / "sweep.csv")
             write_csv(means, draft / "means.csv")
             _write_report(chosen, means, claims, draft)
-    return Reproduction(pd.DataFrame(records).set_index("id"), runs, means)
+    return Reproduction(pd.DataFrame(records, dtype=object).set_index("id"), runs, means)
 
 
 def _write_report(study: Study, means: pd.DataFrame, claims: Sequence[Claim], folder: Path) -> None:

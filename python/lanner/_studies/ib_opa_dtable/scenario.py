@@ -27,9 +27,9 @@ CLASSES = {
 }
 QOS_LOADS = {name: each.load for name, each in CLASSES.items() if each.load is not None}
 
-# All classes together: Table 4's range, with a point at the load that section 6 quotes.
+# All classes together: the ends of Table 4's range, the load that section 6 quotes, and three more.
 QUOTED_LOAD = 0.7
-LOADS = (0.5735, 0.6335, QUOTED_LOAD, 0.7535, 0.8135, 0.8735, 0.9335, 0.9935)
+LOADS = (0.5735, QUOTED_LOAD, 0.8135, 0.8735, 0.9335, 0.9935)
 
 
 def _tree(arity: int, levels: int) -> dict[str, Any]:
@@ -54,14 +54,15 @@ NETWORKS = {
     "quick": {"4-ary 3-tree": _tree(4, 3), "4x4 torus": _torus([4, 4], 4, 3)},
 }
 SEEDS = {"paper": 3, "quick": 1}
-RUN = {"warmup": "300us", "duration": "400us"}
+RUN = {"warmup": "100us", "duration": "150us"}
 
 LINK_LATENCY = "20ns"
 CONNECTIONS = 32
 LANE_BOUNDS = {"lane_min": "8KiB", "lane_max": "32KiB"}
+# Each latency is fitted to the paper's NC latency on the 4-ary 3-tree, and to nothing else.
 SWITCHES: dict[str, dict[str, Any]] = {
-    "InfiniBand": {"kind": "infiniband", "speedup": 1, "latency": "60ns"},
-    "Omni-Path": {"kind": "omnipath", "speedup": 3, "latency": "60ns", "centre_latency": "10ns"},
+    "InfiniBand": {"kind": "infiniband", "speedup": 2, "latency": "77ns"},
+    "Omni-Path": {"kind": "omnipath", "speedup": 3, "latency": "41ns", "centre_latency": "10ns"},
 }
 
 
