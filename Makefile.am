@@ -30,7 +30,9 @@ unit_tests_SOURCES = \
 	tests/cpp/arbiter_test.cc \
 	tests/cpp/buffer_test.cc \
 	tests/cpp/core_test.cc \
+	tests/cpp/dumpi_fuzz_test.cc \
 	tests/cpp/kernel_test.cc
+unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -DLANNER_TRACES='"$(abs_srcdir)/traces"'
 unit_tests_LDADD = libmodels.la -lgtest_main -lgtest -lpthread
 endif
 
@@ -75,7 +77,7 @@ if REGISTER
 endif
 
 EXTRA_DIST = .clang-format .clang-tidy LICENSE MANIFEST.in README.md VERSION pyproject.toml \
-	setup.py benchmarks docs examples python/lanner scripts src tests
+	setup.py benchmarks docs examples python/lanner scripts src tests traces
 
 dist-hook:
 	chmod -R u+w "$(distdir)"

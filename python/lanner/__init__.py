@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lanner._run import collect, run
     from lanner._studies import Reproduction, reproduce
     from lanner._sweep import Sweep, sweep
+    from lanner._traces.info import TraceInfo, trace_info
 
 # Imported on first use: they need pandas, which the interpreter inside SST may not have.
 _LAZY = {
@@ -22,6 +23,7 @@ _LAZY = {
     "Reproduction": "_studies",
     "Result": "_result",
     "Sweep": "_sweep",
+    "TraceInfo": "_traces.info",
     "collect": "_run",
     "design": "_design",
     "doctor": "_doctor",
@@ -30,6 +32,7 @@ _LAZY = {
     "reproduce": "_studies",
     "run": "_run",
     "sweep": "_sweep",
+    "trace_info": "_traces.info",
 }
 
 __all__ = [
@@ -40,6 +43,7 @@ __all__ = [
     "Reproduction",
     "Result",
     "Sweep",
+    "TraceInfo",
     "build_in_sst",
     "collect",
     "design",
@@ -50,6 +54,7 @@ __all__ = [
     "reproduce",
     "run",
     "sweep",
+    "trace_info",
 ]
 
 

@@ -1,6 +1,7 @@
 """Turns merged records into the summary and the tables of a result."""
 
-from collections.abc import Collection, Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from lanner import _diagnosis
 from lanner._catalogue import version
 from lanner._declarations import LINK_KINDS
-from lanner._errors import EngineError
+from lanner._errors import EngineError, show
 from lanner._records import Bin, Port, Records, Tally
 from lanner._result import FORMAT, Result
 from lanner._setup import Setup
@@ -46,18 +47,13 @@ class Analysis:
 
     def result(self, engine: str, warnings: list[str]) -> Result:
         total = _combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
-        if self.jobs and not total.latencies:
-            warnings = [
-                *warnings,
-                "no message arrived in the measured window; check run.warmup and run.duration",
-            ]
         summary = {
             "format": FORMAT,
             "version": version(),
             "engine": engine,
             "seed": self.setup.filled["seed"],
             **self._verdict(),
-            "warnings": warnings,
+            "warnings": [*warnings, *self._late_warnings(total)],
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
             "end_ns": self.end / 1000,
             "window_ns": self.window / 1000,
@@ -66,17 +62,22 @@ class Analysis:
                 "switches": self.setup.topology.switches,
             },
             "packets": self._packets(total),
-            "classes": self._grouped("class", {name: [name] for name in self.setup.classes}),
-            "traffic_classes": self._grouped("class", self.setup.filled["traffic_classes"]),
-            "vfabrics": self._grouped("vfabric", {name: [name] for name in self.setup.vfabrics}),
+            "classes": self._by_class({name: [name] for name in self.setup.classes}),
+            "traffic_classes": self._by_class(self.setup.filled["traffic_classes"]),
+            "vfabrics": self._by_vfabric(),
             "jobs": {
-                job.name: self._job_figures(job.name, job.class_name) for job in self.setup.jobs
+                job.name: self._job_figures(number) for number, job in enumerate(self.setup.jobs)
             },
             "experiment": self.setup.filled,
         }
         return Result(
             summary,
-            {"ports": self._ports(), "timeline": self._timeline(), "latency": self._latency()},
+            {
+                "ports": self._ports(),
+                "timeline": self._timeline(),
+                "latency": self._latency(),
+                "ranks": self._ranks(),
+            },
         )
 
     def _verdict(self) -> dict[str, Any]:
@@ -135,27 +136,67 @@ class Analysis:
             "latency_ns": _latency_figures(traffic.tally),
             "messages": sums["messages"],
             "bytes": sums["bytes"],
+            "collective_messages": sums["collective_messages"],
+            "collective_bytes": sums["collective_bytes"],
         }
 
-    def _grouped(self, key: str, groups: Mapping[str, Collection[str]]) -> dict[str, Any]:
-        """For each group, the figures of the jobs whose `key` has one of its values."""
-        figures = {}
-        for group, values in groups.items():
-            jobs = [
-                name for name, job in self.setup.filled["job"].items() if job.get(key) in values
-            ]
-            figures[group] = self._figures(_combined(self.jobs[name] for name in jobs))
-            figures[group]["saturated"] = any(self.saturated[name] for name in jobs)
-        return figures
-
-    def _job_figures(self, name: str, class_name: str) -> dict[str, Any]:
-        tally = self.jobs[name].tally
+    def _by_class(self, groups: Mapping[str, Collection[str]]) -> dict[str, Any]:
+        jobs, classes = self.setup.jobs, self.setup.classes
         return {
-            "class": class_name,
-            **self._figures(self.jobs[name]),
-            "finish_ns": tally.last_delivery / 1000 if tally.finished else None,
-            "saturated": self.saturated[name],
+            group: self._together(
+                [
+                    (jobs[job].name, Traffic(tally, self.jobs[jobs[job].name].senders))
+                    for (job, level), tally in self.records.accounts.items()
+                    if classes[level] in members
+                ]
+            )
+            for group, members in groups.items()
         }
+
+    def _by_vfabric(self) -> dict[str, Any]:
+        tables = self.setup.filled["job"]
+        return {
+            name: self._together(
+                [pair for pair in self.jobs.items() if tables[pair[0]].get("vfabric") == name]
+            )
+            for name in self.setup.vfabrics
+        }
+
+    def _together(self, parts: Sequence[tuple[str, Traffic]]) -> dict[str, Any]:
+        """Each part comes with the name of its job."""
+        figures = self._figures(_combined(traffic for _, traffic in parts))
+        return figures | {"saturated": any(self.saturated[job] for job, _ in parts)}
+
+    def _job_figures(self, number: int) -> dict[str, Any]:
+        job = self.setup.jobs[number]
+        tally = self.jobs[job.name].tally
+        return {
+            "class": job.class_name,
+            **self._figures(self.jobs[job.name]),
+            "finish_ns": tally.last_delivery / 1000 if tally.finished else None,
+            "saturated": self.saturated[job.name],
+            **({"ranks": job.ranks, **self.records.ranks[number].figures()} if job.ranks else {}),
+        }
+
+    def _late_warnings(self, total: Tally) -> Iterator[str]:
+        if not total.latencies and any(job.ranks == 0 for job in self.setup.jobs):
+            yield "no message arrived in the measured window; check run.warmup and run.duration"
+        for number, job in enumerate(self.setup.jobs):
+            if names := self.records.ranks[number].skipped_communication():
+                yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"
+
+    def _ranks(self) -> pd.DataFrame:
+        rows = [
+            (
+                job.name,
+                rank,
+                job.host_of(rank),
+                self.records.ranks[number].finished.get(rank, math.nan) / 1000,
+            )
+            for number, job in enumerate(self.setup.jobs)
+            for rank in range(job.ranks)
+        ]
+        return pd.DataFrame(rows, columns=["job", "rank", "host", "finish_ns"])
 
     def _bins(self, tally: Tally) -> list[Bin]:
         sums = [[0, 0, 0, 0] for _ in range(0, max(1, self.end), self.bin_width)]

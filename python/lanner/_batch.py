@@ -28,7 +28,7 @@ class Store:
         self._engine = hashlib.sha256(Path(engine_path()).read_bytes()).hexdigest()
 
     def path(self, experiment: Experiment) -> Path:
-        text = json.dumps([self._engine, experiment.to_dict()])
+        text = json.dumps([self._engine, experiment.to_dict(), *experiment._setup.stamps])
         return self.folder / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.json"
 
     def get(self, experiment: Experiment) -> Summary | None:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from lanner._declarations import EXTERNAL, JOB, LINKS, RUN, VFABRIC, Model, Parameter
-from lanner._errors import EngineError
+from lanner._errors import EngineError, InputError
 from lanner._topology import TOPOLOGIES
 
 
@@ -26,6 +26,22 @@ def engine_path() -> str:
     return found
 
 
+def ask_engine(*arguments: str) -> list[str]:
+    """The lines that the engine prints. Raises its refusal."""
+    done = subprocess.run(
+        [engine_path(), *arguments],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    if done.returncode == 2:
+        raise InputError(done.stderr.strip())
+    if done.returncode != 0:
+        raise EngineError(f"lanner-engine ended with status {done.returncode}: {done.stderr}")
+    return done.stdout.splitlines()
+
+
 _given_listings: list[str] = []
 
 
@@ -36,12 +52,8 @@ def use_listing(text: str) -> None:
 
 @cache
 def _listing() -> list[list[str]]:
-    text = (
-        _given_listings[0]
-        if _given_listings
-        else subprocess.check_output([engine_path(), "models"], text=True)
-    )
-    return [line.split("\t") for line in text.splitlines()]
+    lines = _given_listings[0].splitlines() if _given_listings else ask_engine("models")
+    return [line.split("\t") for line in lines]
 
 
 def version() -> str:

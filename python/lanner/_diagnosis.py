@@ -51,7 +51,12 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
         tally = records.jobs[number]
         if not tally.finite or tally.finished:
             continue
-        missing = tally.sums["offered_messages"] - tally.sums["messages"]
+        blocked = records.ranks[number].explain_blocked()
+        if blocked:
+            lines += [f"In job {show(job.name)},", *blocked]
+        missing = tally.sums["offered_messages"] - tally.sums["delivered_messages"]
+        if blocked and missing == 0:
+            continue
         lines.append(
             f"Job {show(job.name)} of class {show(job.class_name)} "
             f"has {missing:,} messages undelivered:"

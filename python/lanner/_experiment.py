@@ -18,14 +18,16 @@ PathLike = str | os.PathLike[str]
 class Experiment:
     """A checked description of a network, its traffic and a run. It never changes.
 
-    `tables` has the layout of an experiment file. `path` is the file to name in messages.
+    `tables` has the layout of an experiment file. `path` is the file that paths count from.
     """
 
     def __init__(self, tables: Mapping[str, Any], path: PathLike | None = None) -> None:
         self._tables = copy.deepcopy(dict(tables))
         self.path = None if path is None else Path(path)
         with in_file(self.path):
-            self._setup = Setup(self._tables)
+            self._setup = Setup(
+                self._tables, (self.path.parent if self.path else Path()).absolute()
+            )
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
         """A copy with some dotted keys set, as by `--set`. A value of None removes the key."""

@@ -1,15 +1,14 @@
 """Prepares a run: writes the netlist that src/engine/netlist.cc reads, and has it checked."""
 
 import json
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lanner._catalogue import engine_path, version
+from lanner._catalogue import ask_engine, version
 from lanner._declarations import LINK_KINDS
-from lanner._errors import EngineError, InputError, in_file
+from lanner._errors import in_file
 from lanner._experiment import Experiment
 from lanner._setup import Setup
 from lanner._topology.base import HOST
@@ -33,11 +32,15 @@ class Workspace:
     ) -> None:
         manifest = {
             "experiment": experiment.to_dict(),
+            "path": str(experiment._setup.folder / (experiment.path or Path("experiment")).name),
             "regions": partition.regions,
             "with_endpoints": partition.with_endpoints,
             "warnings": warnings,
         }
         (self.folder / "manifest.json").write_text(json.dumps(manifest))
+
+    def experiment(self) -> Experiment:
+        return Experiment(self.manifest()["experiment"], self.manifest()["path"])
 
     def manifest(self) -> dict[str, Any]:
         return dict(json.loads((self.folder / "manifest.json").read_text()))
@@ -61,18 +64,8 @@ def prepare(experiment: Experiment, partition: Partition, workspace: Workspace) 
     """Returns the engine's warnings, and raises its refusals."""
     with workspace.netlist.open("w", encoding="utf-8") as netlist:
         netlist.writelines(_lines(experiment._setup, partition))
-    check = subprocess.run(
-        [engine_path(), "check", workspace.netlist],
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    if check.returncode == 2:
-        with in_file(experiment.path):
-            raise InputError(check.stderr.strip())
-    if check.returncode != 0:
-        raise EngineError(f"lanner-engine ended with status {check.returncode}: {check.stderr}")
-    warnings = check.stdout.splitlines()
+    with in_file(experiment.path):
+        warnings = ask_engine("check", str(workspace.netlist))
     workspace.write_manifest(experiment, partition, warnings)
     return warnings
 

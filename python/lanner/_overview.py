@@ -33,6 +33,13 @@ def tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[st
         if entries := summary.get(section):
             headers = [noun, "offered", "accepted", "mean latency", "p99", "max", ""]
             yield headers, [[name, *_cells(entry)] for name, entry in entries.items()]
+    collectives = [
+        [f"{job}: {name}", f"{each['calls']:,}", *map(duration, each["latency_ns"].values())]
+        for job, entry in summary["jobs"].items()
+        for name, each in entry.get("collectives", {}).items()
+    ]
+    if collectives:
+        yield ["collective", "calls", "least latency", "mean", "max"], collectives
 
 
 def _cells(entry: Mapping[str, Any]) -> list[str]:

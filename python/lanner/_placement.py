@@ -18,7 +18,8 @@ class Placer:
             hosts = [host for host in hosts if host not in self._taken]
             if size > len(hosts):
                 raise InputError(
-                    f"job.{job}.size: only {len(hosts)} hosts are free; lower it, or add hosts"
+                    f"job.{job}: needs {size} hosts and {len(hosts)} are free; "
+                    "make it smaller, add hosts, or list hosts to share"
                 )
         if shuffle:
             # random() is the one method whose draws Python promises to keep across versions.

@@ -7,13 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lanner._errors import EngineError
+from lanner._programs import Ranks
 
 SUMS = (
     "injected",
     "delivered",
     "offered_messages",
+    "delivered_messages",
     "messages",
     "bytes",
+    "collective_messages",
+    "collective_bytes",
     "open_sources",
     "offered_bytes",
     "accepted_bytes",
@@ -85,13 +89,15 @@ class Tally:
         return (
             self.finite
             and not sums["open_sources"]
-            and sums["messages"] == sums["offered_messages"]
+            and sums["delivered_messages"] == sums["offered_messages"]
         )
 
 
 class Records:
     def __init__(self, paths: Iterable[Path]) -> None:
-        self.jobs: defaultdict[int, Tally] = defaultdict(Tally)
+        self.accounts: defaultdict[tuple[int, int], Tally] = defaultdict(Tally)
+        """By job and service level."""
+        self.ranks: defaultdict[int, Ranks] = defaultdict(Ranks)
         self.silent_hosts: defaultdict[int, set[int]] = defaultdict(set)
         self.ports: list[Port] = []
         self.waits: dict[Place, Wait] = {}
@@ -101,31 +107,39 @@ class Records:
         self.in_flight = 0
         for path in paths:
             word = ""
-            with path.open() as lines:
+            with path.open(encoding="utf-8", errors="replace") as lines:
                 for line in lines:
-                    word, *numbers = line.split()
-                    self._add(word, list(map(int, numbers)))
+                    figures, _, text = line.partition("\t")
+                    word, *numbers = figures.split()
+                    self._add(word, list(map(int, numbers)), text.strip())
             if word != "end":
                 raise EngineError(f"{path} is cut short; the run did not finish")
         self.ports.sort()
+        self.jobs: defaultdict[int, Tally] = defaultdict(Tally)
+        for (job, _), tally in self.accounts.items():
+            self.jobs[job].add(tally)
 
-    def _add(self, word: str, numbers: list[int]) -> None:
+    def _add(self, word: str, numbers: list[int], text: str) -> None:
         if word == "port":
             self.ports.append(Port(*numbers))
         elif word == "latency":
-            self.jobs[numbers[0]].latencies[numbers[1]] += numbers[2]
+            self.accounts[numbers[0], numbers[1]].latencies[numbers[2]] += numbers[3]
         elif word == "bin":
-            self.jobs[numbers[0]].bins.append(Bin(*numbers[1:]))
+            self.accounts[numbers[0], numbers[1]].bins.append(Bin(*numbers[2:]))
         elif word == "wait":
             self.waits[Place(*numbers[:5])] = Wait(Place(*numbers[5:10]), *numbers[10:])
         elif word == "holds":
             self.holders[numbers[5]].append(Place(*numbers[:5]))
         elif word == "silent":
             self.silent_hosts[numbers[0]].add(numbers[1])
-        elif word == "job":
-            job, finite, *sums, least, most, last = numbers
+        elif word == "account":
+            job, level, finite, *sums, least, most, last = numbers
             counts = Counter(dict(zip(SUMS, sums, strict=True)))
-            self.jobs[job].add(Tally(counts, Counter(), [], least, most, last, bool(finite)))
+            self.accounts[job, level].add(
+                Tally(counts, Counter(), [], least, most, last, bool(finite))
+            )
+        elif word != "end":
+            self.ranks[numbers[0]].add(word, numbers[1:], text)
         else:
             self.end = max(self.end, numbers[0])
             self.in_flight += numbers[1]

@@ -14,7 +14,7 @@ from lanner._files import read_csv, replacing_files, write_csv
 
 FORMAT = 1
 STUCK = ("deadlock", "stalled")
-_STORED_TABLES = ("ports", "timeline", "latency")
+_STORED_TABLES = ("ports", "timeline", "latency", "ranks")
 
 
 class Result:
@@ -27,6 +27,7 @@ class Result:
         self.ports = tables["ports"]
         self.timeline = tables["timeline"]
         self.latency = tables["latency"]
+        self.ranks = tables["ranks"]
 
     @property
     def status(self) -> str:
@@ -86,7 +87,7 @@ def _table_of(entries: Mapping[str, Mapping[str, Any]], index: str) -> pd.DataFr
         for key, value in entry.items():
             if key == "latency_ns":
                 row |= {f"latency_{name}_ns": figure for name, figure in value.items()}
-            else:
+            elif not isinstance(value, dict):
                 row[key] = value
         rows.append({key: float("nan") if value is None else value for key, value in row.items()})
     return pd.DataFrame(rows, index=pd.Index(list(entries), name=index))

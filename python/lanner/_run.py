@@ -66,7 +66,7 @@ def collect(folder: PathLike) -> Result:
     """Turns what an SST script's regions recorded in `folder` into results, saved there."""
     workspace = Workspace(Path(folder, RAW_FOLDER))
     try:
-        result = _analyse(Experiment(workspace.manifest()["experiment"]), workspace, "sst")
+        result = _analyse(workspace.experiment(), workspace, "sst")
     except FileNotFoundError as error:
         raise InputError(
             f"{error.filename}: is missing; run the SST script to its end first"

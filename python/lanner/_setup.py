@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from lanner import _units
@@ -21,6 +22,7 @@ from lanner._errors import InputError, show
 from lanner._placement import Placer
 from lanner._ranges import format_ranges
 from lanner._topology import TOPOLOGIES, Topology
+from lanner._traces import locate
 from lanner._values import (
     Scope,
     checked_name,
@@ -57,12 +59,22 @@ class PlacedJob:
     name: str
     class_name: str
     hosts: Sequence[int]
+    ranks: int
+    """Zero unless it is an MPI job."""
+    ranks_per_host: int
+
+    def host_of(self, rank: int) -> int:
+        return self.hosts[rank // self.ranks_per_host]
 
 
 class Setup:
     """An experiment, checked as far as single values go. The engine checks how they combine."""
 
-    def __init__(self, tables: Mapping[str, Any]) -> None:
+    def __init__(self, tables: Mapping[str, Any], folder: Path) -> None:
+        self.folder = folder
+        """From which paths count."""
+        self.stamps: list[str] = []
+        """Of the files that it reads, to tell when they have changed."""
         refuse_unknown("", tables, ["seed", "classes", *_SECTIONS])
         given = {name: require_table(name, tables.get(name, {})) for name in _SECTIONS}
         self.flat: dict[str, str] = {}
@@ -178,13 +190,35 @@ class Setup:
             if not isinstance(table, Mapping):
                 raise InputError(f"{key}: is outside any job; put it below a heading [job.NAME]")
             job, scope = self._read_job(key, table)
-            size = int(job["size"]) if "size" in job else None
             hosts = scope.host_list(f"{key}.hosts", job["hosts"])
-            hosts = placer.place(name, hosts, size, job["placement"] == "random")
-            self.flat |= {f"jobs.{number}": name, f"{key}.hosts": format_ranges(hosts)}
+            jobs.append(self._place(name, job, hosts, placer))
+            self.flat |= {f"jobs.{number}": name, f"{key}.hosts": format_ranges(jobs[-1].hosts)}
             self.filled["job"][name] = job
-            jobs.append(PlacedJob(name, job["class"], hosts))
         return jobs
+
+    def _place(self, name: str, job: Table, hosts: Sequence[int], placer: Placer) -> PlacedJob:
+        """An MPI job on "all" hosts takes as many free ones as its ranks need."""
+        ranks = (
+            self._read_trace(f"job.{name}.path", job["path"])
+            if "path" in job
+            else int(job.get("ranks", 0))
+        )
+        per_host = int(job.get("ranks_per_host", 0))
+        size = int(job["size"]) if "size" in job else None
+        if size is None and ranks and job["hosts"] == "all":
+            size = -(-ranks // per_host)
+        hosts = placer.place(name, hosts, size, job["placement"] == "random")
+        return PlacedJob(name, job["class"], hosts, ranks or per_host * len(hosts), per_host)
+
+    def _read_trace(self, key: str, path: str) -> int:
+        """Returns its ranks."""
+        try:
+            trace = locate(self.folder / Path(path).expanduser())
+        except (InputError, RuntimeError) as error:
+            raise InputError(f"{key}: {error}") from None
+        self.flat[key] = trace.located
+        self.stamps.append(trace.stamp)
+        return trace.ranks
 
     def _read_job(self, key: str, table: Mapping[str, Any]) -> tuple[Table, Scope]:
         if "vfabric" not in table:

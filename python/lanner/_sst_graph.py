@@ -49,7 +49,7 @@ def build_prepared(folder: str) -> None:
     """The whole SST script of `lanner run --engine sst`."""
     workspace = Workspace(Path(folder))
     manifest = workspace.manifest()
-    setup = Experiment(manifest["experiment"])._setup
+    setup = workspace.experiment()._setup
     regions = add_regions(setup, Partition(setup, manifest["regions"]), workspace)
     regions[0].addParam("progress", True)
 

@@ -124,7 +124,7 @@ def flatten(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
             replace(parameter, unit={"integers": "integer", "classes": "class"}[unit]),
             scope,
         )
-    if unit == "name":
+    if unit in ("name", "path"):
         return checked_name(key, value)
     if unit == "port tables":
         return _port_tables(key, value, parameter, scope)

@@ -89,7 +89,7 @@ void Kernel::finish(Time end, Survey& survey) {
 std::uint64_t Kernel::packets_on_links() const {
     std::uint64_t packets = 0;
     wheel_.for_each([&](const Event& event) {
-        packets += event.kind == EventKind::packet && event.packet->cargo == nullptr ? 1 : 0;
+        packets += event.kind == EventKind::packet && !event.packet->is_foreign ? 1 : 0;
     });
     return packets;
 }

@@ -33,6 +33,7 @@ public:
     NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
     bool owns(NodeId id) const { return nodes_[id] != nullptr; }
     Pool<Packet>& packets() { return packets_; }
+    Pool<Envelope>& envelopes() { return envelopes_; }
 
     /// A message to another node, due at least the lookahead from now.
     void send(const Event& event) {
@@ -85,6 +86,7 @@ private:
     Time reached_ = 0;
     Time end_ = never;
     Pool<Packet> packets_;
+    Pool<Envelope> envelopes_;
     std::vector<std::unique_ptr<Node>> nodes_;
 
     /// Entry 0 of `due_` is unused, so that 0 ends a chain.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/envelope.h"
 #include "core/time.h"
 
 namespace lanner {
@@ -21,7 +22,7 @@ struct alignas(64) Packet {
     Time tail = 0;
     /// When the message was created.
     Time created = 0;
-    /// Another simulator's packet, for which this one stands in.
+    /// An envelope, or the other simulator's packet for which a foreign one stands in.
     void* cargo = nullptr;
     HostId source = 0;
     HostId destination = 0;
@@ -39,6 +40,9 @@ struct alignas(64) Packet {
     /// The lane, and the routing channel beneath it, on the link last chosen.
     std::uint8_t lane = 0;
     std::uint8_t channel = 0;
+    bool is_foreign = false;
+
+    Envelope* envelope() const { return static_cast<Envelope*>(cargo); }
 };
 
 /// A FIFO threaded through its packets.

@@ -38,7 +38,7 @@ const char* unit_name(Unit unit) {
     constexpr std::array names = {"integer",   "number",        "size",         "time",
                                   "bandwidth", "flag",          "choice",       "class",
                                   "hosts",     "class weights", "lane weights", "port tables",
-                                  "integers",  "classes",       "text"};
+                                  "integers",  "classes",       "text",         "path"};
     return names.at(static_cast<std::size_t>(unit));
 }
 

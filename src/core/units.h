@@ -23,6 +23,7 @@ enum class Unit : std::uint8_t {
     integers,
     class_names,
     text,
+    path,
 };
 
 const char* unit_name(Unit unit);

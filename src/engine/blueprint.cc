@@ -46,9 +46,9 @@ Blueprint::Blueprint(const Netlist& described)
 void Blueprint::add_job(const std::string& name) {
     const std::string prefix = "job." + name + ".";
     const JobSite site{seed_of_job(netlist.integer("seed"), name),
+                       static_cast<int>(netlist.integer(prefix + "class")),
                        parse_ranges(prefix + "hosts", netlist.text(prefix + "hosts")),
                        static_cast<std::uint32_t>(netlist.integer("topology.hosts_per_group"))};
-    const auto level = static_cast<int>(netlist.integer(prefix + "class"));
     auto job = configure(job_models(), netlist.settings(), prefix, site);
 
     std::uint32_t first_sender = 0;
@@ -57,8 +57,13 @@ void Blueprint::add_job(const std::string& name) {
         throw InputError(prefix + "hosts", "no host has another to send to; add hosts or targets");
     }
 
-    expect_packets(level, std::min(job->largest_message(), nic.mtu[level]));
-    jobs.push_back({name, level, site.hosts, std::move(job)});
+    const int first_account = accounts_;
+    for (const int level : job->levels()) {
+        expect_packets(level, std::min(job->largest_message(), nic.mtu[level]));
+        if (++accounts_ > std::numeric_limits<std::uint16_t>::max())
+            throw InputError("job", "there are too many jobs and classes of theirs; merge some");
+    }
+    jobs.push_back({name, first_account, site.hosts, std::move(job)});
 }
 
 void Blueprint::attach_endpoints() {
@@ -146,6 +151,7 @@ std::vector<std::string> Blueprint::check() const {
             channels = std::max(channels, plan(node, port).link.channels);
     }
     design->smallest_inner_queue(classes, channels);
+    for (const PlacedJob& placed : jobs) placed.job->check();
     const std::string& kind = netlist.text("arbiter.kind");
     const std::string reason = why_arbiter_has_no_say();
     if (kind == arbiter_models().front().info.name || reason.empty()) return {};

@@ -17,7 +17,7 @@ class Blueprint {
 public:
     struct PlacedJob {
         std::string name;
-        int level;
+        int first_account;
         std::vector<HostId> hosts;
         std::unique_ptr<Job> job;
     };
@@ -58,6 +58,7 @@ private:
     void add_job(const std::string& name);
     std::string why_arbiter_has_no_say() const;
 
+    int accounts_ = 0;
     std::vector<bool> is_endpoint_;
 };
 

@@ -6,6 +6,7 @@
 #include "engine/catalogue.h"
 #include "engine/progress.h"
 #include "engine/records.h"
+#include "workload/trace/trace.h"
 
 namespace lanner {
 namespace {
@@ -38,6 +39,8 @@ int run_command(const std::vector<std::string>& arguments, const KernelFactory& 
             write_catalogue(std::cout);
         } else if (arguments.size() == 2 && arguments[0] == "check") {
             check(arguments[1]);
+        } else if (arguments.size() == 2 && arguments[0] == "trace") {
+            describe_trace(*open_trace(arguments[1]), std::cout);
         } else if (arguments.size() == 3 && arguments[0] == "run") {
             run(arguments[1], arguments[2], make_kernel);
         } else {

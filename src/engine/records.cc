@@ -35,10 +35,11 @@ public:
         int finite_job = -1;
         for (const Packet* packet = packets.front(); packet != nullptr; packet = packet->next) {
             flits += packet->flits;
-            if (packet->cargo != nullptr) continue;
+            if (packet->is_foreign) continue;
             // A packet is injected only when it leaves its NIC.
             if (!netlist_.is_host(place.node)) ++queued_;
-            if (region_.accounts()[packet->job].finite) finite_job = packet->job;
+            const JobAccount& account = region_.accounts()[packet->job];
+            if (account.finite) finite_job = account.job;
         }
         if (wait) line("wait", place, wait->on, flits, wait->unreturned.value_or(-1));
         if (finite_job >= 0) line("holds", place, finite_job);
@@ -51,22 +52,47 @@ public:
              counters.bytes, counters.busy, counters.without_credit);
     }
 
-    void job(std::size_t number) {
-        const JobAccount& account = region_.accounts()[number];
+    void account(const JobAccount& account) {
         const JobTally& tally = account.tally;
-        line("job", number, account.finite, tally.injected, tally.delivered, tally.offered_messages,
-             tally.messages, tally.bytes, tally.open_sources, tally.offered_bytes,
-             tally.accepted_bytes, tally.fingerprint, decimal(tally.latency.sum()),
-             tally.latency.least(), tally.latency.most(), tally.last_delivery);
+        const auto of_account = [&](const char* name, const auto&... fields) {
+            line(name, account.job, account.level, fields...);
+        };
+        const JobTally::Payload shown = account.is_program
+                                            ? tally.point_to_point
+                                            : JobTally::Payload{tally.messages, tally.bytes};
+        of_account("account", account.finite, tally.injected, tally.delivered,
+                   tally.offered_messages, tally.messages, shown.messages, shown.bytes,
+                   tally.collective.messages, tally.collective.bytes, tally.open_sources,
+                   tally.offered_bytes, tally.accepted_bytes, tally.fingerprint,
+                   decimal(tally.latency.sum()), tally.latency.least(), tally.latency.most(),
+                   tally.last_delivery);
         tally.latency.for_each(
-            [&](Time middle, std::uint64_t count) { line("latency", number, middle, count); });
+            [&](Time middle, std::uint64_t count) { of_account("latency", middle, count); });
         Time start = 0;
         for (const TimeSeries::Bin& bin : tally.series.bins()) {
-            line("bin", number, start, bin.offered_bytes, bin.accepted_bytes, bin.messages,
-                 decimal(bin.latency_sum));
+            of_account("bin", start, bin.offered_bytes, bin.accepted_bytes, bin.messages,
+                       decimal(bin.latency_sum));
             start += tally.series.width();
         }
+    }
+
+    /// Text comes last on its line, after a tab.
+    void program(std::size_t job, const ProgramTally& tally) {
+        if (tally.calls > 0) line("calls", job, tally.calls);
+        for (const auto& [name, calls] : tally.skipped) line("skipped", job, calls, '\t', name);
+        for (const auto& [name, each] : tally.collectives) {
+            line("collective", job, each.calls, decimal(each.sum), each.least, each.most, '\t',
+                 name);
+        }
+        for (const auto& finished : tally.finished)
+            line("finished", job, finished.rank, finished.time);
+        for (const auto& blocked : tally.blocked)
+            line("blocked", job, blocked.rank, '\t', blocked.reason);
+    }
+
+    void job(std::size_t number) {
         const Blueprint::PlacedJob& placed = region_.blueprint().jobs[number];
+        program(number, region_.accounts()[placed.first_account].program);
         for (std::uint32_t rank = 0; region_.index() == 0 && rank < placed.hosts.size(); ++rank) {
             if (!placed.job->sends(rank)) line("silent", number, placed.hosts[rank]);
         }
@@ -88,7 +114,8 @@ void write_records(const Region& region, Time end, std::int64_t net_exports,
     std::ofstream file(path);
     RecordWriter writer(region, file);
     region.kernel().finish(end, writer);
-    for (std::size_t job = 0; job < region.accounts().size(); ++job) writer.job(job);
+    for (const JobAccount& account : region.accounts()) writer.account(account);
+    for (std::size_t job = 0; job < region.blueprint().jobs.size(); ++job) writer.job(job);
     const auto on_links = static_cast<std::int64_t>(region.kernel().packets_on_links());
     writer.line("end", end, writer.queued() + on_links + net_exports);
     if (!file.flush()) throw InputError(path, "cannot be written: ", std::strerror(errno));

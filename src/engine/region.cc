@@ -12,9 +12,10 @@ Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
       context_{&kernel, blueprint.classes.size() > 1 ? blueprint.discipline.get() : nullptr,
                blueprint.design->flit_bytes, blueprint.warmup} {
     const TimeSeries series(netlist_.integer("run.bin"), netlist_.integer("run.most_bins"));
-    for (const auto& placed : blueprint.jobs) {
-        accounts_.push_back(
-            {placed.level, placed.job->finite(), JobTally(blueprint.warmup, series)});
+    for (int number = 0; number < static_cast<int>(blueprint.jobs.size()); ++number) {
+        const Job& job = *blueprint.jobs[number].job;
+        for (const int level : job.levels())
+            accounts_.push_back({number, level, job.finite(), JobTally(blueprint.warmup, series)});
     }
 
     std::vector<Host*> hosts(netlist_.nodes() - netlist_.switches());
@@ -52,16 +53,17 @@ Host* Region::add_host(NodeId node) {
 
 std::int64_t Region::add_sources(const std::vector<Host*>& hosts) {
     std::int64_t finite_sources = 0;
-    for (std::size_t number = 0; number < blueprint_.jobs.size(); ++number) {
-        const Blueprint::PlacedJob& placed = blueprint_.jobs[number];
+    for (const Blueprint::PlacedJob& placed : blueprint_.jobs) {
         for (std::uint32_t rank = 0; rank < placed.hosts.size(); ++rank) {
             if (!placed.job->sends(rank)) continue;
             if (placed.job->finite()) ++finite_sources;
             const HostId id = placed.hosts[rank];
             if (hosts[id] == nullptr) continue;
             const auto& cable = netlist_.cable(netlist_.plug(netlist_.switches() + id, 0));
-            hosts[id]->add_source(static_cast<int>(number),
-                                  placed.job->source(rank, {cable.bandwidth, context_.flit_bytes}));
+            placed.job->install(rank, {*hosts[id],
+                                       {cable.bandwidth, context_.flit_bytes},
+                                       accounts_,
+                                       placed.first_account});
         }
     }
     return finite_sources;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace lanner {
@@ -37,10 +38,11 @@ NicDesign::NicDesign(const Params& params, std::size_t classes, LaneMap lane_map
 }
 
 Host::Host(const NicDesign& design, const PortContext& context, NodeId node, HostId id,
-           const PortPlan& plan, std::vector<JobAccount>& jobs, std::optional<SideBand> side_band)
+           const PortPlan& plan, std::vector<JobAccount>& accounts,
+           std::optional<SideBand> side_band)
     : port_(context, node, 0, plan),
       design_(design),
-      jobs_(jobs),
+      accounts_(accounts),
       kernel_(*context.kernel),
       node_(node),
       id_(id),
@@ -49,17 +51,43 @@ Host::Host(const NicDesign& design, const PortContext& context, NodeId node, Hos
     kernel_.wake(Event::of(EventKind::wake_up, 0, node_));
 }
 
-void Host::add_source(int job, std::unique_ptr<Source> source) {
-    const int level = jobs_[job].level;
-    auto queue = std::find_if(queues_.begin(), queues_.end(), [&](const ClassQueue& candidate) {
-        return candidate.level == level;
-    });
-    if (queue == queues_.end()) queue = queues_.emplace(queue);
+Host::ClassQueue& Host::queue_of(int account) {
+    const int level = accounts_[account].level;
+    const auto queue = std::find_if(queues_.begin(), queues_.end(),
+                                    [&](const ClassQueue& each) { return each.level == level; });
+    if (queue != queues_.end()) return *queue;
+    queues_.emplace_back().level = level;
+    return queues_.back();
+}
+
+void Host::add_source(int account, std::unique_ptr<Source> source) {
+    ClassQueue& queue = queue_of(account);
     const Time next_time = source->next_time();
-    queue->level = level;
-    queue->due = std::min(queue->due, next_time);
-    queue->feeds.push_back({next_time, job, std::move(source)});
-    if (reporter_ && jobs_[job].finite) reporter_->source_waits_until(next_time, 0);
+    queue.due = std::min(queue.due, next_time);
+    queue.feeds.push_back({next_time, account, std::move(source)});
+    if (reporter_ && accounts_[account].finite) reporter_->source_waits_until(next_time, 0);
+}
+
+void Host::add_application(int first_account, int accounts,
+                           std::unique_ptr<Application> application) {
+    for (int account = first_account; account < first_account + accounts; ++account) {
+        accounts_[account].is_program = true;
+        queue_of(account).feeds.push_back({never, account, std::make_unique<Outbox>()});
+    }
+    tenants_.push_back({first_account, first_account + accounts, std::move(application)});
+}
+
+void Host::post(int account, HostId destination, std::int64_t bytes, const Envelope& envelope,
+                Time now) {
+    ClassQueue& queue = queue_of(account);
+    Feed& feed = *std::find_if(queue.feeds.begin(), queue.feeds.end(),
+                               [&](const Feed& each) { return each.account == account; });
+    Envelope* const carried = kernel_.envelopes().take();
+    *carried = envelope;
+    static_cast<Outbox&>(*feed.source).push({now, destination, bytes, carried});
+    feed.next_time = feed.source->next_time();
+    queue.due = std::min(queue.due, now);
+    if (reporter_) reporter_->message_taken(now);
 }
 
 void Host::step(Time now, Inbox inbox) {
@@ -74,22 +102,59 @@ void Host::step(Time now, Inbox inbox) {
             may_send = true;
         }
     }
-    if (may_send) {
-        for (ClassQueue& queue : queues_) {
-            if (queue.due <= now && !port_.holds(queue.level)) cut_packet(queue, now);
-        }
-        port_.transmit(now, [&](const Packet& packet) { ++jobs_[packet.job].tally.injected; });
-        set_alarm(now);
+    for (Tenant& tenant : tenants_) {
+        if (tenant.application->next_time() > now) continue;
+        tenant.application->run(now);
+        may_send = true;
     }
+    if (may_send) send(now);
+    for (Tenant& tenant : tenants_) follow(tenant, now);
     if (reporter_) reporter_->step(now);
+}
+
+void Host::send(Time now) {
+    for (ClassQueue& queue : queues_) {
+        if (queue.due <= now && !port_.holds(queue.level)) cut_packet(queue, now);
+    }
+    port_.transmit(now, [&](const Packet& packet) {
+        ++accounts_[packet.job].tally.injected;
+        if (packet.envelope() != nullptr)
+            application_of(packet.job).sent(*packet.envelope(), port_.free_at());
+    });
+    set_alarm(now);
+}
+
+void Host::follow(Tenant& tenant, Time now) {
+    const Time next = tenant.application->next_time();
+    if (next != never && std::exchange(tenant.alarm, next) != next) {
+        kernel_.wake(Event::of(EventKind::wake_up, next, node_));
+        if (reporter_) reporter_->source_waits_until(next, now);
+    }
+    if (tenant.has_ended || !tenant.application->done()) return;
+    tenant.has_ended = true;
+    Time& last = accounts_[tenant.first_account].tally.last_delivery;
+    last = std::max(last, now);
+    if (!reporter_) return;
+    reporter_->packet_delivered(false, now);
+    reporter_->source_waits_until(never, now);
+}
+
+Application& Host::application_of(int account) {
+    return *std::find_if(tenants_.begin(), tenants_.end(), [&](const Tenant& each) {
+                return account < each.end_account;
+            })->application;
 }
 
 void Host::receive(const Event& event, Time now) {
     Packet* const packet = event.packet;
-    JobAccount& job = jobs_[packet->job];
+    JobAccount& account = accounts_[packet->job];
     const bool ends_message = reassembly_.completes_message(*packet);
-    job.tally.deliver(*packet, packet->bytes - design_.header_bytes, ends_message, now);
-    if (reporter_ && job.finite) reporter_->packet_delivered(ends_message, now);
+    account.tally.deliver(*packet, packet->bytes - design_.header_bytes, ends_message, now);
+    if (reporter_ && account.finite) reporter_->packet_delivered(ends_message, now);
+    if (ends_message && packet->envelope() != nullptr) {
+        application_of(packet->job).receive(*packet->envelope(), now);
+        kernel_.envelopes().give(packet->envelope());
+    }
     port_.return_credit(now, event.queue, packet->flits);
     kernel_.packets().give(packet);
 }
@@ -100,14 +165,17 @@ void Host::take_message(ClassQueue& queue, Time now) {
     feed.next_time = feed.source->next_time();
     const std::int64_t bytes = queue.message.bytes;
     const std::int64_t mtu = design_.mtu[queue.level];
-    queue.job = feed.job;
+    const std::int64_t packets = bytes <= mtu ? 1 : (bytes + mtu - 1) / mtu;
+    if (packets > std::numeric_limits<std::uint32_t>::max())
+        throw InputError("nic.mtu", "a ", bytes, "B message has too many packets; raise it");
+    queue.account = feed.account;
     queue.number = next_message_++;
-    queue.packets = bytes <= mtu ? 1 : static_cast<std::uint32_t>((bytes + mtu - 1) / mtu);
+    queue.packets = static_cast<std::uint32_t>(packets);
     queue.uncut_bytes = bytes;
 
-    JobAccount& job = jobs_[feed.job];
-    job.tally.offer(queue.message.created, bytes);
-    if (reporter_ && job.finite) {
+    JobAccount& account = accounts_[feed.account];
+    account.tally.offer(queue.message.created, bytes);
+    if (reporter_ && account.finite && !account.is_program) {
         reporter_->message_taken(now);
         reporter_->source_waits_until(feed.next_time, now);
     }
@@ -117,10 +185,13 @@ void Host::cut_packet(ClassQueue& queue, Time now) {
     if (queue.uncut_bytes == 0) take_message(queue, now);
     const std::int64_t payload = std::min(queue.uncut_bytes, design_.mtu[queue.level]);
     queue.uncut_bytes -= payload;
-    if (queue.uncut_bytes == 0) queue.due = earliest(queue.feeds).next_time;
 
     Packet* const packet = kernel_.packets().take();
     *packet = {};
+    if (queue.uncut_bytes == 0) {
+        queue.due = earliest(queue.feeds).next_time;
+        packet->cargo = queue.message.envelope;
+    }
     packet->created = queue.message.created;
     packet->source = id_;
     packet->destination = queue.message.destination;
@@ -128,7 +199,7 @@ void Host::cut_packet(ClassQueue& queue, Time now) {
     packet->message_packets = queue.packets;
     packet->bytes = static_cast<std::uint32_t>(payload + design_.header_bytes);
     packet->flits = static_cast<std::uint16_t>(flits_for(packet->bytes, flit_bytes_));
-    packet->job = static_cast<std::uint16_t>(queue.job);
+    packet->job = static_cast<std::uint16_t>(queue.account);
     packet->level = static_cast<std::uint8_t>(queue.level);
     packet->lane = design_.lanes.lane(node_, 0, 0, *packet);
     port_.enqueue(queue.level, packet);
@@ -148,13 +219,17 @@ void Host::set_alarm(Time now) {
 void Host::finish(Time end, Survey& survey) {
     for (ClassQueue& queue : queues_) {
         for (Feed& feed : queue.feeds) {
-            JobTally& tally = jobs_[feed.job].tally;
+            JobTally& tally = accounts_[feed.account].tally;
             while (feed.source->next_time() < end) {
                 const Message backlog = feed.source->take();
                 tally.offer(backlog.created, backlog.bytes);
             }
             if (feed.source->next_time() != never) ++tally.open_sources;
         }
+    }
+    for (Tenant& tenant : tenants_) {
+        tenant.application->finish();
+        if (!tenant.has_ended) ++accounts_[tenant.first_account].tally.open_sources;
     }
     port_.finish(end, survey);
 }

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/model.h"
+#include "host/application.h"
+#include "host/outbox.h"
 #include "host/reassembly.h"
 #include "host/referee.h"
 #include "host/source.h"
@@ -27,11 +29,15 @@ struct NicDesign {
     LaneMap lanes;
 };
 
-/// What a host knows of a job.
+/// What a host knows of one job's traffic in one class. A packet's `job` is one of these.
 struct JobAccount {
+    int job;
     int level;
     bool finite;
     JobTally tally;
+    /// Whether an application sends it. If so, the job's first account has its ranks' figures.
+    bool is_program = false;
+    ProgramTally program{};
 };
 
 /// A host and its NIC: it queues messages per class, cuts them into packets, and drains what
@@ -39,10 +45,16 @@ struct JobAccount {
 class Host final : public Node {
 public:
     Host(const NicDesign& design, const PortContext& context, NodeId node, HostId id,
-         const PortPlan& plan, std::vector<JobAccount>& jobs, std::optional<SideBand> side_band);
+         const PortPlan& plan, std::vector<JobAccount>& accounts,
+         std::optional<SideBand> side_band);
 
-    /// Only before the run.
-    void add_source(int job, std::unique_ptr<Source> source);
+    // Only before the run, and in the order of the accounts.
+    void add_source(int account, std::unique_ptr<Source> source);
+    void add_application(int first_account, int accounts, std::unique_ptr<Application> application);
+
+    /// Queues a message, for an application that is running.
+    void post(int account, HostId destination, std::int64_t bytes, const Envelope& envelope,
+              Time now);
 
     void step(Time now, Inbox inbox) override;
     void finish(Time end, Survey& survey) override;
@@ -50,7 +62,7 @@ public:
 private:
     struct Feed {
         Time next_time;
-        int job;
+        int account;
         std::unique_ptr<Source> source;
     };
 
@@ -60,7 +72,7 @@ private:
         /// When the next packet can be cut.
         Time due = never;
         int level = 0;
-        int job = 0;
+        int account = 0;
         Message message{};
         std::uint32_t number = 0;
         std::uint32_t packets = 0;
@@ -68,6 +80,19 @@ private:
         std::vector<Feed> feeds;
     };
 
+    struct Tenant {
+        int first_account;
+        int end_account;
+        std::unique_ptr<Application> application;
+        Time alarm = never;
+        bool has_ended = false;
+    };
+
+    ClassQueue& queue_of(int account);
+    Application& application_of(int account);
+    /// Sets an application's alarm, and notes its end.
+    void follow(Tenant& tenant, Time now);
+    void send(Time now);
     void receive(const Event& event, Time now);
     void take_message(ClassQueue& queue, Time now);
     void cut_packet(ClassQueue& queue, Time now);
@@ -76,8 +101,9 @@ private:
     OutputPort port_;
     /// Only for the classes that this host sends.
     std::vector<ClassQueue> queues_;
+    std::vector<Tenant> tenants_;
     const NicDesign& design_;
-    std::vector<JobAccount>& jobs_;
+    std::vector<JobAccount>& accounts_;
     Kernel& kernel_;
     NodeId node_;
     HostId id_;

@@ -10,6 +10,7 @@ struct Message {
     Time created;
     HostId destination;
     std::int64_t bytes;
+    Envelope* envelope = nullptr;
 };
 
 /// One job's messages from one host. They are drawn only when the NIC is ready for them, so a

@@ -35,6 +35,11 @@ struct JobTally {
         if (now >= warmup) latency.add(now - packet.created);
     }
 
+    struct Payload {
+        std::uint64_t messages = 0;
+        std::uint64_t bytes = 0;
+    };
+
     Time warmup;
 
     // Over the whole run.
@@ -48,6 +53,9 @@ struct JobTally {
     /// Sources that had more to create when the run ended.
     std::uint64_t open_sources = 0;
     TimeSeries series;
+    /// An MPI job's messages as MPI counts them, between ranks on one host too.
+    Payload point_to_point;
+    Payload collective;
 
     // In the measured window.
     std::uint64_t offered_bytes = 0;

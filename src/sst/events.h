@@ -24,6 +24,7 @@ public:
         Event::serialize_order(ser);
         as_bytes(ser, events);
         as_bytes(ser, packets);
+        as_bytes(ser, envelopes);
         SST_SER(cargo);
         SST_SER(end);
     }
@@ -31,6 +32,7 @@ public:
     std::vector<lanner::Event> events;
     /// Those of the events that have a packet, and those of the packets that have cargo, in order.
     std::vector<Packet> packets;
+    std::vector<Envelope> envelopes;
     std::vector<merlin::RtrEvent*> cargo;
     /// When the run ends, if that is news.
     Time end = never;

@@ -98,6 +98,7 @@ Packet* MerlinFacing::admit(int port, merlin::RtrEvent& event, void* cargo) {
     Packet* const packet = kernel().packets().take();
     *packet = {};
     packet->cargo = cargo;
+    packet->is_foreign = true;
     packet->created = now();
     packet->bytes = static_cast<std::uint32_t>(flits_for(event.getSizeInBits(), 8));
     packet->flits = static_cast<std::uint16_t>(event.getSizeInFlits());

@@ -133,10 +133,12 @@ private:
         batch.events.push_back(event);
         if (event.kind != EventKind::packet) return;
         batch.packets.push_back(*event.packet);
-        if (event.packet->cargo == nullptr) {
-            ++net_exports_;
-        } else {
+        net_exports_ += event.packet->is_foreign ? 0 : 1;
+        if (event.packet->is_foreign) {
             batch.cargo.push_back(static_cast<merlin::RtrEvent*>(event.packet->cargo));
+        } else if (Envelope* const envelope = event.packet->envelope()) {
+            batch.envelopes.push_back(*envelope);
+            kernel().envelopes().give(envelope);
         }
         kernel().packets().give(event.packet);
     }
@@ -150,15 +152,17 @@ private:
     void receive_batch(SST::Event* received) {
         const std::unique_ptr<Batch> batch(static_cast<Batch*>(received));
         auto packet = batch->packets.begin();
+        auto envelope = batch->envelopes.begin();
         auto cargo = batch->cargo.begin();
         Time first = batch->end;
         for (Event event : batch->events) {
             if (event.kind == EventKind::packet) {
                 *(event.packet = kernel().packets().take()) = *packet++;
-                if (event.packet->cargo == nullptr) {
-                    --net_exports_;
-                } else {
+                net_exports_ -= event.packet->is_foreign ? 0 : 1;
+                if (event.packet->is_foreign) {
                     event.packet->cargo = std::exchange(*cargo++, nullptr);
+                } else if (event.packet->cargo != nullptr) {
+                    event.packet->cargo = &(*kernel().envelopes().take() = *envelope++);
                 }
             }
             first = std::min(first, event.time);

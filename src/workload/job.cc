@@ -3,7 +3,8 @@
 namespace lanner {
 
 // Each name is a function, defined in the file of that name, that returns its model.
-#define LANNER_JOBS synthetic()
+#define LANNER_JOBS \
+    synthetic(), trace(), allreduce(), halo3d(), fft(), multigrid(), conjugate_gradient()
 
 JobModel LANNER_JOBS;
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/model.h"
-#include "host/source.h"
+#include "host/host.h"
 
 namespace lanner {
 
@@ -13,7 +13,7 @@ namespace lanner {
 struct JobSite {
     /// The job's own, so that adding a job leaves the others' traffic as it was.
     std::uint64_t seed;
-    /// By rank.
+    int level;
     std::vector<HostId> hosts;
     /// Hosts in a dragonfly group, or on one switch of any other topology.
     std::uint32_t hosts_per_group;
@@ -25,16 +25,29 @@ struct Uplink {
     int flit_bytes;
 };
 
-/// A configured job. It must outlive its sources.
+/// One of a job's hosts.
+struct HostSite {
+    Host& host;
+    Uplink uplink;
+    /// The job has an account for each of its levels, from `first_account` on.
+    std::vector<JobAccount>& accounts;
+    int first_account;
+};
+
+/// A configured job. It must outlive the hosts. A position is an index into its `hosts`.
 class Job {
 public:
     virtual ~Job() = default;
 
     virtual bool finite() const = 0;
     virtual std::int64_t largest_message() const = 0;
-    virtual bool sends(std::uint32_t rank) const = 0;
-    /// For a rank that sends.
-    virtual std::unique_ptr<Source> source(std::uint32_t rank, const Uplink& uplink) const = 0;
+    /// The classes in which it sends, its own first.
+    virtual std::vector<int> levels() const = 0;
+    virtual bool sends(std::uint32_t position) const = 0;
+    /// Adds a source or an application to a host that sends.
+    virtual void install(std::uint32_t position, const HostSite& site) const = 0;
+    /// Refuses what would otherwise fail during the run, even if finding it takes a while.
+    virtual void check() const {}
 };
 
 using JobModel = Model<Job, JobSite>;

@@ -24,7 +24,8 @@ public:
           messages(params.has("messages") ? params.integer("messages") : endless),
           start(params.integer("start")),
           stop(params.has("stop") ? params.integer("stop") : never),
-          seed(site.seed) {
+          seed(site.seed),
+          level(site.level) {
         if (process == Process::bernoulli && load > 1) {
             params.refuse(
                 "load",
@@ -38,7 +39,8 @@ public:
     bool finite() const override { return messages != endless || stop != never; }
     std::int64_t largest_message() const override { return bytes; }
     bool sends(std::uint32_t rank) const override { return pattern->sends(rank); }
-    std::unique_ptr<Source> source(std::uint32_t rank, const Uplink& uplink) const override;
+    std::vector<int> levels() const override { return {level}; }
+    void install(std::uint32_t rank, const HostSite& site) const override;
 
     std::unique_ptr<Pattern> pattern;
     Process process;
@@ -49,6 +51,7 @@ public:
     Time start;
     Time stop;
     std::uint64_t seed;
+    int level;
 };
 
 class SyntheticSource final : public Source {
@@ -94,8 +97,9 @@ private:
     Random random_;
 };
 
-std::unique_ptr<Source> Synthetic::source(std::uint32_t rank, const Uplink& uplink) const {
-    return std::make_unique<SyntheticSource>(*this, rank, uplink);
+void Synthetic::install(std::uint32_t rank, const HostSite& site) const {
+    site.host.add_source(site.first_account,
+                         std::make_unique<SyntheticSource>(*this, rank, site.uplink));
 }
 
 }  // namespace

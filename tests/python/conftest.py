@@ -50,3 +50,4 @@ def pytest_terminal_summary(terminalreporter):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LANNER_CACHE", str(tmp_path / ".cache"))

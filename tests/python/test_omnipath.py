@@ -62,7 +62,13 @@ def test_dtable_serves_a_level_as_one_however_many_lanes_it_spans():
 
 
 def test_a_full_centre_never_takes_another_classs_reserve():
-    flood = {"class": "bulk", "pattern": "hot_region", "hot_share": 0.9, "load": 1, "message": "1KiB"}
+    flood = {
+        "class": "bulk",
+        "pattern": "hot_region",
+        "hot_share": 0.9,
+        "load": 1,
+        "message": "1KiB",
+    }
     jobs = {"urgent": {"load": 0.01, "message": "64B"}, "bulk": flood}
     settings = {"classes": ["urgent", "bulk"], "arbiter.kind": "strict_priority", "job": jobs}
     result = simulate(OMNIPATH | settings | {"topology.hosts": 16, "switch.centre_buffer": "16KiB"})

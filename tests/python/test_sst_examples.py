@@ -51,3 +51,12 @@ def test_cpus_reach_memory_beside_background_traffic():
         simulated_ns(sst(SCRIPTS / "memory.py", mode)) for mode in ("idle", "shared", "qos")
     )
     assert idle < qos < shared / 2
+
+
+def test_sst_macro_replays_a_trace_over_lanner():
+    if not lanner._sst_install.has_element("macro", "simple_node"):
+        pytest.skip("this SST has no SST/Macro")
+    output = sst(SCRIPTS / "macro.py")
+    assert "Parsedumpi finalized" in output
+    # Each of 20 steps crosses the network four times at least.
+    assert 20 * 4 * 140 < simulated_ns(output) < 10**7

@@ -18,6 +18,7 @@ _COMMANDS = {
     "sweep": "simulate an experiment at many settings and seeds",
     "design": "make an arbitration table from bandwidth and latency targets",
     "reproduce": "run a paper's experiments and judge its claims",
+    "trace": "show the ranks, calls and traffic matrix of an MPI trace",
     "collect": "make results from what an SST script recorded",
     "models": "list the models, or one model's parameters",
     "doctor": "check whether SST, Merlin and the element library are found",

@@ -1,0 +1,62 @@
+"""SST/Macro replays a DUMPI trace over Lanner's switches, through Lanner's NIC.
+
+sst macro.py -- [TRACE.meta RANKS]
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import sst
+from sst.lanner import InfiniBandSwitch
+from sst.merlin.base import Job, System
+from sst.merlin.topology import topoFatTree
+
+OWN_TRACE = Path(__file__).absolute().parents[2] / "traces" / "jacobi-8" / "jacobi.meta"
+meta, ranks = sys.argv[1:] or (OWN_TRACE, "8")
+
+sst.setProgramOption("timebase", "100as")
+
+router = InfiniBandSwitch()
+router.link_bw = "100Gb/s"
+router.latency = "100ns"
+router.num_vns = 2
+
+topo = topoFatTree()
+topo.shape = f"4,4:{-(-int(ranks) // 4)}"
+topo.link_latency = "20ns"
+topo.router = router
+
+NODE = {
+    "nic.name": "merlin",
+    "nic.module": "lanner.nic",
+    "nic.port_name": "rtr",
+    "nic.mtu": "4096B",
+    "nic.injection.bandwidth": "12.5GB/s",
+    "nic.injection.latency": "20ns",
+    "memory.name": "logp",
+    "memory.latency": "10ns",
+    "memory.bandwidth": "20GB/s",
+    "proc.frequency": "2GHz",
+    "proc.ncores": 1,
+    "topology.name": "merlin",
+    "topology.num_nodes": topo.getNumNodes(),
+    "topology.num_switches": topo.getNumNodes(),
+    "app1.name": "parsedumpi",
+    "app1.dumpi_metaname": os.fspath(meta),
+    "app1.parsedumpi_timescale": 0,
+    "app1.launch_cmd": f"aprun -n {ranks} -N 1",
+}
+
+
+class MacroNodes(Job):
+    def build(self, nID: int, extraKeys: dict[str, object]) -> tuple[sst.Component, str]:
+        node = sst.Component(f"node{nID}", "macro.simple_node")
+        node.addParams(NODE | {"id": nID})
+        return node, "rtr"
+
+
+system = System()
+system.setTopology(topo)
+system.allocateNodes(MacroNodes(0, topo.getNumNodes()), "linear")
+system.build()

@@ -1,0 +1,42 @@
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lanner._cli import display
+from lanner._traces.info import trace_info
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=["info"])
+    parser.add_argument(
+        "path", type=Path, metavar="PATH", help="a .meta or .otf2 file, its folder, or a .tar.gz"
+    )
+    parser.add_argument("--json", action="store_true", help="print everything as JSON")
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        metavar="FILE",
+        help="where to draw the traffic matrix; without --json, results/NAME-matrix.png by default",
+    )
+
+
+def execute(options: Namespace) -> int:
+    info = trace_info(options.path)
+    name = options.path.resolve().stem.removesuffix(".tar")
+    picture = options.plot or (None if options.json else Path("results", f"{name}-matrix.png"))
+    if picture:
+        info.plot(picture)
+    if options.json:
+        print(json.dumps(info.to_dict(), indent=2))
+        return 0
+    rows = [
+        (str(function), f"{calls:,}", f"{skipped:,}" if skipped else "")
+        for function, calls, skipped in info.calls.itertuples()
+    ]
+    display.print_table(["function", "calls", "skipped"], rows, 1)
+    print(
+        f"{info.ranks:,} ranks, {info.calls['calls'].sum():,} calls, "
+        f"{info.matrix['messages'].sum():,} point-to-point messages of "
+        f"{info.matrix['bytes'].sum():,} bytes\nThe traffic matrix is in {picture}"
+    )
+    return 0

@@ -1,0 +1,147 @@
+#include "workload/mpi/collectives.h"
+
+#include <algorithm>
+
+#include "core/bits.h"
+
+namespace lanner {
+namespace {
+
+constexpr int nobody = Exchange::nobody;
+
+using Round = std::optional<Exchange>;
+
+/// One member's view of one call.
+class Member {
+public:
+    explicit Member(const Call& call)
+        : call_(call),
+          size_(call.on.communicator->size()),
+          rank_(call.on.rank),
+          levels_(size_ == 1 ? 0 : highest_bit(size_ - 1) + 1) {}
+
+    Round dissemination(int round) const {
+        if (round == levels_) return {};
+        return Exchange{ahead(1 << round), 0, ahead(-(1 << round))};
+    }
+
+    /// With `blocks`, a message holds one block for each member of the subtree.
+    Round binomial_tree(int round, bool towards_root, bool blocks) const {
+        if (round == levels_) return {};
+        const int stride = 1 << (towards_root ? round : levels_ - 1 - round);
+        const int position = ahead(-call_.peer);
+        const bool is_child = position % (2 * stride) == stride;
+        const int child = is_child ? position : position + stride;
+        if (position % stride != 0 || child >= size_) return Exchange{};
+        const int other = ahead(is_child ? -stride : stride);
+        if (is_child != towards_root) return Exchange{nobody, 0, other};
+        return Exchange{other, call_.bytes * (blocks ? std::min(stride, size_ - child) : 1)};
+    }
+
+    /// The root deals with one member in each round.
+    Round linear(int round, bool towards_root) const {
+        if (round == size_) return {};
+        const bool is_root = rank_ == call_.peer;
+        if (round == call_.peer || (!is_root && round != rank_)) return Exchange{};
+        const int other = is_root ? round : call_.peer;
+        if (is_root == towards_root) return Exchange{nobody, 0, other};
+        return Exchange{other, is_root ? sent_for(round) : call_.bytes};
+    }
+
+    /// Recursive doubling among a power of two of members. Each of the others hands its data to
+    /// one of them first, and gets the result last. With `split`, as in Rabenseifner's algorithm,
+    /// halves are reduced and then gathered.
+    Round allreduce(int round, bool split) const {
+        const int steps = highest_bit(size_);
+        const int core = 1 << steps;
+        const int last = (split ? 2 * steps : steps) + 1;
+        if (round > last) return {};
+        if (round == 0 || round == last) {
+            const int partner = rank_ ^ core;
+            if (partner >= size_) return Exchange{};
+            return (rank_ >= core) == (round == 0) ? Exchange{partner, call_.bytes}
+                                                   : Exchange{nobody, 0, partner};
+        }
+        if (rank_ >= core) return Exchange{};
+        const int step = round <= steps ? round - 1 : last - 1 - round;
+        const int partner = rank_ ^ (1 << step);
+        return Exchange{partner, split ? ((call_.bytes - 1) >> (step + 1)) + 1 : call_.bytes,
+                        partner};
+    }
+
+    Round bruck(int round) const {
+        if (round == levels_) return {};
+        const int stride = 1 << round;
+        return Exchange{ahead(-stride), call_.bytes * std::min(stride, size_ - stride),
+                        ahead(stride)};
+    }
+
+    Round ring(int round) const {
+        if (round == size_ - 1) return {};
+        return Exchange{ahead(1), sent_for(ahead(-round)), ahead(-1)};
+    }
+
+    Round pairwise(int round) const {
+        if (round == size_ - 1) return {};
+        Exchange exchange{ahead(round + 1), sent_for(ahead(round + 1)), ahead(-round - 1)};
+        // Where both ends know that there is nothing to send, nothing is.
+        if (call_.sizes != nullptr && !call_.sizes->received.empty()) {
+            if (exchange.bytes == 0) exchange.to = nobody;
+            if (call_.sizes->received[exchange.from] == 0) exchange.from = nobody;
+        }
+        return exchange;
+    }
+
+    Round prefix_doubling(int round) const {
+        if (round == levels_) return {};
+        const int stride = 1 << round;
+        return Exchange{rank_ + stride < size_ ? rank_ + stride : nobody, call_.bytes,
+                        rank_ >= stride ? rank_ - stride : nobody};
+    }
+
+private:
+    int ahead(int places) const { return (rank_ + places + size_) % size_; }
+    std::int64_t sent_for(int member) const {
+        return call_.sizes == nullptr ? call_.bytes : call_.sizes->sent[member];
+    }
+
+    const Call& call_;
+    int size_;
+    int rank_;
+    int levels_;
+};
+
+}  // namespace
+
+std::optional<Exchange> exchange_of(const Call& call, int round, std::int64_t long_allreduce) {
+    const Member member(call);
+    switch (call.collective) {
+        case Collective::barrier:
+        case Collective::new_communicator:
+            return member.dissemination(round);
+        case Collective::broadcast:
+        case Collective::scatter:
+            return member.binomial_tree(round, false, call.collective == Collective::scatter);
+        case Collective::reduce:
+        case Collective::gather:
+            return member.binomial_tree(round, true, call.collective == Collective::gather);
+        case Collective::gatherv:
+        case Collective::scatterv:
+            return member.linear(round, call.collective == Collective::gatherv);
+        case Collective::allreduce:
+            return member.allreduce(round, call.bytes > long_allreduce);
+        case Collective::allgather:
+            return member.bruck(round);
+        case Collective::allgatherv:
+            return member.ring(round);
+        case Collective::alltoall:
+        case Collective::alltoallv:
+        case Collective::reduce_scatter:
+            return member.pairwise(round);
+        case Collective::scan:
+            return member.prefix_doubling(round);
+    }
+    return {};
+}
+
+}  // namespace lanner

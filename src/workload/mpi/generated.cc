@@ -1,0 +1,112 @@
+#include "workload/mpi/generated.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+namespace lanner {
+namespace {
+
+constexpr std::int64_t most_ranks = 1 << 24;
+
+class Iterating final : public Program {
+public:
+    Iterating(const Generated& workload, std::uint32_t rank)
+        : workload_(workload),
+          world_{&workload.world, static_cast<int>(rank)},
+          left_(workload.iterations) {}
+
+    bool more(std::vector<Call>& calls) override {
+        if (left_-- == 0) return false;
+        Script script(calls, world_);
+        workload_.iterate(script);
+        return true;
+    }
+
+private:
+    const Generated& workload_;
+    Membership world_;
+    std::int64_t left_;
+};
+
+std::uint32_t ranks_of(const Params& params, const JobSite& site) {
+    const std::int64_t ranks = params.has("ranks") ? params.integer("ranks")
+                                                   : static_cast<std::int64_t>(site.hosts.size()) *
+                                                         params.integer("ranks_per_host");
+    if (ranks > most_ranks)
+        params.refuse("ranks_per_host", "gives over ", most_ranks, " ranks; lower it");
+    return static_cast<std::uint32_t>(ranks);
+}
+
+}  // namespace
+
+ProcessGrid::ProcessGrid(std::uint32_t ranks, int dimensions) : sizes_(dimensions, 1) {
+    std::vector<int> primes;
+    for (std::uint32_t factor = 2; ranks > 1; ++factor) {
+        for (; ranks % factor == 0; ranks /= factor) primes.push_back(static_cast<int>(factor));
+    }
+    for (auto prime = primes.rbegin(); prime != primes.rend(); ++prime)
+        *std::min_element(sizes_.begin(), sizes_.end()) *= *prime;
+    std::sort(sizes_.begin(), sizes_.end(), std::greater<>());
+}
+
+Call& Script::add(const char* name, Call::Kind kind) {
+    Call& call = calls_.emplace_back();
+    call.name = name;
+    call.kind = kind;
+    call.on = world_;
+    call.compute = std::exchange(compute_, 0);
+    return call;
+}
+
+void Script::collective(const char* name, Collective operation, Membership among,
+                        std::int64_t bytes) {
+    Call& call = add(name, Call::Kind::collective);
+    call.collective = operation;
+    call.on = among;
+    call.bytes = bytes;
+}
+
+void Script::swap_faces(const ProcessGrid& grid, std::int64_t bytes) {
+    std::int64_t requests = 0;
+    for (const bool sends : {false, true}) {
+        for (int dimension = 0; dimension < grid.dimensions(); ++dimension) {
+            for (const int way : {-1, 1}) {
+                const int there = grid.position(rank(), dimension) + way;
+                if (there < 0 || there == grid.size(dimension)) continue;
+                Call& call = sends ? add("MPI_Isend", Call::Kind::send)
+                                   : add("MPI_Irecv", Call::Kind::receive);
+                call.peer = world_.rank + way * grid.stride(dimension);
+                call.bytes = bytes;
+                call.request = requests++;
+            }
+        }
+    }
+    add("MPI_Waitall", Call::Kind::nothing);
+    for (std::int64_t request = 0; request < requests; ++request) {
+        Call& call = add("MPI_Waitall", Call::Kind::wait);
+        call.request = request;
+        call.is_first = false;
+    }
+}
+
+Parameters Generated::parameters_after(Parameters own) {
+    own.insert(
+        own.end(),
+        {{"ranks", Unit::integer, "", "1..16777216", "Unset, as many as its hosts hold."},
+         {"iterations", Unit::integer, "10", "1..1000000000000", "How often the program repeats."},
+         {"compute_time", Unit::time, "0ns", "0ps..100s",
+          "What each rank computes in one iteration."}});
+    return MpiJob::parameters_after(std::move(own));
+}
+
+Generated::Generated(const Params& params, const JobSite& site)
+    : world(world_of(ranks_of(params, site))),
+      iterations(params.integer("iterations")),
+      compute_time(params.integer("compute_time")) {}
+
+std::unique_ptr<Program> Generated::program(std::uint32_t rank) const {
+    return std::make_unique<Iterating>(*this, rank);
+}
+
+}  // namespace lanner

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "workload/job.h"
+#include "workload/mpi/mpi_job.h"
+
+namespace lanner {
+
+/// Ranks arranged in a box that is as near to a cube as their number allows.
+class ProcessGrid {
+public:
+    ProcessGrid(std::uint32_t ranks, int dimensions);
+
+    int dimensions() const { return static_cast<int>(sizes_.size()); }
+    int size(int dimension) const { return sizes_[dimension]; }
+    int stride(int dimension) const {
+        return dimension == 0 ? 1 : stride(dimension - 1) * sizes_[dimension - 1];
+    }
+    int position(std::uint32_t rank, int dimension) const {
+        return static_cast<int>(rank) / stride(dimension) % sizes_[dimension];
+    }
+
+private:
+    std::vector<int> sizes_;
+};
+
+/// Appends one rank's calls.
+class Script {
+public:
+    Script(std::vector<Call>& calls, Membership world) : calls_(calls), world_(world) {}
+
+    std::uint32_t rank() const { return world_.rank; }
+    /// Before the next call.
+    void compute(Time time) { compute_ += time; }
+    void allreduce(std::int64_t bytes) {
+        collective("MPI_Allreduce", Collective::allreduce, world_, bytes);
+    }
+    void alltoall(Membership among, std::int64_t bytes) {
+        collective("MPI_Alltoall", Collective::alltoall, among, bytes);
+    }
+    /// Swaps a face with each neighbour in the grid, whose ends are open.
+    void swap_faces(const ProcessGrid& grid, std::int64_t bytes);
+
+private:
+    Call& add(const char* name, Call::Kind kind);
+    void collective(const char* name, Collective operation, Membership among, std::int64_t bytes);
+
+    std::vector<Call>& calls_;
+    Membership world_;
+    Time compute_ = 0;
+};
+
+/// A program that repeats one iteration, on any number of ranks.
+class Generated : public Workload {
+public:
+    static Parameters parameters_after(Parameters own);
+
+    /// The `configure` of the job that runs a `Concrete`.
+    template <class Concrete>
+    static std::unique_ptr<Job> job(const Params& params, const JobSite& site) {
+        return std::make_unique<MpiJob>(params, site, std::make_unique<Concrete>(params, site), 1);
+    }
+
+    Generated(const Params& params, const JobSite& site);
+
+    std::uint32_t ranks() const final { return static_cast<std::uint32_t>(world.size()); }
+    std::unique_ptr<Program> program(std::uint32_t rank) const final;
+    virtual void iterate(Script& script) const = 0;
+
+    Communicator world;
+    std::int64_t iterations;
+    Time compute_time;
+};
+
+}  // namespace lanner

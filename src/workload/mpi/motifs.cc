@@ -1,0 +1,141 @@
+// The communication of five common kinds of program. Values are doubles.
+#include <algorithm>
+#include <array>
+
+#include "core/packet.h"
+#include "workload/mpi/generated.h"
+
+namespace lanner {
+namespace {
+
+constexpr std::int64_t value_bytes = 8;
+constexpr Parameter cells = {"cells", Unit::integer, "32", "1..65536",
+                             "The edge of each rank's cube of cells."};
+
+class Allreduce final : public Generated {
+public:
+    Allreduce(const Params& params, const JobSite& site)
+        : Generated(params, site), bytes_(params.integer("message")) {}
+
+    void iterate(Script& script) const override {
+        script.compute(compute_time);
+        script.allreduce(bytes_);
+    }
+
+private:
+    std::int64_t bytes_;
+};
+
+class Halo : public Generated {
+public:
+    Halo(const Params& params, const JobSite& site)
+        : Generated(params, site), edge_(params.integer("cells")), grid_(ranks(), 3) {}
+
+    void iterate(Script& script) const override { sweep(script, edge_, compute_time); }
+
+protected:
+    void sweep(Script& script, std::int64_t edge, Time time) const {
+        script.compute(time);
+        script.swap_faces(grid_, edge * edge * value_bytes);
+    }
+
+    std::int64_t edge_;
+
+private:
+    ProcessGrid grid_;
+};
+
+/// A product of matrix and vector, and two dot products.
+class ConjugateGradient final : public Halo {
+public:
+    using Halo::Halo;
+
+    void iterate(Script& script) const override {
+        Halo::iterate(script);
+        script.allreduce(value_bytes);
+        script.allreduce(value_bytes);
+    }
+};
+
+/// One sweep on each level on the way down and on the way up, then the residual's norm.
+class Multigrid final : public Halo {
+public:
+    using Halo::Halo;
+
+    void iterate(Script& script) const override {
+        const int coarsest = highest_bit(edge_);
+        for (int step = -coarsest; step <= coarsest; ++step) {
+            const int level = coarsest - std::abs(step);
+            // Each level has an eighth of the cells, so the finest takes 7/16 of the time each way.
+            sweep(script, edge_ >> level, (compute_time * 7 / 16) >> (3 * level));
+        }
+        script.allreduce(value_bytes);
+    }
+};
+
+/// Pencils of complex values are transposed within the rows of a 2D grid, then within its columns.
+class Fft final : public Generated {
+public:
+    Fft(const Params& params, const JobSite& site) : Generated(params, site), grid_(ranks(), 2) {
+        const std::int64_t points = params.integer("points");
+        bytes_per_rank_ =
+            flits_for(points * points * points * 2 * value_bytes, static_cast<int>(ranks()));
+        for (int dimension = 0; dimension < 2; ++dimension) {
+            lines_[dimension].resize(grid_.size(1 - dimension),
+                                     {static_cast<std::uint32_t>(1 + dimension), {}});
+            for (std::uint32_t rank = 0; rank < ranks(); ++rank)
+                lines_[dimension][grid_.position(rank, 1 - dimension)].members.push_back(rank);
+        }
+    }
+
+    void iterate(Script& script) const override {
+        for (int dimension = 0; dimension < 2; ++dimension) {
+            const Communicator& line =
+                lines_[dimension][grid_.position(script.rank(), 1 - dimension)];
+            script.compute(compute_time / 2);
+            script.alltoall({&line, grid_.position(script.rank(), dimension)},
+                            flits_for(bytes_per_rank_, line.size()));
+        }
+    }
+
+private:
+    ProcessGrid grid_;
+    std::int64_t bytes_per_rank_;
+    std::array<std::vector<Communicator>, 2> lines_;
+};
+
+}  // namespace
+
+JobModel allreduce() {
+    return {{"allreduce", "An MPI program of repeated allreduces.",
+             Generated::parameters_after(
+                 {{"message", Unit::size, "8B", "1B..2GiB", "What is reduced."}})},
+            Generated::job<Allreduce>};
+}
+
+JobModel halo3d() {
+    return {{"halo3d", "An MPI program in which a 3D grid of ranks swaps faces.",
+             Generated::parameters_after({cells})},
+            Generated::job<Halo>};
+}
+
+JobModel fft() {
+    return {{"fft", "An MPI program of 3D FFTs on a 2D grid of ranks: two all-to-alls each.",
+             Generated::parameters_after(
+                 {{"points", Unit::integer, "128", "1..2048", "The edge of the whole cube."}})},
+            Generated::job<Fft>};
+}
+
+JobModel multigrid() {
+    return {{"multigrid", "An MPI program of V-cycles: ever smaller faces, and back.",
+             Generated::parameters_after({cells})},
+            Generated::job<Multigrid>};
+}
+
+JobModel conjugate_gradient() {
+    return {{"conjugate_gradient", "An MPI program that swaps faces, then takes two dot products.",
+             Generated::parameters_after({cells})},
+            Generated::job<ConjugateGradient>};
+}
+
+}  // namespace lanner

@@ -1,0 +1,193 @@
+#include "workload/mpi/mpi_job.h"
+
+#include <algorithm>
+#include <deque>
+#include <queue>
+#include <utility>
+
+namespace lanner {
+namespace {
+
+constexpr int not_set = -1;
+
+/// One host's ranks, and what is due to them.
+class HostedRanks final : public Application, RankContext {
+public:
+    HostedRanks(const MpiJob& job, std::uint32_t position, const HostSite& site)
+        : job_(job),
+          host_(site.host),
+          accounts_(site.accounts),
+          first_account_(site.first_account),
+          first_rank_(position * job.ranks_per_host) {
+        const std::uint32_t end = std::min(job.workload->ranks(), first_rank_ + job.ranks_per_host);
+        for (std::uint32_t id = first_rank_; id < end; ++id) {
+            ranks_.emplace_back(id, job.workload->program(id), job.rules,
+                                static_cast<RankContext&>(*this), tally());
+            schedule(job.start, Action::start, id, {});
+        }
+        running_ = ranks_.size();
+    }
+
+    void receive(const Envelope& envelope, Time now) override {
+        schedule(now, Action::arrive, envelope.to, envelope);
+    }
+
+    void sent(const Envelope& envelope, Time time) override {
+        if (envelope.has_payload()) complete_at(time, envelope.from, envelope.send_slot);
+    }
+
+    Time next_time() const override { return agenda_.empty() ? never : agenda_.top().time; }
+
+    void run(Time now) override {
+        while (next_time() <= now) {
+            const Item item = agenda_.top();
+            agenda_.pop();
+            Rank& rank = ranks_[item.rank - first_rank_];
+            if (item.action == Action::complete) rank.complete(item.envelope.send_slot);
+            if (item.action == Action::arrive) {
+                count(item.envelope);
+                rank.arrive(item.envelope, now);
+            }
+            if (rank.run(now)) --running_;
+        }
+    }
+
+    bool done() const override { return running_ == 0 && agenda_.empty(); }
+
+    void finish() override {
+        for (std::uint32_t index = 0; index < ranks_.size(); ++index) {
+            if (auto reason = ranks_[index].why_blocked())
+                tally().blocked.push_back({first_rank_ + index, std::move(*reason)});
+        }
+    }
+
+private:
+    enum class Action : std::uint8_t { start, complete, arrive };
+
+    struct Item {
+        Time time;
+        std::uint64_t order;
+        Action action;
+        std::uint32_t rank;
+        Envelope envelope;
+
+        bool operator<(const Item& other) const {
+            return std::tie(time, order) > std::tie(other.time, other.order);
+        }
+    };
+
+    ProgramTally& tally() { return accounts_[first_account_].program; }
+
+    void schedule(Time time, Action action, std::uint32_t rank, const Envelope& envelope) {
+        agenda_.push({time, scheduled_++, action, rank, envelope});
+    }
+
+    void complete_at(Time time, std::uint32_t rank, std::uint32_t slot) override {
+        Envelope of_slot;
+        of_slot.send_slot = slot;
+        schedule(time, Action::complete, rank, of_slot);
+    }
+
+    void transmit(const Envelope& envelope, Time now) override {
+        const std::int64_t bytes =
+            envelope.has_payload() && envelope.bytes > 0 ? envelope.bytes : job_.control_bytes;
+        if (envelope.to - first_rank_ >= ranks_.size()) {
+            host_.post(first_account_ + job_.level_index(envelope),
+                       job_.hosts[envelope.to / job_.ranks_per_host], bytes, envelope, now);
+            return;
+        }
+        const Time copied = now + static_cast<Time>(8.0 * static_cast<double>(bytes) * second /
+                                                    job_.local_bandwidth);
+        sent(envelope, copied);
+        receive(envelope, copied + job_.local_latency);
+    }
+
+    void count(const Envelope& envelope) {
+        if (!envelope.has_payload()) return;
+        JobTally& counted = accounts_[first_account_ + job_.level_index(envelope)].tally;
+        JobTally::Payload& payload =
+            envelope.collective ? counted.collective : counted.point_to_point;
+        ++payload.messages;
+        payload.bytes += envelope.bytes;
+    }
+
+    const MpiJob& job_;
+    Host& host_;
+    std::vector<JobAccount>& accounts_;
+    int first_account_;
+    std::uint32_t first_rank_;
+    std::deque<Rank> ranks_;
+    std::size_t running_;
+    std::priority_queue<Item> agenda_;
+    std::uint64_t scheduled_ = 0;
+};
+
+}  // namespace
+
+Parameters MpiJob::parameters_after(Parameters own) {
+    own.insert(
+        own.end(),
+        {{"start", Unit::time, "0ns", "0ps..10000s", "When the ranks begin."},
+         {"ranks_per_host", Unit::integer, "1", "1..4096", "Consecutive ranks share a host."},
+         {"collective_class", Unit::class_name, "", "0..31",
+          "For the messages of collectives. Unset, as for the others."},
+         {"small_class", Unit::class_name, "", "0..31",
+          "For messages up to small_limit, and for rendezvous control. Unset, the job's."},
+         {"small_limit", Unit::size, "256B", "0B..64GiB", "For small_class."},
+         {"eager_limit", Unit::size, "16KiB", "0B..64GiB",
+          "Longer messages wait for their receive, in a rendezvous."},
+         {"long_allreduce", Unit::size, "16KiB", "1B..64GiB",
+          "A longer allreduce is a reduce-scatter and an allgather."},
+         {"control_message", Unit::size, "16B", "1B..1KiB",
+          "The size of an empty message, and of each of a rendezvous's two."},
+         {"local_latency", Unit::time, "200ns", "0ps..1s", "Between ranks on one host."},
+         {"local_bandwidth", Unit::bandwidth, "20GB/s", "1Gb/s..1000Tb/s",
+          "Likewise, for each message."}});
+    return own;
+}
+
+MpiJob::MpiJob(const Params& params, const JobSite& site, std::unique_ptr<Workload> programs,
+               double compute_scale)
+    : workload(std::move(programs)),
+      hosts(site.hosts),
+      ranks_per_host(static_cast<std::uint32_t>(params.integer("ranks_per_host"))),
+      rules{params.integer("eager_limit"), params.integer("long_allreduce"), compute_scale},
+      control_bytes(params.integer("control_message")),
+      local_latency(params.integer("local_latency")),
+      local_bandwidth(params.number("local_bandwidth")),
+      start(params.integer("start")),
+      levels_{site.level},
+      collective_index_(add_level(params, "collective_class")),
+      small_index_(add_level(params, "small_class")),
+      small_limit_(params.integer("small_limit")) {
+    if (std::uint64_t{ranks_per_host} * hosts.size() < workload->ranks()) {
+        params.refuse("hosts", "there are ", hosts.size(), " for ", workload->ranks(),
+                      " ranks; add hosts, or raise ranks_per_host");
+    }
+}
+
+int MpiJob::add_level(const Params& params, const char* name) {
+    if (!params.has(name)) return not_set;
+    const auto level = static_cast<int>(params.integer(name));
+    const auto index = std::find(levels_.begin(), levels_.end(), level) - levels_.begin();
+    if (index == static_cast<std::ptrdiff_t>(levels_.size())) levels_.push_back(level);
+    return static_cast<int>(index);
+}
+
+int MpiJob::level_index(const Envelope& envelope) const {
+    if (envelope.collective && collective_index_ != not_set) return collective_index_;
+    const bool is_small = !envelope.has_payload() || envelope.bytes <= small_limit_;
+    return is_small && small_index_ != not_set ? small_index_ : 0;
+}
+
+void MpiJob::install(std::uint32_t position, const HostSite& site) const {
+    site.host.add_application(site.first_account, static_cast<int>(levels_.size()),
+                              std::make_unique<HostedRanks>(*this, position, site));
+}
+
+void MpiJob::check() const {
+    if (workload->is_from_file())
+        workload->for_each_call([](std::uint32_t /*rank*/, const Call& /*call*/) {});
+}
+
+}  // namespace lanner

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "core/time.h"
+
+namespace lanner {
+
+inline constexpr int any_source = -1;
+inline constexpr std::int64_t any_tag = -1;
+inline constexpr std::int64_t largest_mpi_message = std::int64_t{1} << 36;
+
+struct Communicator {
+    /// Keeps its messages apart from those of every other that shares a member.
+    std::uint32_t context = 0;
+    /// Their ranks in the job.
+    std::vector<std::uint32_t> members;
+
+    int size() const { return static_cast<int>(members.size()); }
+};
+
+struct Membership {
+    const Communicator* communicator = nullptr;
+    int rank = 0;
+};
+
+/// python/lanner/_traces/converted.py lists these, and the kinds of call, in the same order.
+enum class Collective : std::uint8_t {
+    barrier,
+    broadcast,
+    reduce,
+    allreduce,
+    gather,
+    gatherv,
+    scatter,
+    scatterv,
+    allgather,
+    allgatherv,
+    alltoall,
+    alltoallv,
+    reduce_scatter,
+    scan,
+    new_communicator,
+};
+
+const char* name_of(Collective collective);
+
+/// Bytes by member, for the collectives in which they differ. Where a list is empty, all have
+/// the call's `bytes`.
+struct Sizes {
+    std::vector<std::int64_t> sent;
+    std::vector<std::int64_t> received;
+};
+
+/// One step of a rank. An MPI call is one or several.
+struct Call {
+    enum class Kind : std::uint8_t {
+        nothing,
+        skipped,
+        send,
+        receive,
+        wait,
+        collective,
+        probe,
+        cancel,
+        forget
+    };
+    enum class Mode : std::uint8_t { standard, synchronous, buffered };
+
+    static constexpr std::int64_t blocking = std::numeric_limits<std::int64_t>::min();
+
+    Kind kind = Kind::nothing;
+    Mode mode = Mode::standard;
+    Collective collective = Collective::barrier;
+    /// False for the further steps of one MPI call.
+    bool is_first = true;
+    /// The other end, or a collective's root, as a rank of the communicator.
+    int peer = 0;
+    /// Of the MPI function. It outlives the run.
+    const char* name = "";
+    /// Spent before the call.
+    Time compute = 0;
+    Membership on;
+    std::int64_t tag = 0;
+    std::int64_t bytes = 0;
+    /// The program's name for the request. Of several with one name, the oldest is meant.
+    std::int64_t request = blocking;
+    std::shared_ptr<const Sizes> sizes;
+};
+
+/// One rank's calls, made a few at a time.
+class Program {
+public:
+    virtual ~Program() = default;
+    /// Appends some calls, or returns false at the end.
+    virtual bool more(std::vector<Call>& calls) = 0;
+};
+
+/// What all ranks of a job run. It must outlive its programs.
+class Workload {
+public:
+    virtual ~Workload() = default;
+    virtual std::uint32_t ranks() const = 0;
+    virtual std::unique_ptr<Program> program(std::uint32_t rank) const = 0;
+    /// Whether its programs may hold faults, which reading them to the end would bring out.
+    virtual bool is_from_file() const { return false; }
+
+    /// Calls `visit(rank, call)` for every call, rank by rank.
+    template <class Visit>
+    void for_each_call(Visit&& visit) const {
+        std::vector<Call> calls;
+        for (std::uint32_t rank = 0; rank < ranks(); ++rank) {
+            for (const auto each = program(rank); each->more(calls); calls.clear()) {
+                for (const Call& call : calls) visit(rank, call);
+            }
+        }
+    }
+};
+
+/// The communicator of all ranks, in context 0.
+Communicator world_of(std::uint32_t ranks);
+
+}  // namespace lanner

@@ -1,0 +1,109 @@
+#include "workload/trace/dumpi_collectives.h"
+
+#include <algorithm>
+#include <array>
+
+namespace lanner {
+namespace {
+
+constexpr int none = -1;
+
+/// Which of a record's numbers hold what. The datatype follows its count.
+struct Shape {
+    Mpi function;
+    Collective collective;
+    int communicator;
+    int root;
+    int count;
+};
+
+// A count is taken from the side that MPI_IN_PLACE leaves intact, where the record has it.
+constexpr std::array<Shape, 16> shapes = {{
+    {Mpi::barrier, Collective::barrier, 0, none, none},
+    {Mpi::bcast, Collective::broadcast, 3, 2, 0},
+    {Mpi::gather, Collective::gather, 4, 3, 1},
+    {Mpi::gatherv, Collective::gatherv, 5, 4, 2},
+    {Mpi::scatter, Collective::scatter, 4, 3, 1},
+    {Mpi::scatterv, Collective::scatterv, 6, 5, 3},
+    {Mpi::allgather, Collective::allgather, 4, none, 2},
+    {Mpi::allgatherv, Collective::allgatherv, 4, none, none},
+    {Mpi::alltoall, Collective::alltoall, 4, none, 2},
+    {Mpi::alltoallv, Collective::alltoallv, 3, none, none},
+    {Mpi::alltoallw, Collective::alltoallv, 1, none, none},
+    {Mpi::reduce, Collective::reduce, 4, 3, 0},
+    {Mpi::allreduce, Collective::allreduce, 3, none, 0},
+    {Mpi::reduce_scatter, Collective::reduce_scatter, 3, none, none},
+    {Mpi::scan, Collective::scan, 3, none, 0},
+    {Mpi::exscan, Collective::scan, 3, none, 0},
+}};
+
+std::shared_ptr<const Sizes> sizes_of(const DumpiFile& file, const DumpiRecord& record,
+                                      const DumpiTypes& types, int members) {
+    const auto list = [&](std::size_t index) -> const std::vector<std::int32_t>& {
+        if (index >= record.lists.size() ||
+            static_cast<int>(record.lists[index].size()) != members) {
+            file.refuse(record, "has no count for each of its ", members, " ranks");
+        }
+        return record.lists[index];
+    };
+    // The datatype is one of the numbers, or else each member has its own in a list.
+    const auto bytes = [&](std::size_t counts, std::size_t type, bool type_is_list = false) {
+        std::vector<std::int64_t> each(members);
+        for (int member = 0; member < members; ++member) {
+            each[member] = types.bytes(record, list(counts)[member],
+                                       type_is_list ? list(type)[member] : record.numbers[type]);
+        }
+        return each;
+    };
+    const auto make = [](Sizes sizes) { return std::make_shared<const Sizes>(std::move(sizes)); };
+    switch (record.function) {
+        case Mpi::scatterv:
+            return make({bytes(0, 2), {}});
+        case Mpi::allgatherv:
+            return make({bytes(0, 3), {}});
+        case Mpi::reduce_scatter:
+            return make({bytes(0, 1), {}});
+        case Mpi::alltoallv:
+            return make({bytes(0, 1), bytes(2, 2)});
+        case Mpi::alltoallw:
+            return make({bytes(0, 2, true), bytes(3, 5, true)});
+        default:
+            return nullptr;
+    }
+}
+
+}  // namespace
+
+bool translate_collective(const DumpiFile& file, const DumpiRecord& record, const DumpiTypes& types,
+                          const std::function<Membership(std::int64_t)>& membership, Call& call) {
+    const auto* const shape = std::find_if(shapes.begin(), shapes.end(), [&](const Shape& each) {
+        return each.function == record.function;
+    });
+    if (shape == shapes.end()) return false;
+    const auto& numbers = record.numbers;
+    call.on = membership(numbers[shape->communicator]);
+    if (call.on.communicator == nullptr) return true;
+    const int members = call.on.communicator->size();
+    call.kind = Call::Kind::collective;
+    call.collective = shape->collective;
+    if (shape->root != none) {
+        call.peer = static_cast<int>(numbers[shape->root]);
+        if (call.peer < 0 || call.peer >= members)
+            file.refuse(record, "has root ", call.peer, " among ", members, " ranks");
+    }
+
+    const bool is_root = shape->root != none && call.peer == call.on.rank;
+    int count = shape->count;
+    // Only the root's record of a gather or a scatter has both sides.
+    if (is_root && (record.function == Mpi::gather || record.function == Mpi::scatter) &&
+        numbers.size() == 7)
+        count = 5;
+    if (is_root && (record.function == Mpi::gatherv || record.function == Mpi::scatterv))
+        count = none;
+    if (count != none) call.bytes = types.bytes(record, numbers[count], numbers[count + 1]);
+    if (is_root || record.function != Mpi::scatterv)
+        call.sizes = sizes_of(file, record, types, members);
+    return true;
+}
+
+}  // namespace lanner

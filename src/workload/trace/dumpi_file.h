@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "workload/trace/byte_reader.h"
+#include "workload/trace/dumpi_layouts.h"
+
+namespace lanner {
+
+struct DumpiRecord {
+    Mpi function = Mpi::init;
+    std::uint64_t offset = 0;
+    /// Nanoseconds; zero in a trace without times.
+    std::int64_t start = 0;
+    std::int64_t stop = 0;
+    /// The fields b, h, i, m, r and q; and the fields H, I and J, the last flattened.
+    std::vector<std::int64_t> numbers;
+    std::vector<std::vector<std::int32_t>> lists;
+
+    const char* name() const { return dumpi_layouts[static_cast<std::size_t>(function)].name; }
+};
+
+/// One rank's file, record by record.
+class DumpiFile {
+public:
+    DumpiFile(const std::string& prefix, std::uint32_t rank);
+
+    /// Returns false at the end.
+    bool read(DumpiRecord& record);
+    /// By datatype; empty in old traces.
+    const std::vector<std::int32_t>& type_sizes() const { return type_sizes_; }
+
+    template <class... Parts>
+    [[noreturn]] void refuse(const DumpiRecord& record, const Parts&... problem) const {
+        bytes_.refuse_at(record.offset, record.name(), " ", problem..., "; the trace is damaged");
+    }
+
+private:
+    void read_times(DumpiRecord& record);
+    void read_fields(const char* fields, bool has_statuses, DumpiRecord& record);
+    void read_list(std::size_t item_bytes, std::vector<std::int32_t>& list);
+    void skip_texts(int depth);
+
+    ByteReader bytes_;
+    std::uint64_t body_end_ = 0;
+    std::vector<std::int32_t> type_sizes_;
+};
+
+}  // namespace lanner
