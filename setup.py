@@ -30,13 +30,18 @@ class BuildEngine(build_ext):
         for folder in (target.parent, Path(self.build_temp)):
             folder.mkdir(parents=True, exist_ok=True)
 
-        def compile_one(source: str) -> str:
-            compiled = str(Path(self.build_temp, source.replace("/", "-")).with_suffix(".o"))
-            subprocess.run([*command, "-c", source, "-o", compiled], check=True)
+        def compile_folder(folder: Path) -> str:
+            """As one unit, since most of the time goes to the headers that its files share."""
+            first, *others = (source for source in SOURCES if Path(source).parent == folder)
+            compiled = str(Path(self.build_temp, f"{folder.name}.o"))
+            included = [word for source in others for word in ("-include", source)]
+            subprocess.run([*command, *included, "-c", first, "-o", compiled], check=True)
             return compiled
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            objects = list(pool.map(compile_one, SOURCES))
+            objects = list(
+                pool.map(compile_folder, sorted({Path(each).parent for each in SOURCES}))
+            )
         subprocess.run([*command, *objects, "-o", str(target)], check=True)
 
 

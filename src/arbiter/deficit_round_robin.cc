@@ -6,11 +6,11 @@
 namespace lanner {
 namespace {
 
-struct Config {
+struct Quanta {
     static constexpr auto by = Discipline::By::level;
     static constexpr const char* table_key = "quantum";
 
-    Config(const Params& params, const TrafficClasses& classes) {
+    Quanta(const Params& params, const TrafficClasses& classes) {
         for (const double bytes : params.per_class("quantum", classes.size()))
             quantum.push_back(std::llround(bytes));
     }
@@ -22,7 +22,7 @@ struct Config {
 
 class DeficitRoundRobin final : public Arbiter {
 public:
-    explicit DeficitRoundRobin(const Config& config)
+    explicit DeficitRoundRobin(const Quanta& config)
         : quantum_(config.quantum), deficit_(quantum_.size()) {}
 
     int pick(const Contenders& contenders) override {
@@ -51,7 +51,7 @@ ArbiterModel deficit_round_robin() {
              "Classes take turns of one quantum each, and keep what a turn leaves over.",
              {{"quantum", Unit::size, "4KiB", "1B..1GiB", "What a class may send in each round.",
                true}}},
-            ArbiterModel::construct<SharedConfig<DeficitRoundRobin, Config>>};
+            ArbiterModel::construct<SharedConfig<DeficitRoundRobin, Quanta>>};
 }
 
 }  // namespace lanner

@@ -6,12 +6,13 @@
 namespace lanner {
 namespace {
 
-struct Config {
+struct DTableConfig {
     static constexpr auto by = Discipline::By::level;
     static constexpr const char* table_key = "table";
     static constexpr std::size_t most_entries = 1024;
 
-    Config(const Params& params, const TrafficClasses& classes) : table(entries(params, classes)) {}
+    DTableConfig(const Params& params, const TrafficClasses& classes)
+        : table(entries(params, classes)) {}
 
     static std::vector<Weighted> entries(const Params& params, const TrafficClasses& classes) {
         auto entries = params.weights("table", classes.size());
@@ -28,7 +29,8 @@ struct Config {
 
 class DTable final : public Arbiter {
 public:
-    explicit DTable(const Config& config) : table_(config.table), position_(table_.size() - 1) {}
+    explicit DTable(const DTableConfig& config)
+        : table_(config.table), position_(table_.size() - 1) {}
 
     int pick(const Contenders& contenders) override {
         forget_inactive(contenders.after_idle ? 0 : contenders.ready);
@@ -73,7 +75,7 @@ ArbiterModel dtable() {
          "Deficit Table: weights set each class's share, the spacing of its entries its latency.",
          {{"table", Unit::class_weights, Parameter::required, "0..1000000",
            "Up to 1024 entries of class and weight. A weight counts flits."}}},
-        ArbiterModel::construct<SharedConfig<DTable, Config>>};
+        ArbiterModel::construct<SharedConfig<DTable, DTableConfig>>};
 }
 
 }  // namespace lanner

@@ -10,11 +10,11 @@
 namespace lanner {
 namespace {
 
-struct Config {
+struct Weights {
     static constexpr auto by = Discipline::By::level;
     static constexpr const char* table_key = "weight";
 
-    Config(const Params& params, const TrafficClasses& classes) {
+    Weights(const Params& params, const TrafficClasses& classes) {
         for (const double weight : params.per_class("weight", classes.size())) {
             time_per_flit.push_back(std::llround(0x1p32 / weight));
         }
@@ -27,7 +27,7 @@ struct Config {
 
 class SelfClocked final : public Arbiter {
 public:
-    explicit SelfClocked(const Config& config)
+    explicit SelfClocked(const Weights& config)
         : time_per_flit_(config.time_per_flit), start_(time_per_flit_.size()) {}
 
     int pick(const Contenders& contenders) override {
@@ -63,7 +63,7 @@ ArbiterModel scfq() {
              "Self-clocked fair queueing: the packet that would finish first in virtual time goes.",
              {{"weight", Unit::number, "1", "0.001..1000",
                "A class's share, relative to the others'.", true}}},
-            ArbiterModel::construct<SharedConfig<SelfClocked, Config>>};
+            ArbiterModel::construct<SharedConfig<SelfClocked, Weights>>};
 }
 
 }  // namespace lanner

@@ -14,11 +14,11 @@ constexpr std::int64_t no_limit = 255;
 /// Lengths count in words of four bytes.
 std::int64_t charge(const Contenders::Head& head) { return (head.bytes + 3) & ~3U; }
 
-struct Config {
+struct VlArbConfig {
     static constexpr auto by = Discipline::By::lane;
     static constexpr const char* table_key = "low";
 
-    Config(const Params& params, const TrafficClasses& /*classes*/)
+    VlArbConfig(const Params& params, const TrafficClasses& /*classes*/)
         : high(entries(params, "high")),
           low(entries(params, "low")),
           high_limit(params.integer("high_limit")),
@@ -70,7 +70,7 @@ private:
 
 class VlArbiter final : public Arbiter {
 public:
-    explicit VlArbiter(const Config& config)
+    explicit VlArbiter(const VlArbConfig& config)
         : config_(config), high_(config.high), low_(config.low), high_counter_(full_counter()) {}
 
     int pick(const Contenders& contenders) override {
@@ -86,7 +86,7 @@ public:
 private:
     std::int64_t full_counter() const { return config_.high_limit * limit_unit; }
 
-    const Config& config_;
+    const VlArbConfig& config_;
     TablePointer high_;
     TablePointer low_;
     std::int64_t high_counter_;
@@ -108,7 +108,7 @@ ArbiterModel vlarb() {
            "one packet; 255 sets no bound."},
           {"carry_deficit", Unit::flag, "false", "",
            "Take what a turn's last packet overran from the lane's next turn."}}},
-        ArbiterModel::construct<SharedConfig<VlArbiter, Config>>};
+        ArbiterModel::construct<SharedConfig<VlArbiter, VlArbConfig>>};
 }
 
 }  // namespace lanner

@@ -44,7 +44,8 @@ private:
                 const int part = std::min(flits, entries.front().flits);
                 returned(entries.front().other_side, part);
                 flits -= part;
-                if ((entries.front().flits -= part) == 0) entries.pop_front();
+                entries.front().flits -= part;
+                if (entries.front().flits == 0) entries.pop_front();
             }
         }
 

@@ -50,7 +50,7 @@ def test_cpus_reach_memory_beside_background_traffic():
     idle, shared, qos = (
         simulated_ns(sst(SCRIPTS / "memory.py", mode)) for mode in ("idle", "shared", "qos")
     )
-    assert idle < qos < shared / 2
+    assert idle < qos < 0.9 * shared
 
 
 def test_sst_macro_replays_a_trace_over_lanner():

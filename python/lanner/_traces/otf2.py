@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import _otf2
 import otf2
 
 from lanner._errors import InputError
@@ -34,6 +35,7 @@ def convert_otf2(anchor: Path, prefix: Path) -> int:
                     range(len(layout.locations))[first : first + _RANKS_AT_ONCE],
                 )
     except (
+        _otf2.Error,
         otf2.error.Error,
         otf2.error.TraceReaderError,
         LookupError,

@@ -238,7 +238,7 @@ std::optional<std::string> Rank::why_blocked() const {
     if (probing_) return concat("in ", call_name_, " ", described(*probing_, false));
     for (const Request& request : requests_) {
         const bool sends = request.role == Request::Role::send;
-        if (request.done || !(sends || request.role == Request::Role::receive)) continue;
+        if (request.done || (!sends && request.role != Request::Role::receive)) continue;
         if (request.holder == Request::Holder::call)
             return concat("in ", call_name_, " ", described(request.other, sends));
         if (sends && awaited_ == 0) return "at its end " + described(request.other, sends);
