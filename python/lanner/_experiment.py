@@ -50,10 +50,10 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path}: is not valid TOML: {error}; "
-            'note that text and quantities need quotes, as in "40ns"'
-        ) from None
+        hint = 'note that text and quantities need quotes, as in "40ns"'
+        if "\u00a0" in text:
+            hint = "it holds a no-break space, which must be a plain one"
+        raise InputError(f"{path}: is not valid TOML: {error}; {hint}") from None
 
 
 def load(path: PathLike, settings: Mapping[str, Any] | None = None) -> Experiment:

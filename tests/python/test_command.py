@@ -47,6 +47,16 @@ def test_a_stored_result_opens_whole_and_names_stay_text():
     assert "\n=" not in Path("out/jobs.csv").read_text()
 
 
+def test_files_of_format_1_still_open_and_run():
+    stored = lanner.read_result(Path(__file__).with_name("stored") / "format-1")
+    assert (len(stored.ports), len(stored.timeline), len(stored.ranks)) == (4, 4, 2)
+    for source in (
+        Path(__file__).with_name("stored") / "format-1.toml",
+        stored.summary["experiment"],
+    ):
+        assert lanner.run(source).fingerprint == stored.fingerprint
+
+
 def test_the_tables_add_up():
     result = simulate({"run.warmup": "0ns", "job.b": {"load": 0.2, "message": "9KiB"}})
     assert result.timeline.groupby("job")["bytes"].sum().equals(result.jobs["bytes"])
