@@ -77,7 +77,7 @@ def cases(microseconds: int) -> dict[str, Callable[[Path], Cost]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--microseconds", type=int, default=100, help="simulated time")
+    parser.add_argument("--microseconds", type=int, default=50, help="simulated time")
     options = parser.parse_args()
     runners = cases(options.microseconds)
     costs: dict[str, list[Cost]] = {name: [] for name in runners}

@@ -21,6 +21,7 @@ router = InfiniBandSwitch()
 router.link_bw = "100Gb/s"
 router.latency = "100ns"
 router.num_vns = 2
+router.enableAllStatistics({"type": "sst.AccumulatorStatistic"})
 
 topo = topoFatTree()
 topo.shape = f"4,4:{-(-int(ranks) // 4)}"
@@ -28,6 +29,7 @@ topo.link_latency = "20ns"
 topo.router = router
 
 NODE = {
+    "debug": ["mpi_finalize", "timestamp"],
     "nic.name": "merlin",
     "nic.module": "lanner.nic",
     "nic.port_name": "rtr",
@@ -45,6 +47,7 @@ NODE = {
     "app1.name": "parsedumpi",
     "app1.dumpi_metaname": os.fspath(meta),
     "app1.parsedumpi_timescale": 0,
+    "app1.parsedumpi_print_progress": "false",
     "app1.launch_cmd": f"aprun -n {ranks} -N 1",
 }
 
@@ -60,3 +63,6 @@ system = System()
 system.setTopology(topo)
 system.allocateNodes(MacroNodes(0, topo.getNumNodes()), "linear")
 system.build()
+
+sst.setStatisticLoadLevel(1)
+sst.setStatisticOutput("sst.statOutputCSV", {"filepath": "switches.csv", "separator": ","})

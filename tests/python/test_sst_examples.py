@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -58,5 +59,6 @@ def test_sst_macro_replays_a_trace_over_lanner():
         pytest.skip("this SST has no SST/Macro")
     output = sst(SCRIPTS / "macro.py")
     assert "Parsedumpi finalized" in output
-    # Each of 20 steps crosses the network four times at least.
-    assert 20 * 4 * 140 < simulated_ns(output) < 10**7
+    carried = pd.read_csv("switches.csv").query("StatisticName == 'packet_bytes'")["Sum.u64"].sum()
+    # Twelve of each step's edges cross one switch, and two cross three.
+    assert carried == approx(20 * 4096 * (12 + 2 * 3), rel=0.25)
