@@ -123,9 +123,8 @@ class _RankWriter:
             self.open_receives[event.request_id] = self._add(Call(request=_request(event)))
         elif kind in ("MpiIrecv", "MpiIsendComplete"):
             if kind == "MpiIrecv":
-                place, call = self.open_receives.pop(event.request_id, None) or self._add(
-                    Call(request=_request(event))
-                )
+                posted = self.open_receives.pop(event.request_id, None)
+                place, call = posted or self._add(Call(request=_request(event)))
                 self.file.replace(
                     place, self._between(call._replace(kind=Kind.RECEIVE), event, event.sender)
                 )
