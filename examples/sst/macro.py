@@ -29,7 +29,6 @@ topo.link_latency = "20ns"
 topo.router = router
 
 NODE = {
-    "debug": ["mpi_finalize", "timestamp"],
     "nic.name": "merlin",
     "nic.module": "lanner.nic",
     "nic.port_name": "rtr",

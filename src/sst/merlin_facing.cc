@@ -31,7 +31,8 @@ void MerlinFacing::add_port(const std::string& name, const MerlinPort::Offer& of
 void MerlinFacing::register_statistics(const TrafficClasses& classes) {
     for (const TrafficClass& counted : classes) {
         statistics_.push_back({registerStatistic<std::uint64_t>("packet_bytes", counted.name),
-                               registerStatistic<std::uint64_t>("packet_latency", counted.name)});
+                               registerStatistic<std::uint64_t>("packet_latency", counted.name),
+                               registerStatistic<std::uint64_t>("departure_time", counted.name)});
     }
 }
 
@@ -116,6 +117,7 @@ void MerlinFacing::arrive(int port, Event arrival) {
 void* MerlinFacing::release(Packet* packet, Time time) {
     statistics_[packet->level].bytes->addData(packet->bytes);
     statistics_[packet->level].latency->addData(time - packet->created);
+    statistics_[packet->level].departure->addData(time);
     void* const cargo = packet->cargo;
     kernel().packets().give(packet);
     return cargo;

@@ -10,9 +10,12 @@
 namespace lanner {
 
 // The statistics of `MerlinFacing`, for SST_ELI_DOCUMENT_STATISTICS.
-#define LANNER_PACKET_STATISTICS                                                         \
+// clang-format off
+#define LANNER_PACKET_STATISTICS                                                        \
     {"packet_bytes", "Each packet that leaves for a Merlin link, by class", "bytes", 1}, \
-        {"packet_latency", "From its head's arrival over a Merlin link until then", "ps", 1}
+    {"packet_latency", "From its head's arrival over a Merlin link until then", "ps", 1}, \
+    {"departure_time", "When it leaves; the maximum is when the traffic ended", "ps", 1}
+// clang-format on
 
 /// A kernel whose packets come and go over Merlin's links.
 class MerlinFacing : public KernelComponent {
@@ -48,6 +51,7 @@ private:
     struct ClassStatistics {
         Statistic* bytes;
         Statistic* latency;
+        Statistic* departure;
     };
 
     void receive(SST::Event* event, int port);

@@ -59,6 +59,9 @@ def test_sst_macro_replays_a_trace_over_lanner():
         pytest.skip("this SST has no SST/Macro")
     output = sst(SCRIPTS / "macro.py")
     assert "Parsedumpi finalized" in output
-    carried = pd.read_csv("switches.csv").query("StatisticName == 'packet_bytes'")["Sum.u64"].sum()
+    statistics = pd.read_csv("switches.csv").groupby("StatisticName")
+    # Each of 20 steps takes at least an edge's and an allreduce's four trips through a switch.
+    assert 20 * 4 * 140 < statistics["Max.u64"].max()["departure_time"] / 1000 < 10**6
+    carried = statistics["Sum.u64"].sum()["packet_bytes"]
     # Twelve of each step's edges cross one switch, and two cross three.
     assert carried == approx(20 * 4096 * (12 + 2 * 3), rel=0.25)
