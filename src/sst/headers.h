@@ -9,6 +9,7 @@
 #include <sst/elements/merlin/router.h>
 
 #include "core/error.h"
+#include "core/packet.h"
 
 #define LANNER_ELI_VERSION SST_ELI_ELEMENT_VERSION(1, 0, 0)
 
@@ -17,6 +18,10 @@ namespace lanner {
 namespace merlin = SST::Merlin;
 
 using Statistic = SST::Statistics::Statistic<std::uint64_t>;
+
+inline std::uint32_t bytes_of(merlin::RtrEvent& packet) {
+    return static_cast<std::uint32_t>(flits_for(packet.getSizeInBits(), 8));
+}
 
 /// Runs `action`. Bad input ends the simulation with a message that names the component.
 template <class Action>

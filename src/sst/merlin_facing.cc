@@ -101,7 +101,7 @@ Packet* MerlinFacing::admit(int port, merlin::RtrEvent& event, void* cargo) {
     packet->cargo = cargo;
     packet->is_foreign = true;
     packet->created = now();
-    packet->bytes = static_cast<std::uint32_t>(flits_for(event.getSizeInBits(), 8));
+    packet->bytes = bytes_of(event);
     packet->flits = static_cast<std::uint16_t>(event.getSizeInFlits());
     packet->level = packet->lane = static_cast<std::uint8_t>(event.getRouteVN());
     return packet;

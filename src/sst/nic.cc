@@ -15,10 +15,6 @@ void notify(Network::HandlerBase*& slot, int vn) {
     if (handler != nullptr && (*handler)(vn) && slot == nullptr) slot = handler;
 }
 
-std::uint32_t bytes_of(merlin::RtrEvent& packet) {
-    return static_cast<std::uint32_t>(flits_for(packet.getSizeInBits(), 8));
-}
-
 }  // namespace
 
 const Parameters& Nic::parameters() {

@@ -45,7 +45,7 @@ public:
             if (has_bit(contenders.ready, vn) && vcs_[standing[vn]].last_turn <= vcs_[vc].last_turn)
                 continue;
             contenders.ready |= bit(vn);
-            contenders.heads[vn] = {static_cast<std::uint32_t>(flits_for(head.getSizeInBits(), 8)),
+            contenders.heads[vn] = {bytes_of(head),
                                     static_cast<std::uint32_t>(head.getSizeInFlits())};
             standing[vn] = vc;
         }
