@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
@@ -11,7 +12,7 @@ from typing import Any
 
 from lanner._catalogue import engine_path
 from lanner._errors import InputError
-from lanner._experiment import Experiment
+from lanner._experiment import Experiment, PathLike
 from lanner._files import scratch_in
 from lanner._netlist import Partition, Workspace, prepare
 from lanner._run import run
@@ -45,13 +46,17 @@ class Store:
 
 def run_all(
     experiments: Sequence[Experiment],
-    folder: Path,
+    out: PathLike | None,
     workers: int | None,
     on_progress: OnProgress | None,
 ) -> list[Summary]:
-    """`on_progress` gets the number of runs that are done, and the number in all."""
+    """Summaries are kept under `out`, if given. `on_progress` gets the runs done and in all."""
+    if out is None:
+        with tempfile.TemporaryDirectory() as temporary:
+            return run_all(experiments, temporary, workers, on_progress)
     if workers is not None and workers < 1:
         raise InputError(f"--workers: {workers} is out of range; give 1 or more")
+    folder = Path(out, "runs")
     store = Store(folder)
     summaries = {n: found for n, each in enumerate(experiments) if (found := store.get(each))}
     missing = [number for number in range(len(experiments)) if number not in summaries]

@@ -40,7 +40,8 @@ class Workspace:
         (self.folder / "manifest.json").write_text(json.dumps(manifest))
 
     def experiment(self) -> Experiment:
-        return Experiment(self.manifest()["experiment"], self.manifest()["path"])
+        manifest = self.manifest()
+        return Experiment(manifest["experiment"], manifest["path"])
 
     def manifest(self) -> dict[str, Any]:
         return dict(json.loads((self.folder / "manifest.json").read_text()))

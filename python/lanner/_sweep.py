@@ -1,9 +1,7 @@
 """One experiment at every combination of some keys' values."""
 
-import contextlib
 import json
 import math
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -48,18 +46,16 @@ def sweep(
     base = as_experiment(experiment)
     values = {key: _distinct(key, each) for key, each in vary.items()}
     _check_size(values, seeds)
+    first_seed = base.to_dict()["seed"]
     labels, experiments = [], []
     for combination in product(*values.values()):
         point = dict(zip(values, combination, strict=True))
         settings = {key: value for keys, value in point.items() for key in keys.split("+")}
         for offset in range(seeds):
-            experiments.append(
-                base.with_settings(settings | {"seed": base.to_dict()["seed"] + offset})
-            )
+            experiments.append(base.with_settings(settings | {"seed": first_seed + offset}))
             labels.append({key: _label(value, values[key]) for key, value in point.items()})
 
-    with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
-        summaries = run_all(experiments, Path(folder, "runs"), workers, on_progress)
+    summaries = run_all(experiments, out, workers, on_progress)
     runs = tidy(zip(labels, summaries, strict=True))
     warnings = list(dict.fromkeys(text for each in summaries for text in each["warnings"]))
     result = Sweep(runs, over_seeds(runs, list(values)), warnings)

@@ -184,7 +184,7 @@ def _per_class(key: str, value: Any, parameter: Parameter, scope: Scope) -> str:
         scope.level_of(key, name)
     texts = []
     for name in scope.classes:
-        if name not in value and parameter.default in ("", "required"):
+        if name not in value and parameter.default in ("", REQUIRED):
             raise InputError(f"{key}: class {show(name)} is missing; give each class a value")
         given = value[name] if name in value else default_of(one)
         texts.append(flatten(f"{key}.{name}", given, one, scope))

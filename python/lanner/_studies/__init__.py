@@ -1,8 +1,6 @@
 """Runs a paper's experiments, draws its figures and judges its claims."""
 
-import contextlib
 import json
-import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -43,8 +41,7 @@ def reproduce(
     """Runs a study. With `out`, it is saved there and resumes as a sweep does."""
     chosen = STUDIES[choose("study", study, STUDIES)](choose("--scale", scale, SCALES))
     labels, experiments = zip(*chosen.experiments(), strict=True)
-    with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
-        summaries = run_all(experiments, Path(folder, "runs"), workers, on_progress)
+    summaries = run_all(experiments, out, workers, on_progress)
     runs = tidy(zip(labels, summaries, strict=True))
     means = over_seeds(runs, list(labels[0]))
     claims = list(chosen.claims(means))
