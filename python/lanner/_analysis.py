@@ -1,13 +1,14 @@
 """Turns merged records into the summary and the tables of a result."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from lanner import _diagnosis
+from lanner import _counters, _diagnosis
 from lanner._catalogue import version
 from lanner._declarations import LINK_KINDS
 from lanner._errors import EngineError, show
@@ -15,7 +16,6 @@ from lanner._records import Bin, Port, Records, Tally
 from lanner._result import FORMAT, Result
 from lanner._setup import Setup
 
-_PERCENTILES = {"p50": 50, "p90": 90, "p99": 99}
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,13 @@ class Analysis:
         if self.ended_by_jobs and all(tally.finished for tally in tallies):
             self.end = max(tally.last_delivery for tally in tallies)
         self.window = max(0, self.end - setup.time("warmup"))
-        # Each region has widened its bins only as far as its own traffic needed.
-        self.bin_width = setup.time("bin")
-        while self.end > self.bin_width * setup.time("most_bins"):
-            self.bin_width *= 2
+        self.bin_width = _counters.bin_width(setup.time("bin"), setup.time("most_bins"), self.end)
+        self.host_bandwidth = setup.link("host", "bandwidth")
         self.saturated = {name: self._saturated(name) for name in self.jobs}
 
     def result(self, engine: str, warnings: list[str]) -> Result:
         total = _combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
+        counted = _counters.by_class(self.records, self.setup.classes)
         summary = {
             "format": FORMAT,
             "version": version(),
@@ -54,6 +53,7 @@ class Analysis:
             "seed": self.setup.filled["seed"],
             **self._verdict(),
             "warnings": [*warnings, *self._late_warnings(total)],
+            "advice": list(_counters.advice(counted)),
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
             "end_ns": self.end / 1000,
             "window_ns": self.window / 1000,
@@ -62,7 +62,11 @@ class Analysis:
                 "switches": self.setup.topology.switches,
             },
             "packets": self._packets(total),
-            "classes": self._by_class({name: [name] for name in self.setup.classes}),
+            "counters": dict(sorted(sum(map(Counter, counted.values()), Counter[str]()).items())),
+            "classes": {
+                name: figures | {"counters": counted[name]}
+                for name, figures in self._by_class({n: [n] for n in self.setup.classes}).items()
+            },
             "traffic_classes": self._by_class(self.setup.filled["traffic_classes"]),
             "vfabrics": self._by_vfabric(),
             "jobs": {
@@ -77,6 +81,10 @@ class Analysis:
                 "timeline": self._timeline(),
                 "latency": self._latency(),
                 "ranks": self._ranks(),
+                "counters": _counters.over_time(
+                    self.records, self.setup.classes, self.bin_width, self.end
+                ),
+                "stalls": self._stalls(),
             },
         )
 
@@ -123,7 +131,7 @@ class Analysis:
         return packets
 
     def _rate(self, size: int, time: int, traffic: Traffic) -> float:
-        capacity = self.setup.link("host", "bandwidth") * time * len(traffic.senders)
+        capacity = self.host_bandwidth * time * len(traffic.senders)
         return size * 8 * 10**12 / capacity if capacity else 0.0
 
     def _figures(self, traffic: Traffic) -> dict[str, Any]:
@@ -133,7 +141,8 @@ class Analysis:
             "offered": self._rate(sums["offered_bytes"], self.window, traffic),
             "accepted": self._rate(sums["accepted_bytes"], self.window, traffic),
             "accepted_gbps": sums["accepted_bytes"] * 8000 / self.window if self.window else 0.0,
-            "latency_ns": _latency_figures(traffic.tally),
+            "latency_ns": traffic.tally.latencies.figures_ns(),
+            "misrouted": sums["misrouted"] / max(1, sums["accepted_packets"]),
             "messages": sums["messages"],
             "bytes": sums["bytes"],
             "collective_messages": sums["collective_messages"],
@@ -179,7 +188,7 @@ class Analysis:
         }
 
     def _late_warnings(self, total: Tally) -> Iterator[str]:
-        if not total.latencies and any(job.ranks == 0 for job in self.setup.jobs):
+        if not total.latencies.counts and any(job.ranks == 0 for job in self.setup.jobs):
             yield "no message arrived in the measured window; check run.warmup and run.duration"
         for number, job in enumerate(self.setup.jobs):
             if names := self.records.ranks[number].skipped_communication():
@@ -199,7 +208,7 @@ class Analysis:
         return pd.DataFrame(rows, columns=["job", "rank", "host", "finish_ns"])
 
     def _bins(self, tally: Tally) -> list[Bin]:
-        sums = [[0, 0, 0, 0] for _ in range(0, max(1, self.end), self.bin_width)]
+        sums = [[0] * (len(Bin._fields) - 1) for _ in range(0, max(1, self.end), self.bin_width)]
         for start, *figures in tally.bins:
             into = sums[min(start // self.bin_width, len(sums) - 1)]
             for position, figure in enumerate(figures):
@@ -210,29 +219,41 @@ class Analysis:
         rows = []
         for job in self.setup.jobs:
             traffic = self.jobs[job.name]
-            for start, offered, accepted, messages, latency_sum in self._bins(traffic.tally):
-                width = min(self.bin_width, self.end - start)
-                rates = (self._rate(size, width, traffic) for size in (offered, accepted))
-                latency = latency_sum / messages / 1000 if messages else float("nan")
-                times = (start / 1000, (start + width) / 1000)
-                rows.append((job.name, job.class_name, *times, *rates, accepted, messages, latency))
+            for each in self._bins(traffic.tally):
+                width = min(self.bin_width, self.end - each.start)
+                rows.append(
+                    (
+                        job.name,
+                        job.class_name,
+                        each.start / 1000,
+                        (each.start + width) / 1000,
+                        self._rate(each.offered_bytes, width, traffic),
+                        self._rate(each.accepted_bytes, width, traffic),
+                        each.accepted_bytes,
+                        each.messages,
+                        each.latency_sum / each.messages / 1000 if each.messages else math.nan,
+                        each.misrouted / each.packets if each.packets else math.nan,
+                    )
+                )
         columns = "job class start_ns end_ns offered accepted bytes messages latency_mean_ns"
-        return pd.DataFrame(rows, columns=columns.split())
+        return pd.DataFrame(rows, columns=[*columns.split(), "misrouted"])
 
     def _latency(self) -> pd.DataFrame:
         rows = [
             (job.name, job.class_name, latency / 1000, count)
             for job in self.setup.jobs
-            for latency, count in _buckets(self.jobs[job.name].tally)
+            for latency, count in self.jobs[job.name].tally.latencies.buckets()
         ]
         return pd.DataFrame(rows, columns=["job", "class", "latency_ns", "messages"])
 
+    def _stalls(self) -> pd.DataFrame:
+        setup = self.setup
+        width = _counters.bin_width(setup.time("bin"), setup.time("most_port_bins"), self.end)
+        nodes = setup.topology.node_names()
+        return _counters.stalls(self.records, setup.classes, nodes, width, self.end)
+
     def _ports(self) -> pd.DataFrame:
-        topology = self.setup.topology
-        names = pd.Series(
-            [f"switch {n}" for n in range(topology.switches)]
-            + [f"host {n}" for n in range(topology.hosts)]
-        ).to_numpy()
+        names = pd.Series(self.setup.topology.node_names()).to_numpy()
         raw = pd.DataFrame(self.records.ports, columns=Port._fields)
         window = max(1, self.window)
         return pd.DataFrame(
@@ -257,25 +278,3 @@ def _combined(parts: Iterable[Traffic]) -> Traffic:
         tally.add(part.tally)
         senders.update(part.senders)
     return Traffic(tally, senders)
-
-
-def _buckets(tally: Tally) -> list[tuple[int, int]]:
-    return [
-        (min(max(middle, tally.least_latency), tally.most_latency), count)
-        for middle, count in sorted(tally.latencies.items())
-    ]
-
-
-def _latency_figures(tally: Tally) -> dict[str, float | None]:
-    count = tally.latencies.total()
-    if count == 0:
-        return dict.fromkeys(["min", "mean", *_PERCENTILES, "max"])
-    figures = {"min": tally.least_latency, "mean": tally.sums["latency_sum"] / count}
-    below = 0
-    for latency, messages in _buckets(tally):
-        below += messages
-        for name, percent in _PERCENTILES.items():
-            if below * 100 >= count * percent:
-                figures.setdefault(name, latency)
-    figures["max"] = tally.most_latency
-    return {name: picoseconds / 1000 for name, picoseconds in figures.items()}

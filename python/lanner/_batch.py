@@ -1,89 +1,113 @@
-"""Runs many experiments on all cores, and keeps each summary so that none is run twice."""
+"""Runs many experiments on all cores, and keeps each outcome so that none is run twice."""
 
 import hashlib
 import json
 import os
+import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from lanner._catalogue import engine_path
 from lanner._errors import InputError
 from lanner._experiment import Experiment, PathLike
 from lanner._files import scratch_in
 from lanner._netlist import Partition, Workspace, prepare
+from lanner._result import Result, read_result, write_tables
 from lanner._run import run
 
 Summary = dict[str, Any]
 OnProgress = Callable[[int, int], None]
+Kept = TypeVar("Kept")
 
 
-class Store:
-    """Summaries by a hash of the filled-in experiment and of the engine that ran it."""
+class Keeper(NamedTuple, Generic[Kept]):
+    """What is kept of a result, and how."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    part: Callable[[Result], Kept]
+    write: Callable[[Result, Path], object]
+    read: Callable[[Path], Kept]
+    suffix: str
+
+
+SUMMARIES = Keeper[Summary](
+    lambda result: result.summary,
+    lambda result, path: path.write_text(json.dumps(result.summary)),
+    lambda path: dict(json.loads(path.read_text())),
+    ".json",
+)
+RESULTS = Keeper[Result](lambda result: result, write_tables, read_result, "")
+
+
+class Store(Generic[Kept]):
+    """Runs by a hash of the filled-in experiment and of the engine that ran it."""
+
+    def __init__(self, folder: Path, keeper: Keeper[Kept]) -> None:
+        self.folder, self._keeper = folder, keeper
         self._engine = hashlib.sha256(Path(engine_path()).read_bytes()).hexdigest()
 
     def path(self, experiment: Experiment) -> Path:
         text = json.dumps([self._engine, experiment.to_dict(), *experiment._setup.stamps])
-        return self.folder / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.json"
+        return self.folder / (hashlib.sha256(text.encode()).hexdigest()[:24] + self._keeper.suffix)
 
-    def get(self, experiment: Experiment) -> Summary | None:
+    def get(self, experiment: Experiment) -> Kept | None:
         try:
-            return dict(json.loads(self.path(experiment).read_text()))
+            return self._keeper.read(self.path(experiment))
         except (OSError, ValueError):
             return None
 
-    def put(self, experiment: Experiment, summary: Summary, scratch: Path) -> None:
-        draft = scratch / f"{threading.get_ident()}.json"
-        draft.write_text(json.dumps(summary))
+    def put(self, experiment: Experiment, result: Result, scratch: Path) -> None:
+        draft = scratch / f"draft-{threading.get_ident()}"
+        self._keeper.write(result, draft)
+        # A damaged folder would be in the way.
+        shutil.rmtree(self.path(experiment), ignore_errors=True)
         draft.replace(self.path(experiment))
 
 
 def run_all(
     experiments: Sequence[Experiment],
+    keeper: Keeper[Kept],
     out: PathLike | None,
     workers: int | None,
     on_progress: OnProgress | None,
-) -> list[Summary]:
-    """Summaries are kept under `out`, if given. `on_progress` gets the runs done and in all."""
+) -> list[Kept]:
+    """Runs are kept under `out`, if given. `on_progress` gets the runs done and in all."""
     if out is None:
         with tempfile.TemporaryDirectory() as temporary:
-            return run_all(experiments, temporary, workers, on_progress)
+            return run_all(experiments, keeper, temporary, workers, on_progress)
     if workers is not None and workers < 1:
         raise InputError(f"--workers: {workers} is out of range; give 1 or more")
     folder = Path(out, "runs")
-    store = Store(folder)
-    summaries = {n: found for n, each in enumerate(experiments) if (found := store.get(each))}
-    missing = [number for number in range(len(experiments)) if number not in summaries]
+    store = Store(folder, keeper)
+    done = {n: found for n, each in enumerate(experiments) if (found := store.get(each))}
+    missing = [number for number in range(len(experiments)) if number not in done]
     report = on_progress or (lambda *_: None)
-    report(len(summaries), len(experiments))
+    report(len(done), len(experiments))
     stop = threading.Event()
 
     def end_if_stopped(_: float) -> None:
         if stop.is_set():
             raise CancelledError
 
-    def run_one(number: int) -> Summary:
-        summary = run(experiments[number], on_progress=end_if_stopped).summary
-        store.put(experiments[number], summary, scratch)
-        return summary
+    def run_one(number: int) -> Kept:
+        result = run(experiments[number], on_progress=end_if_stopped)
+        store.put(experiments[number], result, scratch)
+        return keeper.part(result)
 
     with scratch_in(folder) as scratch, ThreadPoolExecutor(workers or _cores()) as pool:
         _refuse_early([experiments[number] for number in missing], scratch)
         try:
             running = {pool.submit(run_one, number): number for number in missing}
             for future in as_completed(running):
-                summaries[running[future]] = future.result()
-                report(len(summaries), len(experiments))
+                done[running[future]] = future.result()
+                report(len(done), len(experiments))
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-    return [summaries[number] for number in range(len(experiments))]
+    return [done[number] for number in range(len(experiments))]
 
 
 def _refuse_early(experiments: Sequence[Experiment], scratch: Path) -> None:

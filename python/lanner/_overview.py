@@ -29,12 +29,20 @@ def totals(summary: Mapping[str, Any]) -> str:
 
 def tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[str]]]]:
     """Headers and rows. The first column holds names."""
+    detours = any(job.get("misrouted") for job in summary["jobs"].values())
     for section, noun in _SECTIONS.items():
         if entries := summary.get(section):
-            headers = [noun, "offered", "accepted", "mean latency", "p99", "max", ""]
-            yield headers, [[name, *_cells(entry)] for name, entry in entries.items()]
+            headers = [noun, "offered", "accepted", "mean latency", "p99", "max"]
+            rows = [[name, *_cells(entry, detours)] for name, entry in entries.items()]
+            yield [*headers, *["misrouted"] * detours, ""], rows
+    if counters := summary.get("counters"):
+        yield ["counter", "whole run"], [[name, f"{n:,}"] for name, n in counters.items()]
     collectives = [
-        [f"{job}: {name}", f"{each['calls']:,}", *map(duration, each["latency_ns"].values())]
+        [
+            f"{job}: {name}",
+            f"{each['calls']:,}",
+            *(duration(each["latency_ns"][key]) for key in ("min", "mean", "max")),
+        ]
         for job, entry in summary["jobs"].items()
         for name, each in entry.get("collectives", {}).items()
     ]
@@ -42,9 +50,10 @@ def tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[st
         yield ["collective", "calls", "least latency", "mean", "max"], collectives
 
 
-def _cells(entry: Mapping[str, Any]) -> list[str]:
+def _cells(entry: Mapping[str, Any], detours: bool) -> list[str]:
     latencies = (duration(entry["latency_ns"][name]) for name in ("mean", "p99", "max"))
     outcome = "saturated" if entry["saturated"] else ""
     if entry.get("finish_ns") is not None:
         outcome = f"done at {duration(entry['finish_ns'])}"
-    return [f"{entry['offered']:.4f}", f"{entry['accepted']:.4f}", *latencies, outcome]
+    misrouted = [f"{entry['misrouted']:.1%}"] if detours else []
+    return [f"{entry['offered']:.4f}", f"{entry['accepted']:.4f}", *latencies, *misrouted, outcome]

@@ -1,10 +1,12 @@
 """What the ranks of an MPI job did, merged from the records of all regions."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from lanner._latency import Latencies
 
 # Skipped calls of these kinds would have moved data or made a rank wait.
 _COMMUNICATES = re.compile(
@@ -20,8 +22,7 @@ _MOST_NAMED = 8
 class Ranks:
     calls: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
-    collectives: dict[str, tuple[int, int, int, int]] = field(default_factory=dict)
-    """Calls, and the sum, the least and the most of their latencies."""
+    collectives: defaultdict[str, Latencies] = field(default_factory=lambda: defaultdict(Latencies))
     finished: dict[int, int] = field(default_factory=dict)
     blocked: dict[int, str] = field(default_factory=dict)
 
@@ -34,30 +35,18 @@ class Ranks:
             self.finished[numbers[0]] = numbers[1]
         elif word == "blocked":
             self.blocked[numbers[0]] = text
+        elif word == "collective":
+            self.collectives[text].add(Latencies(Counter(), *numbers))
         else:
-            calls, total, least, most = numbers
-            old = self.collectives.get(text, (0, 0, least, most))
-            self.collectives[text] = (
-                old[0] + calls,
-                old[1] + total,
-                min(old[2], least),
-                max(old[3], most),
-            )
+            self.collectives[text].counts[numbers[0]] += numbers[1]
 
     def figures(self) -> dict[str, Any]:
         return {
             "calls": self.calls,
             "skipped": {name: calls for name, calls in sorted(self.skipped.items()) if calls},
             "collectives": {
-                name: {
-                    "calls": calls,
-                    "latency_ns": {
-                        "min": least / 1000,
-                        "mean": total / calls / 1000,
-                        "max": most / 1000,
-                    },
-                }
-                for name, (calls, total, least, most) in sorted(self.collectives.items())
+                name: {"calls": each.counts.total(), "latency_ns": each.figures_ns()}
+                for name, each in sorted(self.collectives.items())
             },
         }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lanner._errors import EngineError
+from lanner._latency import Latencies
 from lanner._programs import Ranks
 
 SUMS = (
@@ -21,8 +22,9 @@ SUMS = (
     "open_sources",
     "offered_bytes",
     "accepted_bytes",
+    "accepted_packets",
+    "misrouted",
     "fingerprint",
-    "latency_sum",
 )
 
 
@@ -59,6 +61,8 @@ class Bin(NamedTuple):
     offered_bytes: int
     accepted_bytes: int
     messages: int
+    packets: int
+    misrouted: int
     latency_sum: int
 
 
@@ -67,19 +71,15 @@ class Tally:
     """A job's counts, or the sum of several. Times are in picoseconds."""
 
     sums: Counter[str] = field(default_factory=Counter)
-    latencies: Counter[int] = field(default_factory=Counter)
+    latencies: Latencies = field(default_factory=Latencies)
     bins: list[Bin] = field(default_factory=list)
-    least_latency: int = 2**63
-    most_latency: int = 0
     last_delivery: int = 0
     finite: bool = False
 
     def add(self, other: "Tally") -> None:
         self.sums.update(other.sums)
-        self.latencies.update(other.latencies)
+        self.latencies.add(other.latencies)
         self.bins += other.bins
-        self.least_latency = min(self.least_latency, other.least_latency)
-        self.most_latency = max(self.most_latency, other.most_latency)
         self.last_delivery = max(self.last_delivery, other.last_delivery)
         self.finite |= other.finite
 
@@ -103,6 +103,10 @@ class Records:
         self.waits: dict[Place, Wait] = {}
         self.holders: defaultdict[int, list[Place]] = defaultdict(list)
         """For each finite job, queues that hold packets of it."""
+        self.counts: list[tuple[str, int, int, int]] = []
+        """Counter, level, the start of a bin, and the count."""
+        self.stalls: list[list[int]] = []
+        """Node, port, level, the start of a bin, packets, and the stalls of each colour."""
         self.end = 0
         self.in_flight = 0
         for path in paths:
@@ -123,7 +127,7 @@ class Records:
         if word == "port":
             self.ports.append(Port(*numbers))
         elif word == "latency":
-            self.accounts[numbers[0], numbers[1]].latencies[numbers[2]] += numbers[3]
+            self.accounts[numbers[0], numbers[1]].latencies.counts[numbers[2]] += numbers[3]
         elif word == "bin":
             self.accounts[numbers[0], numbers[1]].bins.append(Bin(*numbers[2:]))
         elif word == "wait":
@@ -133,11 +137,14 @@ class Records:
         elif word == "silent":
             self.silent_hosts[numbers[0]].add(numbers[1])
         elif word == "account":
-            job, level, finite, *sums, least, most, last = numbers
+            job, level, finite, *sums, total, least, most, last = numbers
             counts = Counter(dict(zip(SUMS, sums, strict=True)))
-            self.accounts[job, level].add(
-                Tally(counts, Counter(), [], least, most, last, bool(finite))
-            )
+            latencies = Latencies(Counter(), total, least, most)
+            self.accounts[job, level].add(Tally(counts, latencies, [], last, bool(finite)))
+        elif word == "stalls":
+            self.stalls.append(numbers)
+        elif word == "count":
+            self.counts.append((text, numbers[0], numbers[1], numbers[2]))
         elif word != "end":
             self.ranks[numbers[0]].add(word, numbers[1:], text)
         else:

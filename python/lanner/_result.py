@@ -15,6 +15,11 @@ from lanner._files import read_csv, replacing_files, write_csv
 FORMAT = 1
 STUCK = ("deadlock", "stalled")
 _STORED_TABLES = ("ports", "timeline", "latency", "ranks")
+# Not every release wrote these.
+_OPTIONAL_TABLES = {
+    "counters": "counter class start_ns end_ns count",
+    "stalls": "node port class start_ns end_ns packets green yellow red",
+}
 
 
 class Result:
@@ -28,6 +33,12 @@ class Result:
         self.timeline = tables["timeline"]
         self.latency = tables["latency"]
         self.ranks = tables["ranks"]
+        optional = {
+            name: tables.get(name, pd.DataFrame(columns=columns.split()))
+            for name, columns in _OPTIONAL_TABLES.items()
+        }
+        self.counters = optional["counters"]
+        self.stalls = optional["stalls"]
 
     @property
     def status(self) -> str:
@@ -47,13 +58,19 @@ class Result:
         folder = Path(folder)
         keep = self.status in STUCK and _status_in(folder) not in STUCK
         with replacing_files(folder, "previous" if keep else None) as draft:
-            write_csv(self.classes.reset_index(), draft / "classes.csv")
-            write_csv(self.jobs.reset_index(), draft / "jobs.csv")
-            for name in _STORED_TABLES:
-                write_csv(getattr(self, name), draft / f"{name}.csv")
+            write_tables(self, draft)
             write_report(self, draft / "report.html")
-            text = json.dumps(self.summary, indent=2, ensure_ascii=False)
-            (draft / "summary.json").write_text(text + "\n", encoding="utf-8")
+
+
+def write_tables(result: Result, folder: Path) -> None:
+    """All that `read_result` needs."""
+    folder.mkdir(exist_ok=True)
+    write_csv(result.classes.reset_index(), folder / "classes.csv")
+    write_csv(result.jobs.reset_index(), folder / "jobs.csv")
+    for name in (*_STORED_TABLES, *_OPTIONAL_TABLES):
+        write_csv(getattr(result, name), folder / f"{name}.csv")
+    text = json.dumps(result.summary, indent=2, ensure_ascii=False)
+    (folder / "summary.json").write_text(text + "\n", encoding="utf-8")
 
 
 def read_result(folder: PathLike) -> Result:
@@ -62,9 +79,9 @@ def read_result(folder: PathLike) -> Result:
     try:
         summary = _summary_in(folder)
         if summary["format"] <= FORMAT:
-            return Result(
-                summary, {name: read_csv(folder / f"{name}.csv") for name in _STORED_TABLES}
-            )
+            present = [name for name in _OPTIONAL_TABLES if (folder / f"{name}.csv").exists()]
+            names = [*_STORED_TABLES, *present]
+            return Result(summary, {name: read_csv(folder / f"{name}.csv") for name in names})
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: does not hold the results of a run: {error}") from None
     raise InputError(f"{folder}: was written by a later release; upgrade to {summary['version']}")

@@ -50,6 +50,7 @@ _SECTIONS = (
 _MOST_JOBS = 65535
 _MOST_BINS = 100_000
 _AUTOMATIC_BINS = 250
+_MOST_BINS_OF_ALL_PORTS = 2**17
 
 Table = dict[str, Any]
 
@@ -243,7 +244,9 @@ class Setup:
             least = _units.exact_time(_round_up(length / most_bins))
             raise InputError(f'run.bin: gives more than {most_bins:,} bins; raise it to "{least}"')
         self.flat |= {f"run.{name}": str(time) for name, time in times.items()}
-        self.flat["run.most_bins"] = str(most_bins)
+        ports = self.topology.switches * self.topology.ports + self.topology.hosts
+        port_bins = min(most_bins, max(1, _MOST_BINS_OF_ALL_PORTS // ports))
+        self.flat |= {"run.most_bins": str(most_bins), "run.most_port_bins": str(port_bins)}
         return run
 
     def _slowest_hop(self) -> int:

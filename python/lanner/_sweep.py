@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from lanner._batch import OnProgress, run_all
+from lanner._batch import SUMMARIES, OnProgress, run_all
 from lanner._errors import InputError
 from lanner._experiment import ExperimentLike, PathLike, as_experiment
 from lanner._files import replacing_files, write_csv
@@ -55,7 +55,7 @@ def sweep(
             experiments.append(base.with_settings(settings | {"seed": first_seed + offset}))
             labels.append({key: _label(value, values[key]) for key, value in point.items()})
 
-    summaries = run_all(experiments, out, workers, on_progress)
+    summaries = run_all(experiments, SUMMARIES, out, workers, on_progress)
     runs = tidy(zip(labels, summaries, strict=True))
     warnings = list(dict.fromkeys(text for each in summaries for text in each["warnings"]))
     result = Sweep(runs, over_seeds(runs, list(values)), warnings)

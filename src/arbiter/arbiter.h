@@ -9,6 +9,7 @@
 
 #include "core/bits.h"
 #include "core/model.h"
+#include "core/recorder.h"
 #include "core/traffic_class.h"
 
 namespace lanner {
@@ -18,8 +19,12 @@ struct Contenders {
     struct Head {
         std::uint32_t bytes;
         std::uint32_t flits;
+        /// How long it would hold the link.
+        Time time;
     };
 
+    /// In any unit, but the same as the heads' times.
+    Time now;
     /// Never empty.
     Mask ready;
     /// Whether the link has stood idle since the last pick.
@@ -28,12 +33,34 @@ struct Contenders {
     std::array<Head, max_lanes> heads;
 };
 
+/// The classes that could have sent and did not, by the colour of their packets.
+struct Stalls {
+    /// Calls `count(counter, level)` for the class that sent and for each of these.
+    template <class Count>
+    void report(int winner, Count&& count) const {
+        count(Counter::arbitrations, winner);
+        for (Mask left = green | yellow | red; left != 0; left &= left - 1) {
+            const int level = lowest_bit(left);
+            count(has_bit(green, level)    ? Counter::green_stalls
+                  : has_bit(yellow, level) ? Counter::yellow_stalls
+                                           : Counter::red_stalls,
+                  level);
+        }
+    }
+
+    Mask green = 0;
+    Mask yellow = 0;
+    Mask red = 0;
+};
+
 /// Decides who sends next on one link.
 class Arbiter {
 public:
     virtual ~Arbiter() = default;
     /// A member of `ready`, whose head packet is then sent.
     virtual int pick(const Contenders& contenders) = 0;
+    /// Where each pick leaves its stalls; null for an arbiter without colours.
+    virtual const Stalls* stalls() const { return nullptr; }
 };
 
 /// A configured discipline. It holds what all links share, and must outlive its arbiters.

@@ -13,9 +13,9 @@ using NodeId = std::uint32_t;
 /// A node receives simultaneous events in this order, and by port within a kind.
 enum class EventKind : std::uint8_t {
     credit,
-    packet,
-    /// A side-band message; `port` is its topic.
+    /// A side-band message. To the referee, `port` is its topic.
     notice,
+    packet,
     /// A node's own alarms.
     link_alarm,
     crossbar_input_free,

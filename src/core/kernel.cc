@@ -12,13 +12,19 @@ constexpr auto runs_after = [](const Event& one, const Event& other) {
 
 }  // namespace
 
-Kernel::Kernel(NodeId nodes, Time lookahead, Time horizon, Outlet* outlet)
-    : wheel_(lookahead, horizon),
+Kernel::Kernel(NodeId nodes, Time lookahead, Time horizon, Districts districts, Outlet* outlet)
+    : district_of_(std::move(districts.of_node)),
+      window_(districts.window),
       outlet_(outlet),
       nodes_(nodes),
       due_(1),
       last_due_(nodes),
-      active_(nodes + 1) {}
+      active_(nodes + 1) {
+    district_of_.resize(nodes);
+    const std::uint32_t last = *std::max_element(district_of_.begin(), district_of_.end());
+    for (std::uint32_t district = 0; district <= last; ++district)
+        wheels_.emplace_back(lookahead, horizon);
+}
 
 void Kernel::end_everywhere(Time end) {
     end_at(end);
@@ -27,23 +33,43 @@ void Kernel::end_everywhere(Time end) {
 
 void Kernel::run_until(Time limit) {
     while (reached_ < std::min(limit, end_)) {
+        Time first = never;
+        for (const TimingWheel& wheel : wheels_) first = std::min(first, wheel.first_slot());
+        const Time start = std::max(reached_, first);
+        window_end_ = std::min({limit, end_, start + window_});
+        const Time reached = reached_;
+        for (TimingWheel& wheel : wheels_) {
+            reached_ = reached;
+            run_district(wheel, window_end_);
+        }
+    }
+}
+
+void Kernel::run_district(TimingWheel& wheel, Time limit) {
+    while (reached_ < std::min(limit, end_)) {
         const Time stop = std::min(limit, end_);
-        const Time slot = std::min(wheel_.first_slot(), stop);
-        reached_ = std::min(slot + wheel_.width(), stop);
-        if (slot == never) return;
-        wheel_.turn_to(slot);
-        const std::size_t active = gather_slot();
+        const Time slot = std::min(wheel.first_slot(), stop);
+        reached_ = std::min(slot + wheel.width(), stop);
+        if (slot == never) break;
+        wheel.turn_to(slot);
+        const std::size_t active = gather_slot(wheel);
         reorder(active_.data(), active_.data() + active);
         for (std::size_t at = 0; at < active; ++at) run_node(active_[at]);
     }
 }
 
-std::size_t Kernel::gather_slot() {
+Time Kernel::next_time() const {
+    Time first = never;
+    for (const TimingWheel& wheel : wheels_) first = std::min(first, wheel.first_event());
+    return first;
+}
+
+std::size_t Kernel::gather_slot(TimingWheel& wheel) {
     due_.resize(1);
     std::size_t active = 0;
-    wheel_.drain([&](const Event& event) {
+    wheel.drain([&](const Event& event) {
         if (event.time >= reached_) {
-            wheel_.push(event);
+            wheel.push(event);
             return;
         }
         const std::uint32_t previous =
@@ -88,9 +114,11 @@ void Kernel::finish(Time end, Survey& survey) {
 
 std::uint64_t Kernel::packets_on_links() const {
     std::uint64_t packets = 0;
-    wheel_.for_each([&](const Event& event) {
-        packets += event.kind == EventKind::packet && !event.packet->is_foreign ? 1 : 0;
-    });
+    for (const TimingWheel& wheel : wheels_) {
+        wheel.for_each([&](const Event& event) {
+            packets += event.kind == EventKind::packet && !event.packet->is_foreign ? 1 : 0;
+        });
+    }
     return packets;
 }
 

@@ -19,14 +19,22 @@ public:
     virtual void announce_end(Time /*end*/) {}
 };
 
+/// Sets of nodes between which no message takes less than `window`. Empty for one set of all.
+struct Districts {
+    std::vector<std::uint32_t> of_node;
+    Time window = never;
+};
+
 /// A sequential event loop over a set of nodes.
 ///
 /// No message takes less than the lookahead, so nodes cannot affect each other within one slot of
 /// the wheel. The kernel therefore runs a slot node by node and sorts only each node's own events.
+/// Likewise it runs a window district by district, so that each is fetched into the cache once.
 class Kernel {
 public:
     /// `horizon` is how far ahead most events lie; it affects speed only.
-    Kernel(NodeId nodes, Time lookahead, Time horizon, Outlet* outlet = nullptr);
+    Kernel(NodeId nodes, Time lookahead, Time horizon, Districts districts = {},
+           Outlet* outlet = nullptr);
     virtual ~Kernel() = default;
 
     void add(NodeId id, std::unique_ptr<Node> node) { nodes_[id] = std::move(node); }
@@ -40,7 +48,7 @@ public:
         if (outlet_ != nullptr && !owns(event.node)) {
             outlet_->carry(event);
         } else {
-            wheel_.push(event);
+            file(event);
         }
     }
 
@@ -49,7 +57,7 @@ public:
         if (event.time < reached_) {
             insert_own(event);
         } else {
-            wheel_.push(event);
+            file(event);
         }
     }
 
@@ -60,7 +68,7 @@ public:
 
     /// Runs all that is due before `limit` and before the end.
     void run_until(Time limit);
-    Time next_time() const { return wheel_.first_event(); }
+    Time next_time() const;
 
     void finish(Time end, Survey& survey);
     /// Not counting those that stand in for another simulator's.
@@ -69,6 +77,8 @@ public:
 protected:
     /// Lets a test kernel reorder the nodes that are about to run.
     virtual void reorder(NodeId* /*first*/, NodeId* /*last*/) {}
+    /// No district has run beyond this.
+    Time window_end() const { return wheels_.size() == 1 ? reached_ : window_end_; }
 
 private:
     /// An event of the current slot, chained to the others for its node.
@@ -77,11 +87,16 @@ private:
         std::uint32_t previous;
     };
 
-    std::size_t gather_slot();
+    void file(const Event& event) { wheels_[district_of_[event.node]].push(event); }
+    void run_district(TimingWheel& wheel, Time limit);
+    std::size_t gather_slot(TimingWheel& wheel);
     void run_node(NodeId id);
     void insert_own(Event event);
 
-    TimingWheel wheel_;
+    std::vector<TimingWheel> wheels_;
+    std::vector<std::uint32_t> district_of_;
+    Time window_;
+    Time window_end_ = 0;
     Outlet* outlet_;
     Time reached_ = 0;
     Time end_ = never;

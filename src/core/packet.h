@@ -30,20 +30,26 @@ struct alignas(64) Packet {
     std::uint32_t message = 0;
     std::uint32_t message_packets = 1;
     /// On the wire, header included.
-    std::uint32_t bytes = 0;
+    std::uint32_t bytes : 24;
+    bool is_foreign : 1;
+    /// Whether it has left the minimal path.
+    bool is_misrouted : 1;
     std::uint16_t flits = 0;
     std::uint16_t job = 0;
     /// The port by which it will leave, in a switch of several stages.
     std::uint16_t output = 0;
+    /// One more than the dragonfly group that it is to pass through; zero for none.
+    std::uint16_t via = 0;
     /// The service level: the position of the packet's class.
     std::uint8_t level = 0;
     /// The lane, and the routing channel beneath it, on the link last chosen.
     std::uint8_t lane = 0;
     std::uint8_t channel = 0;
-    bool is_foreign = false;
 
     Envelope* envelope() const { return static_cast<Envelope*>(cargo); }
 };
+
+static_assert(sizeof(Packet) == 64);
 
 /// A FIFO threaded through its packets.
 class PacketQueue {

@@ -35,12 +35,21 @@ std::string Params::text(const std::string& name) const {
     return fallback;
 }
 
-std::string Params::choice(const std::string& name) const {
-    std::string chosen = text(name);
+void Params::require_choice(const std::string& name, const std::string& chosen) const {
     const auto choices = split(declaration(name).range, '|');
     if (std::find(choices.begin(), choices.end(), chosen) == choices.end()) {
         refuse(name, "\"", chosen, "\" is not one of ", declaration(name).range);
     }
+}
+
+std::string Params::choice(const std::string& name) const {
+    require_choice(name, text(name));
+    return text(name);
+}
+
+std::vector<std::string> Params::choices(const std::string& name, std::size_t classes) const {
+    auto chosen = texts_per_class(name, classes);
+    for (const std::string& each : chosen) require_choice(name, each);
     return chosen;
 }
 
@@ -80,9 +89,15 @@ std::vector<std::int64_t> Params::integers(const std::string& name) const {
 
 std::vector<double> Params::per_class(const std::string& name, std::size_t classes) const {
     std::vector<double> values;
-    for (const std::string& written : split(text(name), ',')) {
+    for (const std::string& written : texts_per_class(name, classes)) {
         values.push_back(quantity(name, written));
     }
+    return values;
+}
+
+std::vector<std::string> Params::texts_per_class(const std::string& name,
+                                                 std::size_t classes) const {
+    auto values = split(text(name), ',');
     if (values.size() == 1) values.resize(classes, values.front());
     if (values.size() != classes) {
         refuse(name, "has ", values.size(), " values for ", classes,

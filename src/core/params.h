@@ -52,6 +52,7 @@ public:
     std::vector<std::int64_t> integers(const std::string& name) const;
     /// One value for each class, given as one for all or as a list.
     std::vector<double> per_class(const std::string& name, std::size_t classes) const;
+    std::vector<std::string> choices(const std::string& name, std::size_t classes) const;
     /// A table written "owner:weight,...", whose owners lie below `owners`.
     std::vector<Weighted> weights(const std::string& name, std::size_t owners) const;
 
@@ -65,6 +66,8 @@ public:
 private:
     const Parameter& declaration(const std::string& name) const;
     double quantity(const std::string& name, const std::string& written) const;
+    void require_choice(const std::string& name, const std::string& chosen) const;
+    std::vector<std::string> texts_per_class(const std::string& name, std::size_t classes) const;
 
     const Settings& settings_;
     std::string prefix_;

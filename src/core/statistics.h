@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/bits.h"
@@ -44,32 +45,45 @@ private:
     Time most_ = 0;
 };
 
-/// Traffic over time. When a run outgrows the bins, neighbours merge, so memory stays bounded.
+/// Sums over time. When a run outgrows the bins, neighbours merge, so memory stays bounded.
+template <class Bin>
 class TimeSeries {
 public:
-    struct Bin {
-        std::uint64_t offered_bytes = 0;
-        std::uint64_t accepted_bytes = 0;
-        std::uint64_t messages = 0;
-        Wide latency_sum = 0;
-    };
-
-    TimeSeries(Time width, std::size_t most_bins) : width_(width), most_bins_(most_bins) {}
+    TimeSeries(Time width, std::int64_t most_bins) : width_(width), most_bins_(most_bins) {}
 
     Bin& at(Time time) {
-        const auto index = static_cast<std::size_t>(time / width_);
-        return index < bins_.size() ? bins_[index] : reach(time);
+        if (time < start_ || time >= end_) move_to(time);
+        return bins_[index_];
     }
 
-    Time width() const { return width_; }
-    const std::vector<Bin>& bins() const { return bins_; }
+    /// Calls `visit(start, bin)` for each.
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+        for (std::size_t index = 0; index < bins_.size(); ++index)
+            visit(static_cast<Time>(index) * width_, bins_[index]);
+    }
 
 private:
-    Bin& reach(Time time);
+    [[gnu::noinline]] void move_to(Time time) {
+        for (; time / width_ >= most_bins_; width_ *= 2) {
+            std::vector<Bin> merged((bins_.size() + 1) / 2);
+            for (std::size_t index = 0; index < bins_.size(); ++index)
+                merged[index / 2] += bins_[index];
+            bins_ = std::move(merged);
+        }
+        index_ = static_cast<std::size_t>(time / width_);
+        start_ = time - time % width_;
+        end_ = start_ + width_;
+        if (index_ >= bins_.size()) bins_.resize(index_ + 1);
+    }
 
-    Time width_;
-    std::size_t most_bins_;
+    /// The bin last asked for.
+    Time start_ = 0;
+    Time end_ = 0;
+    std::size_t index_ = 0;
     std::vector<Bin> bins_;
+    Time width_;
+    std::int64_t most_bins_;
 };
 
 }  // namespace lanner

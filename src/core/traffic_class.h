@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -16,5 +17,11 @@ struct TrafficClass {
 
 /// Indexed by service level.
 using TrafficClasses = std::vector<TrafficClass>;
+
+inline int largest_packet_of(const TrafficClasses& classes) {
+    int bytes = 1;
+    for (const TrafficClass& each : classes) bytes = std::max(bytes, each.largest_packet);
+    return bytes;
+}
 
 }  // namespace lanner

@@ -29,7 +29,7 @@ Blueprint::Blueprint(const Netlist& described)
       design(configure(switch_models(), netlist.settings(), "switch.", classes)),
       discipline(configure(arbiter_models(), netlist.settings(), "arbiter.", classes)),
       routing(configure(routing_models(), netlist.settings(), "routing.",
-                        Shape(netlist.settings(), netlist.integer("seed")))),
+                        Shape(netlist.settings(), netlist.integer("seed"), classes.size()))),
       nic(Params(netlist.settings(), "nic.", NicDesign::info().parameters), classes.size(),
           design->nic_lanes()) {
     for (const std::string& name : netlist.list("jobs")) add_job(name);
@@ -99,16 +99,12 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
             discipline->require_service(classes, level, lowest_bit(lanes));
         }
     }
-    auto needs = design->lanes.needs(lanes_of_level, classes, channels);
-    int channels_in_use = channels;
-    for (int channel = 0; channel < channels && !from_host; ++channel) {
-        if (routing->uses_channel(node, port, channel)) continue;
-        --channels_in_use;
-        for (std::size_t queue = channel; queue < needs.size(); queue += channels)
-            needs[queue] = {};
-    }
+    const auto needs =
+        design->lanes.needs(lanes_of_level, classes, channels, [&](int channel, int level) {
+            return from_host || routing->uses_channel(node, port, channel, level);
+        });
     const auto divide = [&](const BufferPolicy& buffer) {
-        return buffer.plan(needs, channels_in_use, design->flit_bytes);
+        return buffer.plan(needs, channels, design->flit_bytes);
     };
 
     PortPlan plan;
@@ -165,8 +161,7 @@ Time Blueprint::lookahead() const {
 }
 
 Time Blueprint::horizon() const {
-    int packet = 1;
-    for (const TrafficClass& carried : classes) packet = std::max(packet, carried.largest_packet);
+    const int packet = largest_packet_of(classes);
     Time longest = 0;
     for (const auto& type : netlist.cable_types()) {
         longest = std::max(longest, type.latency + FlitRate(1, type.bandwidth).time(packet));

@@ -22,11 +22,12 @@ void run(const std::string& path, const std::string& records, const KernelFactor
     const Netlist netlist(path);
     const Blueprint blueprint(netlist);
     const std::unique_ptr<Kernel> kernel = make_kernel(blueprint);
-    const Region region(blueprint, 0, *kernel);
+    Region region(blueprint, 0, *kernel);
     ProgressLine progress;
-    while (kernel->next_time() < kernel->end()) {
-        progress.reached(kernel->next_time());
-        kernel->run_until(kernel->next_time() + blueprint.horizon());
+    const Time stride = 4 * blueprint.horizon();
+    for (Time next = kernel->next_time(); next < kernel->end(); next = kernel->next_time()) {
+        progress.reached(next);
+        kernel->run_until(next + stride);
     }
     write_records(region, kernel->end(), 0, records);
 }

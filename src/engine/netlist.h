@@ -45,7 +45,9 @@ public:
     int ports(NodeId node) const {
         return static_cast<int>(first_plug_[node + 1] - first_plug_[node]);
     }
-    const Plug& plug(NodeId node, int port) const { return plugs_[first_plug_[node] + port]; }
+    std::size_t plugs() const { return plugs_.size(); }
+    std::size_t plug_number(NodeId node, int port) const { return first_plug_[node] + port; }
+    const Plug& plug(NodeId node, int port) const { return plugs_[plug_number(node, port)]; }
     const CableType& cable(const Plug& plug) const { return types_[plug.type]; }
     const std::vector<CableType>& cable_types() const { return types_; }
 

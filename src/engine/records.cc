@@ -50,6 +50,26 @@ public:
         line("port", node, port, plug.peer, plug.peer_port,
              static_cast<int>(netlist_.cable(plug).kind), counters.run_packets, counters.packets,
              counters.bytes, counters.busy, counters.without_credit);
+        int level = 0;
+        for (const auto& series : region_.logbook().stalls(node, port)) {
+            series.for_each([&](Time start, const Logbook::Stalls& bin) {
+                const auto& [sent, green, yellow, red] = bin.counts;
+                if (sent + green + yellow + red > 0)
+                    line("stalls", node, port, level, start, sent, green, yellow, red);
+            });
+            ++level;
+        }
+    }
+
+    void counters() {
+        for (std::size_t index = 0; index < counter_names.size(); ++index) {
+            for (int level = 0; level < static_cast<int>(region_.blueprint().classes.size()); ++level) {
+                const auto& series = region_.logbook().total(static_cast<Counter>(index), level);
+                series.for_each([&](Time start, std::uint64_t count) {
+                    if (count > 0) line("count", level, start, count, '\t', counter_names[index]);
+                });
+            }
+        }
     }
 
     void account(const JobAccount& account) {
@@ -63,26 +83,28 @@ public:
         of_account("account", account.finite, tally.injected, tally.delivered,
                    tally.offered_messages, tally.messages, shown.messages, shown.bytes,
                    tally.collective.messages, tally.collective.bytes, tally.open_sources,
-                   tally.offered_bytes, tally.accepted_bytes, tally.fingerprint,
+                   tally.offered_bytes, tally.accepted_bytes, tally.accepted_packets, tally.misrouted, tally.fingerprint,
                    decimal(tally.latency.sum()), tally.latency.least(), tally.latency.most(),
                    tally.last_delivery);
         tally.latency.for_each(
             [&](Time middle, std::uint64_t count) { of_account("latency", middle, count); });
-        Time start = 0;
-        for (const TimeSeries::Bin& bin : tally.series.bins()) {
+        tally.series.for_each([&](Time start, const TrafficBin& bin) {
             of_account("bin", start, bin.offered_bytes, bin.accepted_bytes, bin.messages,
-                       decimal(bin.latency_sum));
-            start += tally.series.width();
-        }
+                       bin.packets, bin.misrouted, decimal(bin.latency_sum));
+        });
     }
 
     /// Text comes last on its line, after a tab.
     void program(std::size_t job, const ProgramTally& tally) {
         if (tally.calls > 0) line("calls", job, tally.calls);
         for (const auto& [name, calls] : tally.skipped) line("skipped", job, calls, '\t', name);
-        for (const auto& [name, each] : tally.collectives) {
-            line("collective", job, each.calls, decimal(each.sum), each.least, each.most, '\t',
-                 name);
+        for (const auto& each : tally.collectives) {
+            const Histogram& latency = each.second;
+            line("collective", job, decimal(latency.sum()), latency.least(), latency.most(), '\t',
+                 each.first);
+            latency.for_each([&](Time middle, std::uint64_t count) {
+                line("collective_latency", job, middle, count, '\t', each.first);
+            });
         }
         for (const auto& finished : tally.finished)
             line("finished", job, finished.rank, finished.time);
@@ -116,6 +138,7 @@ void write_records(const Region& region, Time end, std::int64_t net_exports,
     region.kernel().finish(end, writer);
     for (const JobAccount& account : region.accounts()) writer.account(account);
     for (std::size_t job = 0; job < region.blueprint().jobs.size(); ++job) writer.job(job);
+    writer.counters();
     const auto on_links = static_cast<std::int64_t>(region.kernel().packets_on_links());
     writer.line("end", end, writer.queued() + on_links + net_exports);
     if (!file.flush()) throw InputError(path, "cannot be written: ", std::strerror(errno));

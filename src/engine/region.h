@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/blueprint.h"
+#include "engine/logbook.h"
 
 namespace lanner {
 
@@ -14,6 +15,7 @@ public:
     const Blueprint& blueprint() const { return blueprint_; }
     Kernel& kernel() const { return kernel_; }
     int index() const { return index_; }
+    const Logbook& logbook() const { return logbook_; }
     const std::vector<JobAccount>& accounts() const { return accounts_; }
 
 private:
@@ -26,6 +28,7 @@ private:
     const Netlist& netlist_;
     int index_;
     Kernel& kernel_;
+    Logbook logbook_;
     PortContext context_;
     std::vector<JobAccount> accounts_;
 };

@@ -5,21 +5,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/bits.h"
 #include "core/envelope.h"
+#include "core/statistics.h"
 #include "host/source.h"
 
 namespace lanner {
 
 /// What the ranks of one job did in one kernel.
 struct ProgramTally {
-    struct Latencies {
-        std::uint64_t calls = 0;
-        Wide sum = 0;
-        Time least = never;
-        Time most = 0;
-    };
-
     struct Finished {
         std::uint32_t rank;
         Time time;
@@ -33,7 +26,7 @@ struct ProgramTally {
     std::uint64_t calls = 0;
     /// The keys are names that outlive the run.
     std::unordered_map<const char*, std::uint64_t> skipped;
-    std::unordered_map<const char*, Latencies> collectives;
+    std::unordered_map<const char*, Histogram> collectives;
     std::vector<Finished> finished;
     std::vector<Blocked> blocked;
 };

@@ -7,10 +7,29 @@
 
 namespace lanner {
 
+struct TrafficBin {
+    TrafficBin& operator+=(const TrafficBin& other) {
+        offered_bytes += other.offered_bytes;
+        accepted_bytes += other.accepted_bytes;
+        messages += other.messages;
+        packets += other.packets;
+        misrouted += other.misrouted;
+        latency_sum += other.latency_sum;
+        return *this;
+    }
+
+    std::uint64_t offered_bytes = 0;
+    std::uint64_t accepted_bytes = 0;
+    std::uint64_t messages = 0;
+    std::uint64_t packets = 0;
+    std::uint64_t misrouted = 0;
+    Wide latency_sum = 0;
+};
+
 /// What the hosts of one kernel have counted for one job. Every figure is a sum, a minimum or a
 /// maximum, so neither the order of hosts nor their division among kernels shows in the result.
 struct JobTally {
-    JobTally(Time warmup_end, TimeSeries empty_series)
+    JobTally(Time warmup_end, TimeSeries<TrafficBin> empty_series)
         : warmup(warmup_end), series(std::move(empty_series)) {}
 
     void offer(Time created, std::int64_t message_bytes) {
@@ -25,9 +44,15 @@ struct JobTally {
         last_delivery = std::max(last_delivery, now);
         fingerprint += hash_of(std::uint64_t{packet.source} << 32U | packet.message,
                                std::uint64_t{packet.destination} << 32U | packet.bytes, now);
-        TimeSeries::Bin& bin = series.at(now);
+        TrafficBin& bin = series.at(now);
         bin.accepted_bytes += payload;
-        if (now >= warmup) accepted_bytes += payload;
+        ++bin.packets;
+        bin.misrouted += packet.is_misrouted ? 1 : 0;
+        if (now >= warmup) {
+            accepted_bytes += payload;
+            ++accepted_packets;
+            misrouted += packet.is_misrouted ? 1 : 0;
+        }
         if (!ends_message) return;
         ++messages;
         ++bin.messages;
@@ -52,7 +77,7 @@ struct JobTally {
     Time last_delivery = 0;
     /// Sources that had more to create when the run ended.
     std::uint64_t open_sources = 0;
-    TimeSeries series;
+    TimeSeries<TrafficBin> series;
     /// An MPI job's messages as MPI counts them, between ranks on one host too.
     Payload point_to_point;
     Payload collective;
@@ -60,6 +85,8 @@ struct JobTally {
     // In the measured window.
     std::uint64_t offered_bytes = 0;
     std::uint64_t accepted_bytes = 0;
+    std::uint64_t accepted_packets = 0;
+    std::uint64_t misrouted = 0;
     Histogram latency;
 };
 

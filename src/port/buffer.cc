@@ -6,6 +6,12 @@
 namespace lanner {
 namespace {
 
+template <class Iterator>
+int count_used(Iterator first, Iterator last) {
+    return static_cast<int>(
+        std::count_if(first, last, [](const QueueNeed& need) { return need.used; }));
+}
+
 /// With one packet of its own, a queue would get one packet per round trip beside a full one.
 void reserve_half_of_pool(BufferPlan& plan, const std::vector<QueueNeed>& needs, int queues) {
     const int each = plan.pool.free / 2 / std::max(1, queues);
@@ -29,8 +35,7 @@ BufferPlan BufferPlan::fixed(const std::vector<int>& flits) {
 BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
                               int flit_bytes) const {
     const auto flits_in = [&](std::int64_t bytes) { return static_cast<int>(bytes / flit_bytes); };
-    const auto queues = static_cast<int>(
-        std::count_if(needs.begin(), needs.end(), [](const QueueNeed& need) { return need.used; }));
+    const int queues = count_used(needs.begin(), needs.end());
     BufferPlan plan{std::vector<Share>(needs.size()), {flits_in(size)}};
     std::int64_t reserved = 0;
 
@@ -50,10 +55,12 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
         Share& share = plan.shares[queue];
         if (dynamic) {
             const char* const among = " routing channels,";
+            const auto lane = needs.begin() + static_cast<int>(queue) / channels * channels;
+            const int ways = count_used(lane, lane + channels);
             share.reserved =
-                lane_min == 0 ? packet : divide(lane_min, channels, among, prefix + "lane_min");
+                lane_min == 0 ? packet : divide(lane_min, ways, among, prefix + "lane_min");
             share.limit = lane_max == 0 ? flits_in(size)
-                                        : divide(lane_max, channels, among, prefix + "lane_max");
+                                        : divide(lane_max, ways, among, prefix + "lane_max");
         } else {
             share.reserved = share.limit = divide(size, queues, " queues,", key);
         }

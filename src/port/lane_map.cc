@@ -48,13 +48,15 @@ std::vector<Mask> LaneMap::lanes_out_of(std::uint32_t node, int inputs, int outp
 }
 
 std::vector<QueueNeed> LaneMap::needs(const std::vector<Mask>& lanes_of_level,
-                                      const TrafficClasses& classes, int channels) const {
+                                      const TrafficClasses& classes, int channels,
+ const std::function<bool(int channel, int level)>& uses) const {
     std::vector<QueueNeed> needs(static_cast<std::size_t>(lanes_) * channels);
     for (std::size_t queue = 0; queue < needs.size(); ++queue) {
         for (std::size_t level = 0; level < classes.size(); ++level) {
             const TrafficClass& carried = classes[level];
             if (has_bit(lanes_of_level[level], static_cast<int>(queue) / channels) &&
-                carried.largest_packet >= needs[queue].largest_packet_bytes) {
+                carried.largest_packet >= needs[queue].largest_packet_bytes &&
+                (!uses || uses(static_cast<int>(queue) % channels, static_cast<int>(level)))) {
                 needs[queue] = {true, carried.largest_packet, carried.name};
             }
         }

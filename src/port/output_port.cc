@@ -8,6 +8,7 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
       credit_pool_(plan.downstream.pool),
       kernel_(context.kernel),
       link_(plan.link),
+      recorder_(context.recorder),
       node_(node),
       port_(port),
       warmup_(context.warmup) {
@@ -22,6 +23,7 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
     }
     if (context.discipline != nullptr) {
         arbiter_ = context.discipline->make();
+        stalls_ = arbiter_->stalls();
         by_lane_ = context.discipline->by() == Discipline::By::lane;
     }
 }
@@ -29,6 +31,7 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
 OutputPort::Queue* OutputPort::arbitrate(Time now) {
     Contenders contenders;
     contenders.ready = 0;
+    contenders.now = now;
     contenders.after_idle = now > free_at_;
     // Queues that the arbiter cannot tell apart take turns at standing for their contender.
     std::array<Queue*, max_lanes> standing;
@@ -41,10 +44,17 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
             continue;
         }
         contenders.ready |= bit(contender);
-        contenders.heads[contender] = {head.bytes, head.flits};
+        contenders.heads[contender] = {head.bytes, head.flits, wire_time(head.flits)};
         standing[contender] = queue;
     }
-    return contenders.ready == 0 ? nullptr : standing[arbiter_->pick(contenders)];
+    if (contenders.ready == 0) return nullptr;
+    const int winner = arbiter_->pick(contenders);
+    if (stalls_ != nullptr) {
+        stalls_->report(winner, [&](Counter counter, int level) {
+            recorder_->count(counter, node_, port_, level, now);
+        });
+    }
+    return standing[winner];
 }
 
 bool OutputPort::will_have_room(int queue, int flits) {

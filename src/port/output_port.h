@@ -20,6 +20,7 @@ struct PortContext {
     int flit_bytes;
     /// When the measured window opens.
     Time warmup;
+    Recorder* recorder;
 };
 
 struct PortPlan {
@@ -189,6 +190,8 @@ private:
     FlitRate rate_;
     Link link_;
     std::unique_ptr<Arbiter> arbiter_;
+    const Stalls* stalls_ = nullptr;
+    Recorder* recorder_;
 
     Time alarm_ = 0;
     NodeId node_;

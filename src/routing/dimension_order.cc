@@ -23,7 +23,7 @@ public:
 
     int channels(LinkKind kind) const override { return wraps && kind != LinkKind::host ? 2 : 1; }
 
-    bool uses_channel(NodeId node, int port, int channel) const override {
+    bool uses_channel(NodeId node, int port, int channel, int /*level*/) const override {
         if (!wraps || port < static_cast<int>(hosts_per_switch)) return true;
         const std::uint32_t direction = direction_of(port);
         const std::uint32_t size = sizes[direction / 2];
@@ -59,7 +59,7 @@ public:
           here_(grid.coordinates(node)),
           packets_sent_(2 * here_.size()) {}
 
-    Hop route(const Packet& packet, int input) override {
+    Hop route(Packet& packet, int input) override {
         std::uint32_t target = packet.destination / grid_.hosts_per_switch;
         for (std::uint32_t dimension = 0; dimension < here_.size(); ++dimension) {
             const std::uint32_t size = grid_.sizes[dimension];

@@ -5,7 +5,7 @@ namespace {
 
 class DirectRouter final : public Router {
 public:
-    Hop route(const Packet& packet, int /*input*/) override {
+    Hop route(Packet& packet, int /*input*/) override {
         return {static_cast<int>(packet.destination)};
     }
 };

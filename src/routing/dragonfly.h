@@ -9,6 +9,12 @@ namespace lanner {
 /// A dragonfly's wiring. A switch's ports lead to its hosts, then to the other switches of its
 /// group, then to other groups. A group's global link j leads j % (groups - 1) + 1 groups onward.
 struct Dragonfly {
+    /// A switch's group, and its position in that.
+    struct Seat {
+        std::uint32_t group;
+        std::uint32_t position;
+    };
+
     explicit Dragonfly(const Shape& shape)
         : hosts_per_switch(shape["hosts_per_switch"]),
           switches_per_group(shape["switches_per_group"]),
@@ -16,6 +22,10 @@ struct Dragonfly {
           groups(shape["groups"]),
           links_per_pair(groups > 1 ? switches_per_group * global_links_per_switch / (groups - 1)
                                     : 0) {}
+
+    Seat seat_of(NodeId node) const { return {node / switches_per_group, node % switches_per_group}; }
+    Seat seat_of_host(HostId host) const { return seat_of(host / hosts_per_switch); }
+    int host_port(HostId host) const { return static_cast<int>(host % hosts_per_switch); }
 
     int local_port(std::uint32_t from, std::uint32_t to) const {
         return static_cast<int>(hosts_per_switch + to - (to > from ? 1 : 0));
@@ -25,9 +35,39 @@ struct Dragonfly {
         return static_cast<int>(hosts_per_switch + switches_per_group - 1 + nth);
     }
 
-    /// The first of the links from one group to another; the rest follow every groups - 1.
-    std::uint32_t first_link(std::uint32_t from, std::uint32_t to) const {
-        return (to > from ? to - from : to + groups - from) - 1;
+    LinkKind kind_of(int port) const {
+        if (port < static_cast<int>(hosts_per_switch)) return LinkKind::host;
+        return port < global_port(0) ? LinkKind::local : LinkKind::global;
+    }
+
+    /// The link that a packet takes between two groups. Every switch of the group picks the same,
+    /// so one local hop is enough.
+    std::uint32_t link(std::uint32_t from, std::uint32_t to, const Packet& packet) const {
+        const std::uint32_t first = (to > from ? to - from : to + groups - from) - 1;
+        if (links_per_pair == 1) return first;
+        return first + (packet.source + packet.destination) % links_per_pair * (groups - 1);
+    }
+
+    std::uint32_t owner_of(std::uint32_t link) const { return link / global_links_per_switch; }
+
+    /// The same link's number in the group at its other end.
+    std::uint32_t far_end(std::uint32_t link) const {
+        return link - 2 * (link % (groups - 1)) + groups - 2;
+    }
+
+    /// The port by which the switch at `position` gets a packet closer to one of its group's links.
+    int port_towards(std::uint32_t position, std::uint32_t link) const {
+        const std::uint32_t owner = owner_of(link);
+        return owner == position ? global_port(link % global_links_per_switch)
+                                 : local_port(position, owner);
+    }
+
+    int minimal_port(Seat here, const Packet& packet) const {
+        const Seat target = seat_of_host(packet.destination);
+        if (target.group != here.group)
+            return port_towards(here.position, link(here.group, target.group, packet));
+        return target.position == here.position ? host_port(packet.destination)
+                                                : local_port(here.position, target.position);
     }
 
     std::uint32_t hosts_per_switch;

@@ -7,39 +7,19 @@ namespace {
 
 class MinimalRouter final : public Router {
 public:
-    MinimalRouter(const Dragonfly& shape, NodeId node, int last_channel)
-        : shape_(shape),
-          group_(node / shape.switches_per_group),
-          position_(node % shape.switches_per_group),
-          last_channel_(last_channel) {}
+    MinimalRouter(const Dragonfly& wiring, NodeId node, int last_channel)
+        : wiring_(wiring), here_(wiring.seat_of(node)), last_channel_(last_channel) {}
 
-    Hop route(const Packet& packet, int input) override {
-        const std::uint32_t target = packet.destination / shape_.hosts_per_switch;
-        const std::uint32_t group = target / shape_.switches_per_group;
-        if (group != group_) return towards(group, packet);
-        const std::uint32_t position = target % shape_.switches_per_group;
-        if (position == position_)
-            return {static_cast<int>(packet.destination % shape_.hosts_per_switch)};
-        return {shape_.local_port(position_, position),
-                input >= shape_.global_port(0) ? last_channel_ : 0};
+    Hop route(Packet& packet, int input) override {
+        const int port = wiring_.minimal_port(here_, packet);
+        const bool is_last_local =
+            wiring_.kind_of(input) == LinkKind::global && wiring_.kind_of(port) == LinkKind::local;
+        return {port, is_last_local ? last_channel_ : 0};
     }
 
 private:
-    Hop towards(std::uint32_t group, const Packet& packet) const {
-        std::uint32_t link = shape_.first_link(group_, group);
-        if (shape_.links_per_pair > 1) {
-            // Every switch of the group picks the same link, so one local hop is enough.
-            link +=
-                (packet.source + packet.destination) % shape_.links_per_pair * (shape_.groups - 1);
-        }
-        const std::uint32_t owner = link / shape_.global_links_per_switch;
-        if (owner != position_) return {shape_.local_port(position_, owner)};
-        return {shape_.global_port(link % shape_.global_links_per_switch)};
-    }
-
-    Dragonfly shape_;
-    std::uint32_t group_;
-    std::uint32_t position_;
+    const Dragonfly& wiring_;
+    Dragonfly::Seat here_;
     int last_channel_;
 };
 

@@ -7,6 +7,8 @@
 
 #include "core/event.h"
 #include "core/model.h"
+#include "port/lane_map.h"
+#include "port/port_load.h"
 
 namespace lanner {
 
@@ -18,12 +20,32 @@ struct Hop {
     int channel = 0;
 };
 
+/// The switch around a router. Only `lanes` and `classes` outlive the call that passes it.
+struct RouterSite {
+    const PortContext& context;
+    NodeId node;
+    const std::vector<PortPlan>& ports;
+    const LaneMap& lanes;
+    const TrafficClasses& classes;
+};
+
 /// Routes at one switch.
 class Router {
 public:
     virtual ~Router() = default;
     /// Called once per packet and switch. The packet still has the channel on which it came.
-    virtual Hop route(const Packet& packet, int input) = 0;
+    virtual Hop route(Packet& packet, int input) = 0;
+
+    // The rest is for routers that adapt.
+
+    virtual void attach(const RouterSite& /*site*/) {}
+    /// What the switch must keep current, if anything.
+    virtual PortLoad* load() { return nullptr; }
+    /// A notice from another switch's router.
+    virtual void hear(const Event& /*notice*/) {}
+    /// Whether `end_step` is to be called whenever the switch has done all that was due.
+    virtual bool watches_steps() const { return false; }
+    virtual void end_step(Time /*now*/) {}
 };
 
 /// A configured algorithm, for a whole network. It must outlive its routers.
@@ -33,15 +55,17 @@ public:
     virtual std::unique_ptr<Router> make(NodeId node) const = 0;
     /// The channels that a lane needs on such a link, to be free of deadlock.
     virtual int channels(LinkKind /*kind*/) const { return 1; }
-    /// Whether any packet takes that channel out of that port. If none does, it gets no buffer.
-    virtual bool uses_channel(NodeId /*node*/, int /*port*/, int /*channel*/) const { return true; }
+    /// Whether a class takes that channel out of that port. If none does, it gets no buffer.
+    virtual bool uses_channel(NodeId /*node*/, int /*port*/, int /*channel*/, int /*level*/) const { return true; }
 };
 
 /// The topology's figures, under the names that experiments give them.
 class Shape {
 public:
-    Shape(const Settings& settings, std::uint64_t seed) : settings_(settings), seed_(seed) {}
+    Shape(const Settings& settings, std::uint64_t seed, std::size_t classes)
+        : settings_(settings), seed_(seed), classes_(classes) {}
 
+    std::size_t classes() const { return classes_; }
     std::uint64_t seed() const { return seed_; }
     const std::string& text(const std::string& name) const {
         return settings_.at("topology." + name);
@@ -53,6 +77,7 @@ public:
 private:
     const Settings& settings_;
     std::uint64_t seed_;
+    std::size_t classes_;
 };
 
 using RoutingModel = Model<Routing, Shape>;

@@ -32,7 +32,7 @@ public:
         subtree_ = node % tree.per_level / hosts_per_port_;
     }
 
-    Hop route(const Packet& packet, int /*input*/) override {
+    Hop route(Packet& packet, int /*input*/) override {
         const std::uint32_t branch = packet.destination / hosts_per_port_;
         const std::uint32_t digit = branch % arity_;
         if (branch / arity_ == subtree_) return {static_cast<int>(digit)};

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "sst/counter_statistics.h"
 #include "sst/declarations.h"
 #include "sst/merlin_facing.h"
 #include "sst/merlin_routing.h"
@@ -25,7 +26,7 @@ const SwitchModel& switch_model(const std::string& name) {
 
 /// All of the switch's latency is spent before the kernel sees an event, on credits as in
 /// hr_router. That shifts the kernel's clock and nothing else, and makes the windows long.
-class MerlinSwitch : public MerlinFacing {
+class MerlinSwitch : public MerlinFacing, private Recorder {
 public:
     MerlinSwitch(SST::ComponentId_t id, const SwitchModel& model, const Settings& given);
 
@@ -35,7 +36,7 @@ private:
     class TopologyRouter final : public Router {
     public:
         explicit TopologyRouter(MerlinSwitch& owner) : owner_(owner) {}
-        Hop route(const Packet& packet, int input) override { return owner_.route(packet, input); }
+        Hop route(Packet& packet, int input) override { return owner_.route(packet, input); }
 
     private:
         MerlinSwitch& owner_;
@@ -50,6 +51,10 @@ private:
     void receive_credit(int index, int queue, int flits) override;
     void route_untimed(int index, SST::Event* event) override;
     void carry(const Event& event) override;
+    void register_counters();
+    void count(Counter counter, NodeId /*node*/, int index, int level, Time /*now*/) override {
+        if (!counters_.empty()) counters_[index * settings_.classes.size() + level].add(counter);
+    }
     Time window_done(Time /*limit*/) override { return held_ > 0 ? kernel().next_time() : never; }
 
     SwitchSettings settings_;
@@ -59,6 +64,8 @@ private:
     /// Of those behind the input buffer.
     SwitchSettings::Buffer smallest_buffer_;
     MerlinOccupancy occupancy_;
+    /// By port, then by class. Empty where there is nothing to count.
+    std::vector<CounterStatistics> counters_;
     Time latency_;
     /// While the switch holds no packet, its events can wait for the next one.
     int held_ = 0;
@@ -96,6 +103,7 @@ MerlinSwitch::MerlinSwitch(SST::ComponentId_t id, const SwitchModel& model, cons
         }
     });
     register_statistics(settings_.classes);
+    register_counters();
     make_kernel(outside + 1, latency_, 0, latency_);
 
     const std::string reason = settings_.design->why_outputs_stay_empty();
@@ -104,6 +112,17 @@ MerlinSwitch::MerlinSwitch(SST::ComponentId_t id, const SwitchModel& model, cons
         kind->second != arbiter_models().front().info.name) {
         getSimulationOutput().output(
             "lanner: warning: the arbiter has no say in the switches: %s\n", reason.c_str());
+    }
+}
+
+void MerlinSwitch::register_counters() {
+    if (settings_.discipline->make()->stalls() == nullptr) return;
+    for (int index = 0; index < settings_.ports; ++index) {
+        for (const TrafficClass& counted : settings_.classes) {
+            counters_.emplace_back([&](const char* name) {
+                return registerStatistic<std::uint64_t>(name, concat("port", index, "_", counted.name));
+            });
+        }
     }
 }
 
@@ -134,7 +153,7 @@ PortPlan MerlinSwitch::plan(int index) {
 void MerlinSwitch::setup() {
     const Discipline* const discipline =
         settings_.classes.size() > 1 ? settings_.discipline.get() : nullptr;
-    SwitchSite site{{&kernel(), discipline, settings_.design->flit_bytes, 0},
+    SwitchSite site{{&kernel(), discipline, settings_.design->flit_bytes, 0, this},
                     inside,
                     &settings_.classes,
                     {},
@@ -176,6 +195,10 @@ Hop MerlinSwitch::route(const Packet& packet, int input) {
     if (output < 0 || output >= port_count() || port(output).link() == nullptr) {
         throw InputError(concat("port", output), "has no link, but endpoint ",
                          event.getTrustedSrc(), " sends through it to endpoint ", event.getDest());
+    }
+    if (to_nic(output) && port(output).offer().id != event.getDest()) {
+        throw InputError("destination", "endpoint ", event.getTrustedSrc(), " sends to endpoint ",
+                         event.getDest(), ", which does not exist");
     }
     if (packet.flits > smallest_buffer_.flits) {
         port(output).refuse_size(event, smallest_buffer_.flits, smallest_buffer_.key, "");
@@ -233,7 +256,7 @@ void MerlinSwitch::route_untimed(int index, SST::Event* event) {
         SST_ELI_DOCUMENT_PORTS({"port%(num_ports)d",                                        \
                                 "To a NIC or a router, as the topology says",               \
                                 {}})                                                        \
-        SST_ELI_DOCUMENT_STATISTICS(LANNER_PACKET_STATISTICS)                               \
+        SST_ELI_DOCUMENT_STATISTICS(LANNER_PACKET_STATISTICS, LANNER_COUNTER_STATISTICS)                               \
         SST_ELI_DOCUMENT_SUBCOMPONENT_SLOTS({"topology", "Routes the packets",              \
                                              "SST::Merlin::Topology"})                      \
         Class(SST::ComponentId_t id, SST::Params& params)                                   \

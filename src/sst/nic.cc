@@ -89,9 +89,11 @@ void Nic::configure_from(const Params& params, int logical_vns) {
     remaps_ids_ = params.flag("use_nid_remap");
     if (remaps_ids_) {
         logical_id_ = params.integer("logical_nid");
+        job_size_ = params.integer("job_size");
+        if (logical_id_ >= job_size_) params.refuse("logical_nid", "is not below job_size");
         // The name and the size are linkcontrol's, so that one job can have NICs of both kinds.
         id_map_.initialize(concat("job_", params.integer("job_id"), "_nid_map"),
-                           params.integer("job_size") * sizeof(nid_t));
+                           job_size_ * sizeof(nid_t));
     }
 }
 
@@ -102,7 +104,7 @@ void Nic::register_statistics(int classes) {
             return registerStatistic<std::uint64_t>(name, counted.name);
         };
         statistics_.push_back({counter("sent_bytes"), counter("received_bytes"),
-                               counter("packet_latency"), counter("early_bytes")});
+                               counter("packet_latency"), counter("early_bytes"), CounterStatistics(counter)});
     }
 }
 
@@ -186,8 +188,7 @@ void Nic::sendUntimedData(Request* request) {
         untimed_out_.emplace_back(request);
         return;
     }
-    if (remaps_ids_ && request->dest != INIT_BROADCAST_ADDR)
-        request->dest = id_map_[static_cast<int>(request->dest)];
+    if (request->dest != INIT_BROADCAST_ADDR) request->dest = physical(request->dest);
     link_->sendUntimedData(new merlin::RtrEvent(request, id_, 0));
 }
 
@@ -196,6 +197,16 @@ Network::Request* Nic::recvUntimedData() {
     Request* const request = untimed_in_.front()->takeRequest();
     untimed_in_.pop_front();
     return request;
+}
+
+Network::nid_t Nic::physical(nid_t logical) {
+    if (logical < 0 || (remaps_ids_ && logical >= job_size_)) {
+        or_fatal(*this, [&] {
+            throw InputError("destination", "the owner sends to endpoint ", logical,
+                             ", which does not exist");
+        });
+    }
+    return remaps_ids_ ? id_map_[static_cast<int>(logical)] : logical;
 }
 
 Nic::Lane& Nic::lane_of(int vn) {
@@ -219,7 +230,7 @@ bool Nic::spaceToSend(int vn, int bits) {
 bool Nic::send(Request* request, int vn) {
     if (!spaceToSend(vn, static_cast<int>(request->size_in_bits))) return false;
     request->vn = vn;
-    if (remaps_ids_) request->dest = id_map_[static_cast<int>(request->dest)];
+    request->dest = physical(request->dest);
     auto packet = std::make_unique<NumberedPacket>(request, id_, class_of_vn_[vn]);
     packet->created = timebase_.time(getCurrentSimCycle());
     resequencer_.number(*packet);
@@ -254,18 +265,22 @@ bool Nic::can_send(int level) {
 void Nic::transmit(SST::Event* /*alarm*/) {
     Contenders contenders;
     contenders.ready = 0;
+    contenders.now = timebase_.time(getCurrentSimCycle());
     for (int level = 0; level < static_cast<int>(lanes_.size()); ++level) {
         if (!or_fatal(*this, [&] { return can_send(level); })) continue;
         NumberedPacket& head = *lanes_[level].waiting.front();
         contenders.ready |= bit(level);
         contenders.heads[level] = {bytes_of(head),
-                                   static_cast<std::uint32_t>(head.getSizeInFlits())};
+                                   static_cast<std::uint32_t>(head.getSizeInFlits()), rate_.time(head.getSizeInFlits())};
     }
     contenders.after_idle = std::exchange(was_idle_, contenders.ready == 0);
     alarm_set_ = contenders.ready != 0;
     if (!alarm_set_) return;
 
     const int level = arbiter_->pick(contenders);
+    if (const Stalls* const stalls = arbiter_->stalls()) {
+        stalls->report(level, [&](Counter counter, int of) { statistics_[of].counters.add(counter); });
+    }
     Lane& lane = lanes_[level];
     NumberedPacket* packet = lane.waiting.front().release();
     lane.waiting.pop_front();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sst/counter_statistics.h"
 #include "sst/declarations.h"
 #include "sst/resequencer.h"
 #include "sst/timebase.h"
@@ -29,7 +30,7 @@ public:
         {"sent_bytes", "Each packet that leaves, by class", "bytes", 1},
         {"received_bytes", "Each packet that is passed to the owner, by class", "bytes", 1},
         {"packet_latency", "From a Lanner NIC's send() until then, by class", "ps", 1},
-        {"early_bytes", "Each packet that had to wait for an earlier one, by class", "bytes", 1})
+        {"early_bytes", "Each packet that had to wait for an earlier one, by class", "bytes", 1}, LANNER_COUNTER_STATISTICS)
 
     Nic(SST::ComponentId_t id, SST::Params& params, int logical_vns);
 
@@ -64,6 +65,7 @@ private:
         Statistic* received;
         Statistic* latency;
         Statistic* early;
+        CounterStatistics counters;
     };
 
     struct Arrived {
@@ -79,6 +81,8 @@ private:
     void file_credit(SST::Event* event);
     void receive_untimed();
 
+    /// Refuses an endpoint that the job does not have.
+    nid_t physical(nid_t logical);
     Lane& lane_of(int vn);
     void wake_sender();
     void transmit(SST::Event* alarm);
@@ -108,6 +112,7 @@ private:
     FlitRate rate_;
     nid_t id_ = -1;
     nid_t logical_id_ = -1;
+    nid_t job_size_ = 0;
     bool remaps_ids_ = false;
     SST::Shared::SharedArray<nid_t> id_map_;
 

@@ -31,6 +31,7 @@ public:
                   bool to_nic, bool& have_packets) override {
         Contenders contenders;
         contenders.ready = 0;
+        contenders.now = static_cast<Time>(cycle);
         // The port may start between two of its flit cycles.
         contenders.after_idle = cycle > free_at_ + 1;
         // The VCs of one virtual network take turns at standing for it.
@@ -46,7 +47,7 @@ public:
                 continue;
             contenders.ready |= bit(vn);
             contenders.heads[vn] = {bytes_of(head),
-                                    static_cast<std::uint32_t>(head.getSizeInFlits())};
+                                    static_cast<std::uint32_t>(head.getSizeInFlits()), head.getSizeInFlits()};
             standing[vn] = vc;
         }
         if (contenders.ready == 0) return -1;

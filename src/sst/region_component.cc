@@ -3,8 +3,10 @@
 #include <utility>
 #include <vector>
 
+#include "engine/districts.h"
 #include "engine/progress.h"
 #include "engine/records.h"
+#include "sst/counter_statistics.h"
 #include "sst/declarations.h"
 #include "sst/endpoints.h"
 #include "sst/events.h"
@@ -36,7 +38,7 @@ public:
     SST_ELI_DOCUMENT_PORTS({"region%d", "To the region of that index", {"lanner.Batch"}},
                            {"endpoint%d", "To the NIC of the SST endpoint of that number", {}})
     SST_ELI_DOCUMENT_STATISTICS(
-        LANNER_PACKET_STATISTICS,
+        LANNER_PACKET_STATISTICS, LANNER_COUNTER_STATISTICS,
         {"job_bytes",
          "What each of the experiment's jobs delivered here, by class; added at the end", "bytes",
          1},
@@ -66,6 +68,7 @@ public:
     void finish() override {
         const Time end = std::min(kernel().end(), std::max(reached_, now()));
         or_fatal(*this, [&] { write_records(*region_, end, net_exports_, records_); });
+        add_counters();
         for (const JobAccount& job : region_->accounts()) {
             job_bytes_[job.level]->addData(job.tally.bytes);
             job.tally.latency.for_each([&](Time latency, std::uint64_t count) {
@@ -80,6 +83,16 @@ private:
         std::unique_ptr<Batch> batch;
     };
 
+    void add_counters() {
+        for (int level = 0; level < static_cast<int>(counters_.size()); ++level) {
+            for (std::size_t index = 0; index < counter_names.size(); ++index) {
+                const auto counter = static_cast<Counter>(index);
+                region_->logbook().total(counter, level).for_each(
+                    [&](Time /*start*/, std::uint64_t count) { counters_[level].add(counter, count); });
+            }
+        }
+    }
+
     void build(const Params& params) {
         index_ = static_cast<int>(params.integer("index"));
         records_ = params.text("records");
@@ -88,7 +101,7 @@ private:
         blueprint_ = std::make_unique<Blueprint>(*netlist_);
         endpoints_ = std::make_unique<Endpoints>(*this, *blueprint_, index_);
         make_kernel(blueprint_->kernel_nodes(), blueprint_->lookahead(), blueprint_->horizon(),
-                    params.integer("window"));
+                    params.integer("window"), districts_of(*blueprint_, index_));
         if (params.integer("window") > endpoints_->notice())
             params.refuse("window", "is longer than a host's link");
         region_ = std::make_unique<Region>(*blueprint_, index_, kernel());
@@ -103,6 +116,9 @@ private:
         }
         register_statistics(blueprint_->classes);
         for (const TrafficClass& counted : blueprint_->classes) {
+            counters_.emplace_back([&](const char* name) {
+                return registerStatistic<std::uint64_t>(name, counted.name);
+            });
             job_bytes_.push_back(registerStatistic<std::uint64_t>("job_bytes", counted.name));
             job_latency_.push_back(registerStatistic<std::uint64_t>("job_latency", counted.name));
         }
@@ -238,6 +254,7 @@ private:
 
     bool shows_progress_ = false;
     ProgressLine progress_;
+    std::vector<CounterStatistics> counters_;
     std::vector<Statistic*> job_bytes_;
     std::vector<Statistic*> job_latency_;
 };

@@ -27,8 +27,10 @@ public:
         to_transmit_.drain([&](int port) {
             ports_[port].transmit(now, [&](const Packet& packet) {
                 if (observer_ != nullptr) observer_->changed(port, packet, -packet.flits);
+                if (load_ != nullptr) load_->sent(port, packet.lane, packet.flits);
             });
         });
+        if (router_watches_) router_->end_step(now);
     }
 
     void finish(Time end, Survey& survey) final {
@@ -55,6 +57,9 @@ protected:
           lanes_(design.lanes),
           crossbar_latency_(design.crossbar_latency),
           credit_at_head_(design.credit_at_head) {
+        router_->attach({site.context, node_, site.ports, lanes_, *site.classes});
+        load_ = router_->load();
+        router_watches_ = router_->watches_steps();
         ports_.reserve(site.ports.size());
         for (int port = 0; port < port_count_; ++port) {
             ports_.emplace_back(site.context, node_, port, site.ports[port]);
@@ -72,6 +77,7 @@ protected:
         const Hop hop = router_->route(packet, input);
         packet.channel = static_cast<std::uint8_t>(hop.channel);
         packet.lane = lanes_.lane(node_, input, hop.port, packet);
+        if (load_ != nullptr) load_->routed(hop.port, packet.lane, packet.flits);
         return {static_cast<std::uint16_t>(hop.port),
                 static_cast<std::uint16_t>(ports_[hop.port].queue_on_link(packet))};
     }
@@ -138,6 +144,8 @@ private:
         switch (event.kind) {
             case EventKind::credit:
                 ports_[event.port].receive_credit(event);
+                if (load_ != nullptr)
+                    load_->credited(event.port, event.queue, static_cast<int>(event.value));
                 if (ports_[event.port].has_packets()) to_transmit_.add(event.port);
                 break;
             case EventKind::packet:
@@ -155,12 +163,16 @@ private:
                 allocator_.retry(event.port);
                 break;
             case EventKind::notice:
+                router_->hear(event);
+                break;
             case EventKind::wake_up:
                 break;
         }
     }
 
     std::unique_ptr<Router> router_;
+    PortLoad* load_ = nullptr;
+    bool router_watches_ = false;
     OccupancyObserver* observer_;
     const LaneMap& lanes_;
     Time crossbar_latency_;

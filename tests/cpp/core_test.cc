@@ -56,12 +56,16 @@ TEST(Histogram, PlacesAnyValueWithinItsPrecision) {
 }
 
 TEST(TimeSeries, StaysBoundedAndLosesNothing) {
-    TimeSeries series(1, 10);
-    for (Time time = 0; time < 100'000; time += 100) series.at(time).messages += 1;
+    TimeSeries<std::uint64_t> series(1, 10);
+    for (Time time = 0; time < 100'000; time += 100) ++series.at(time);
     std::uint64_t total = 0;
-    for (const auto& bin : series.bins()) total += bin.messages;
+    int bins = 0;
+    series.for_each([&](Time /*start*/, std::uint64_t bin) {
+        total += bin;
+        ++bins;
+    });
     EXPECT_EQ(total, 1000);
-    EXPECT_LE(series.bins().size(), 10);
+    EXPECT_LE(bins, 10);
 }
 
 }  // namespace

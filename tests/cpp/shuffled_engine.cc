@@ -4,6 +4,7 @@
 
 #include "core/random.h"
 #include "engine/command.h"
+#include "engine/districts.h"
 
 namespace lanner {
 namespace {
@@ -11,8 +12,9 @@ namespace {
 class ShuffledKernel final : public Kernel {
 public:
     explicit ShuffledKernel(const Blueprint& blueprint)
-        // Narrow slots and a short wheel also take events by other paths than in the real engine.
-        : Kernel(blueprint.kernel_nodes(), std::max<Time>(1, blueprint.lookahead() / 3), 0),
+        // Narrow slots, a short wheel and small districts also take events by other paths than in
+        // the real engine.
+        : Kernel(blueprint.kernel_nodes(), std::max<Time>(1, blueprint.lookahead() / 3), 0, districts_of(blueprint, 0, 1)),
           lookahead_(blueprint.lookahead()) {}
 
 private:
@@ -20,7 +22,7 @@ private:
         for (auto left = last - first; left > 1; --left)
             std::swap(first[left - 1], first[random_.below(left)]);
         // Beside an event that is already pending, where a needless step could do most harm.
-        const Time pending = next_time();
+        const Time pending = std::max(next_time(), window_end());
         const NodeId node = first != last && random_.below(2) == 0 ? *first : random_.below(size());
         if (pending == never || !owns(node) || random_.below(2) == 0) return;
         send(Event::of(EventKind::wake_up,

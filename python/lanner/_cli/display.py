@@ -62,6 +62,8 @@ def print_result(result: Result, folder: Path) -> int:
     summary = result.summary
     for headers, rows in _overview.tables(summary):
         print_table(headers, rows, 1)
+    for sentence in summary["advice"]:
+        console().print(sentence, soft_wrap=True)
     print(f"{result.status}: {_overview.totals(summary)}\nResults are in {folder}")
     if result.status not in STUCK:
         return 0

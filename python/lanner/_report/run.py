@@ -9,9 +9,9 @@ from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from lanner import _overview
 from lanner._report.page import Page
-from lanner._report.style import add_legend, line_style, nanoseconds_axis, plotting
+from lanner._report.style import add_legend, line_style, nanoseconds_axis, plotting, time_axis
+from lanner._report.counters import counters_over_time, has_counters
 from lanner._result import Result
-from lanner._units import rounded_time
 
 _MOST_JOBS_DRAWN = 16
 _BUSIEST_LINKS = 12
@@ -41,6 +41,11 @@ def write_report(result: Result, path: Path) -> None:
             page.heading("Latency")
             page.text("From a message's creation to the arrival of its last byte.")
             page.figure(_latency(result, by))
+        if has_counters(result) and not result.timeline.empty:
+            page.heading("Counters")
+            for sentence in summary["advice"]:
+                page.note(sentence)
+            page.figure(counters_over_time(result))
         page.heading("The busiest links")
         page.figure(_busiest_links(result.ports))
     page.listing(
@@ -71,9 +76,9 @@ def _throughput(result: Result, by: str) -> Figure:
     axes.axvspan(
         0, result.summary["end_ns"] - result.summary["window_ns"], color="#f0f0f0", zorder=0
     )
-    axes.set(xlabel="time", ylabel="accepted", xlim=(0, result.summary["end_ns"]))
+    axes.set(ylabel="accepted")
     axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda time, _: rounded_time(time * 1000)))
+    time_axis(axes, result.summary["end_ns"])
     add_legend(figure, handles, _names(result, by))
     return figure
 

@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from lanner._units import rounded_time
 
@@ -67,7 +67,17 @@ def nanoseconds_axis(axes: Axes, which: str) -> None:
         axes.set(**{f"{which}scale": "log"})
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
         axis.set_minor_formatter(NullFormatter())
-    axis.set_major_formatter(FuncFormatter(lambda time, _: rounded_time(time * 1000)))
+    axis.set_major_formatter(FuncFormatter(_nanoseconds))
+
+
+def time_axis(axes: Axes, end_ns: float, ticks: int = 9) -> None:
+    axes.set(xlabel="time", xlim=(0, end_ns))
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(_nanoseconds))
+
+
+def _nanoseconds(time: float, _position: int) -> str:
+    return rounded_time(time * 1000)
 
 
 def as_svg(figure: Figure, salt: str) -> str:

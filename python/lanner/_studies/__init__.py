@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lanner._batch import OnProgress, run_all
+from lanner._batch import RESULTS, OnProgress, run_all
 from lanner._experiment import PathLike
 from lanner._files import replacing_files, write_csv
 from lanner._report.page import Page
@@ -41,8 +41,9 @@ def reproduce(
     """Runs a study. With `out`, it is saved there and resumes as a sweep does."""
     chosen = STUDIES[choose("study", study, STUDIES)](choose("--scale", scale, SCALES))
     labels, experiments = zip(*chosen.experiments(), strict=True)
-    summaries = run_all(experiments, out, workers, on_progress)
-    runs = tidy(zip(labels, summaries, strict=True))
+    results = run_all(experiments, RESULTS, out, workers, on_progress)
+    chosen.results = list(zip(labels, results, strict=True))
+    runs = tidy((label, result.summary) for label, result in chosen.results)
     means = over_seeds(runs, list(labels[0]))
     claims = list(chosen.claims(means))
     records = [asdict(claim) for claim in claims]

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lanner._experiment import Experiment
+from lanner._result import Result
 
 SCALES = ("quick", "paper")
 
@@ -32,6 +33,12 @@ class Study(ABC):
 
     def __init__(self, scale: str) -> None:
         self.scale = scale
+        self.results: list[tuple[Mapping[str, Any], Result]] = []
+        """With their labels, once the experiments have run."""
+
+    def result(self, **labels: Any) -> Result:
+        """The first that has these labels."""
+        return next(result for own, result in self.results if labels.items() <= own.items())
 
     @abstractmethod
     def experiments(self) -> Iterator[tuple[Mapping[str, Any], Experiment]]:

@@ -45,6 +45,11 @@ class Topology(ABC):
     def cables(self) -> Iterator[Cable]:
         """Each cable between two switches, once."""
 
+    def node_names(self) -> list[str]:
+        """The switches', then the hosts'."""
+        switches = [f"switch {number}" for number in range(self.switches)]
+        return switches + [f"host {number}" for number in range(self.hosts)]
+
     @property
     def hosts_per_group(self) -> int:
         return self.hosts_per_switch

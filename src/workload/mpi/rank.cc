@@ -93,12 +93,7 @@ bool Rank::next_round(const Call& call, Time now) {
     }
     const auto exchange = exchange_of(call, round_, rules_.long_allreduce);
     if (!exchange) {
-        ProgramTally::Latencies& latencies = tally_.collectives[name_of(call.collective)];
-        const Time latency = now - collective_start_;
-        ++latencies.calls;
-        latencies.sum += static_cast<Wide>(latency);
-        latencies.least = std::min(latencies.least, latency);
-        latencies.most = std::max(latencies.most, latency);
+        tally_.collectives[name_of(call.collective)].add(now - collective_start_);
         round_ = 0;
         return false;
     }

@@ -1,0 +1,66 @@
+#include "engine/districts.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace lanner {
+namespace {
+
+constexpr std::uint32_t unplaced = std::numeric_limits<std::uint32_t>::max();
+
+Time longest_cable_between_switches(const Netlist& netlist) {
+    Time longest = 0;
+    for (NodeId node = 0; node < netlist.switches(); ++node) {
+        for (int port = 0; port < netlist.ports(node); ++port) {
+            const Netlist::Plug& plug = netlist.plug(node, port);
+            if (plug.connected() && !netlist.is_host(plug.peer))
+                longest = std::max(longest, netlist.cable(plug).latency);
+        }
+    }
+    return longest;
+}
+
+/// Places all that `first` reaches without a cable of `cut` or longer. Returns their ports.
+int place_neighbourhood(const Netlist& netlist, NodeId first, Time cut, std::uint32_t district,
+                        std::vector<std::uint32_t>& of_node) {
+    int ports = 0;
+    of_node[first] = district;
+    for (std::vector<NodeId> open = {first}; !open.empty();) {
+        const NodeId node = open.back();
+        open.pop_back();
+        ports += netlist.ports(node);
+        for (int port = 0; port < netlist.ports(node); ++port) {
+            const Netlist::Plug& plug = netlist.plug(node, port);
+            if (!plug.connected() || of_node[plug.peer] != unplaced) continue;
+            if (!netlist.is_host(plug.peer) && netlist.cable(plug).latency >= cut) continue;
+            of_node[plug.peer] = district;
+            open.push_back(plug.peer);
+        }
+    }
+    return ports;
+}
+
+}  // namespace
+
+Districts districts_of(const Blueprint& blueprint, int region, int least_ports) {
+    const Netlist& netlist = blueprint.netlist;
+    const Time cut = longest_cable_between_switches(netlist);
+    const Time window = std::min(cut, blueprint.side_band ? blueprint.side_band->leg() : never);
+    if (window < 2 * blueprint.lookahead()) return {};
+
+    Districts districts{std::vector<std::uint32_t>(blueprint.kernel_nodes(), unplaced), window};
+    std::uint32_t district = 0;
+    int ports = 0;
+    for (NodeId node = 0; node < netlist.switches(); ++node) {
+        if (netlist.region(node) != region || districts.of_node[node] != unplaced) continue;
+        if (ports >= least_ports) {
+            ++district;
+            ports = 0;
+        }
+        ports += place_neighbourhood(netlist, node, cut, district, districts.of_node);
+    }
+    std::replace(districts.of_node.begin(), districts.of_node.end(), unplaced, 0U);
+    return district == 0 ? Districts{} : districts;
+}
+
+}  // namespace lanner

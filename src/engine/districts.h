@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/kernel.h"
+#include "engine/blueprint.h"
+
+namespace lanner {
+
+/// Enough to make a slot worth its overhead, and few enough to stay in the cache.
+inline constexpr int district_ports = 256;
+
+/// Cuts a region at its longest cables, into districts of at least `least_ports` ports.
+Districts districts_of(const Blueprint& blueprint, int region, int least_ports = district_ports);
+
+}  // namespace lanner

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/recorder.h"
+#include "core/statistics.h"
+#include "engine/blueprint.h"
+
+namespace lanner {
+
+/// One region's counters over time: all of them by class, and the arbiters' also by port.
+class Logbook final : public Recorder {
+public:
+    /// Arbitrations, then the stalls of each colour.
+    struct Stalls {
+        Stalls& operator+=(const Stalls& other) {
+            for (std::size_t at = 0; at < counts.size(); ++at) counts[at] += other.counts[at];
+            return *this;
+        }
+
+        std::array<std::uint64_t, 4> counts{};
+    };
+
+    explicit Logbook(const Blueprint& blueprint);
+
+    void count(Counter counter, NodeId node, int port, int level, Time now) override;
+
+    const TimeSeries<std::uint64_t>& total(Counter counter, int level) const {
+        return totals_[static_cast<std::size_t>(counter) * levels_ + level];
+    }
+
+    /// By level; empty for a port at which none was counted.
+    const std::vector<TimeSeries<Stalls>>& stalls(NodeId node, int port) const;
+
+private:
+    const Netlist& netlist_;
+    std::size_t levels_;
+    std::vector<TimeSeries<std::uint64_t>> totals_;
+    TimeSeries<Stalls> no_stalls_;
+    /// By plug; empty until an arbiter counts.
+    std::vector<std::vector<TimeSeries<Stalls>>> stalls_;
+};
+
+}  // namespace lanner

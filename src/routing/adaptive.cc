@@ -1,0 +1,284 @@
+// Non-minimal routing on a dragonfly, which may differ from class to class. Valiant and UGAL:
+// Kim et al., "Technology-Driven, Highly-Scalable Dragonfly Topology". Piggyback and progressive:
+// Jiang et al., "Indirect Adaptive Routing on Large Scale Interconnection Networks". The form with
+// six channels: Garcia et al., "Efficient Routing Mechanisms for Dragonfly Networks".
+#include <algorithm>
+#include <optional>
+
+#include "core/random.h"
+#include "routing/detours.h"
+#include "routing/link_flags.h"
+
+namespace lanner {
+namespace {
+
+enum class Algorithm : std::uint8_t { minimal, valiant, ugal, piggyback, par };
+
+constexpr std::array algorithm_names = {"minimal", "valiant", "ugal", "piggyback", "par"};
+
+std::vector<Algorithm> algorithms_of(const Params& params, std::size_t classes, Algorithm usual) {
+    std::vector<Algorithm> algorithms;
+    for (const std::string& name : params.choices("class_kind", classes)) {
+        const auto* const found = std::find(algorithm_names.begin(), algorithm_names.end(), name);
+        algorithms.push_back(name == "default"
+                                 ? usual
+                                 : static_cast<Algorithm>(found - algorithm_names.begin()));
+    }
+    return algorithms;
+}
+
+class Adaptive : public Routing {
+public:
+    Adaptive(const Params& params, const Shape& shape, Algorithm usual)
+        : algorithms(algorithms_of(params, shape.classes(), usual)),
+          local_detours(params.flag("local_detours")),
+          paths(params, shape, local_hops(has(Algorithm::par) ? Algorithm::par : Algorithm::ugal)),
+          threshold(params.number("threshold")),
+          bias(params.number("bias")),
+          candidates(static_cast<int>(params.integer("candidates"))),
+          by_class(params.choice("load") == "class"),
+          discount(params.flag("discount_round_trip")),
+          flag_factor(params.number("flag_factor")),
+          flag_threshold(params.number("flag_threshold")),
+          seed(shape.seed()) {
+        if (local_detours && !has(Algorithm::par))
+            params.refuse("local_detours", "applies to par only; remove it, or set kind to \"par\"");
+    }
+
+    std::unique_ptr<Router> make(NodeId node) const override;
+    int channels(LinkKind kind) const override { return paths.channels(kind); }
+
+    bool uses_channel(NodeId /*node*/, int port, int channel, int level) const override {
+        return paths.uses_channel(local_hops(algorithms[level]), port, channel);
+    }
+
+    bool has(Algorithm algorithm) const {
+        return std::find(algorithms.begin(), algorithms.end(), algorithm) != algorithms.end();
+    }
+
+    Detours::LocalHops local_hops(Algorithm algorithm) const {
+        if (algorithm == Algorithm::minimal) return {1, 1, 0};
+        if (algorithm != Algorithm::par) return {1, 1, 1};
+        return local_detours ? Detours::LocalHops{2, 2, 2} : Detours::LocalHops{2, 1, 1};
+    }
+
+    std::vector<Algorithm> algorithms;
+    bool local_detours;
+    Detours paths;
+    double threshold;
+    double bias;
+    int candidates;
+    bool by_class;
+    bool discount;
+    double flag_factor;
+    double flag_threshold;
+    std::uint64_t seed;
+};
+
+class AdaptiveRouter final : public Router {
+public:
+    AdaptiveRouter(const Adaptive& rules, NodeId node)
+        : rules_(rules),
+          wiring_(rules.paths.wiring),
+          node_(node),
+          here_(wiring_.seat_of(node)),
+          random_(rules.seed, node, Purpose::routing) {}
+
+    void attach(const RouterSite& site) override {
+        lanes_ = &site.lanes;
+        if (rules_.has(Algorithm::ugal) || rules_.has(Algorithm::piggyback) ||
+            rules_.has(Algorithm::par)) {
+            load_.emplace(site.ports, site.lanes.lanes(), site.context.flit_bytes, rules_.discount);
+        }
+        if (!rules_.has(Algorithm::piggyback)) return;
+        const auto packet = static_cast<double>(
+            flits_for(largest_packet_of(site.classes), site.context.flit_bytes));
+        flags_.emplace(wiring_, site, rules_.flag_factor,
+                       static_cast<int>(std::min(1e9, rules_.flag_threshold * packet)));
+    }
+
+    PortLoad* load() override { return load_ ? &*load_ : nullptr; }
+    bool watches_steps() const override { return flags_.has_value(); }
+
+    void hear(const Event& notice) override {
+        if (flags_) flags_->hear(notice);
+    }
+
+    void end_step(Time now) override {
+        if (flags_ && load_) flags_->update(*load_, now);
+    }
+
+    Hop route(Packet& packet, int input) override {
+        const Algorithm algorithm = rules_.algorithms[packet.level];
+        rules_.paths.note_arrival(packet, input);
+        int port = rules_.paths.next_port(here_, packet);
+        if (algorithm != Algorithm::minimal && wiring_.kind_of(port) != LinkKind::host)
+            port = adapt(algorithm, {packet, input, port});
+        return rules_.paths.hop(port, packet, input);
+    }
+
+private:
+    /// A packet, and the port that it would take without a detour.
+    struct Choice {
+        Packet& packet;
+        int input;
+        int direct_port;
+    };
+
+    int adapt(Algorithm algorithm, const Choice& choice) {
+        const Packet& packet = choice.packet;
+        const bool is_par = algorithm == Algorithm::par;
+        const LinkKind in = wiring_.kind_of(choice.input);
+        // The progressive algorithm thinks again after a minimal hop in the source group.
+        if (in == LinkKind::host ||
+            (is_par && in == LinkKind::local && packet.channel == 0 && !packet.is_misrouted)) {
+            const Dragonfly::Seat target = wiring_.seat_of_host(packet.destination);
+            if (target.group != here_.group) return consider_group(algorithm, choice, target);
+        }
+        const bool enters_group = in != LinkKind::local;
+        return is_par && rules_.local_detours && enters_group &&
+                       wiring_.kind_of(choice.direct_port) == LinkKind::local
+                   ? consider_switch(choice)
+                   : choice.direct_port;
+    }
+
+    int consider_group(Algorithm algorithm, const Choice& choice, Dragonfly::Seat target) {
+        if (wiring_.groups < 3) return choice.direct_port;
+        Packet& packet = choice.packet;
+        const auto link_to = [&](std::uint32_t group) {
+            return wiring_.link(here_.group, group, packet);
+        };
+        const auto port_to = [&](std::uint32_t group) {
+            return wiring_.port_towards(here_.position, link_to(group));
+        };
+        std::uint32_t via = draw_except(wiring_.groups, here_.group, target.group);
+        if (algorithm != Algorithm::valiant) {
+            for (int drawn = 1; drawn < rules_.candidates; ++drawn) {
+                const std::uint32_t other = draw_except(wiring_.groups, here_.group, target.group);
+                if (load_of(port_to(other), choice) < load_of(port_to(via), choice)) via = other;
+            }
+            const double length = algorithm == Algorithm::par
+                                      ? rules_.bias
+                                      : static_cast<double>(hops(packet, {via, target.group})) /
+                                            hops(packet, {target.group});
+            const bool is_flagged = algorithm == Algorithm::piggyback && flags_ &&
+                                    flags_->is_flagged(link_to(target.group));
+            if (!is_flagged && !is_better(port_to(via), length, choice)) return choice.direct_port;
+        }
+        Detours::send_via(packet, via);
+        return port_to(via);
+    }
+
+    /// Two local hops in place of one.
+    int consider_switch(const Choice& choice) {
+        const std::uint32_t ports = wiring_.switches_per_group - 1;
+        if (ports < 2) return choice.direct_port;
+        int port = static_cast<int>(wiring_.hosts_per_switch + random_.below(ports - 1));
+        port += port >= choice.direct_port ? 1 : 0;
+        if (!is_better(port, rules_.bias, choice)) return choice.direct_port;
+        choice.packet.is_misrouted = true;
+        return port;
+    }
+
+    /// Whether a detour by `port`, which is `length` times as long, beats the direct way.
+    bool is_better(int port, double length, const Choice& choice) const {
+        return load_of(choice.direct_port, choice) >
+               length * load_of(port, choice) + rules_.threshold * choice.packet.flits;
+    }
+
+    int load_of(int port, const Choice& choice) const {
+        if (!load_) return 0;
+        return rules_.by_class
+                   ? load_->of_lane(port, lanes_->lane(node_, choice.input, port, choice.packet))
+                   : load_->of_port(port);
+    }
+
+    /// From here through `groups` to the packet's last switch.
+    int hops(const Packet& packet, std::initializer_list<std::uint32_t> groups) const {
+        int count = 0;
+        Dragonfly::Seat at = here_;
+        for (const std::uint32_t group : groups) {
+            const std::uint32_t link = wiring_.link(at.group, group, packet);
+            count += wiring_.owner_of(link) == at.position ? 1 : 2;
+            at = {group, wiring_.owner_of(wiring_.far_end(link))};
+        }
+        return count + (wiring_.seat_of_host(packet.destination).position == at.position ? 0 : 1);
+    }
+
+    std::uint32_t draw_except(std::uint32_t bound, std::uint32_t one, std::uint32_t other) {
+        std::uint32_t drawn = random_.below(bound - 2);
+        drawn += drawn >= std::min(one, other) ? 1 : 0;
+        return drawn + (drawn >= std::max(one, other) ? 1 : 0);
+    }
+
+    const Adaptive& rules_;
+    const Dragonfly& wiring_;
+    NodeId node_;
+    Dragonfly::Seat here_;
+    Random random_;
+    const LaneMap* lanes_ = nullptr;
+    std::optional<PortLoad> load_;
+    std::optional<LinkFlags> flags_;
+};
+
+std::unique_ptr<Router> Adaptive::make(NodeId node) const {
+    return std::make_unique<AdaptiveRouter>(*this, node);
+}
+
+template <Algorithm usual>
+RoutingModel adaptive_model(const char* summary) {
+    // Piggyback's defaults are those of FOGSim.
+    constexpr bool is_piggyback = usual == Algorithm::piggyback;
+    return {
+        {algorithm_names[static_cast<std::size_t>(usual)],
+         summary,
+         {{"class_kind", Unit::choice, "default", "default|minimal|valiant|ugal|piggyback|par",
+           "A class's own algorithm, in place of kind.", true},
+          {"threshold", Unit::number, is_piggyback ? "0" : "4", "0..1000000",
+           "A packet takes a detour if the direct port's load exceeds the detour's, times the "
+           "ratio of their lengths, by more than so many packets like it."},
+          {"bias", Unit::number, "2", "0..1000",
+           "For par: that ratio. ugal and piggyback count the hops."},
+          {"candidates", Unit::integer, "1", "1..64",
+           "How many intermediate groups are drawn; the one with the least load competes."},
+          {"load", Unit::choice, "class", "class|port",
+           "Whether a port's load is that of the packet's own lane, or of all."},
+          {"discount_round_trip", Unit::flag, is_piggyback ? "false" : "true", "",
+           "Leave out of a load the credits that a busy cable has under way anyhow."},
+          {"local_detours", Unit::flag, "false", "",
+           "For par: also allow two local hops in place of one, on six channels in place of four."},
+          {"flag_factor", Unit::number, "2", "0..1000",
+           "For piggyback: a global link is flagged above this times its switch's mean load, plus "
+           "flag_threshold."},
+          {"flag_threshold", Unit::number, "5", "0..1000000", "In the largest packets."}}},
+        [](const Params& params, const Shape& shape) -> std::unique_ptr<Routing> {
+            return std::make_unique<Adaptive>(params, shape, usual);
+        }};
+}
+
+}  // namespace
+
+RoutingModel valiant() {
+    return adaptive_model<Algorithm::valiant>(
+        "For a dragonfly: from group to group always by way of a random third.");
+}
+
+RoutingModel ugal() {
+    return adaptive_model<Algorithm::ugal>(
+        "For a dragonfly: the first switch weighs the minimal path against Valiant's, by the load "
+        "of its own ports.");
+}
+
+RoutingModel piggyback() {
+    return adaptive_model<Algorithm::piggyback>(
+        "For a dragonfly: UGAL, and a detour whenever the minimal global link's switch has flagged "
+        "it.");
+}
+
+RoutingModel par() {
+    return adaptive_model<Algorithm::par>(
+        "For a dragonfly: progressive adaptive. A packet that left on the minimal path may still "
+        "turn off at its second switch.");
+}
+
+}  // namespace lanner

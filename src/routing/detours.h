@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include "routing/dragonfly.h"
+
+namespace lanner {
+
+/// The paths of a dragonfly that may pass through one intermediate group, and their channels.
+/// Each hop takes a later channel than the one before, so no cycle of waits can form.
+class Detours {
+public:
+    /// The local hops that a packet may make in its first, second and third group.
+    using LocalHops = std::array<int, 3>;
+
+    Detours(const Params& params, const Shape& shape, const LocalHops& hops)
+        : wiring(shape), first_local_{0, hops[0], hops[0] + hops[1], hops[0] + hops[1] + hops[2]} {
+        constexpr std::uint32_t most_groups = std::numeric_limits<decltype(Packet::via)>::max();
+        if (wiring.groups > most_groups)
+            params.refuse("kind", "detours need at most ", most_groups, " groups; choose minimal");
+    }
+
+    int channels(LinkKind kind) const {
+        if (kind == LinkKind::host) return 1;
+        return kind == LinkKind::local ? first_local_[3] : 2;
+    }
+
+    /// Whether a packet that makes so many local hops in each group can take a port's channel.
+    bool uses_channel(const LocalHops& hops, int port, int channel) const {
+        if (wiring.kind_of(port) != LinkKind::local) return channel == 0 || hops[2] > 0;
+        const int group = group_of_local(channel);
+        return channel - first_local_[group] < hops[group];
+    }
+
+    /// The hop out of `port` of a packet that came in by `input`.
+    Hop hop(int port, const Packet& packet, int input) const {
+        const LinkKind in = wiring.kind_of(input);
+        const LinkKind out = wiring.kind_of(port);
+        if (out == LinkKind::host || in == LinkKind::host) return {port};
+        if (in == LinkKind::global) {
+            const int global_hops = packet.channel + 1;
+            return {port, out == LinkKind::global ? global_hops : first_local_[global_hops]};
+        }
+        return {port,
+                out == LinkKind::global ? group_of_local(packet.channel) : packet.channel + 1};
+    }
+
+    /// The next port of a packet at `here`: for its intermediate group first, if it has one.
+    int next_port(Dragonfly::Seat here, const Packet& packet) const {
+        if (packet.via == 0) return wiring.minimal_port(here, packet);
+        return wiring.port_towards(here.position, wiring.link(here.group, packet.via - 1U, packet));
+    }
+
+    static void send_via(Packet& packet, std::uint32_t group) {
+        packet.via = static_cast<std::uint16_t>(group + 1);
+        packet.is_misrouted = true;
+    }
+
+    /// A packet's first global hop takes it to its intermediate group.
+    void note_arrival(Packet& packet, int input) const {
+        if (wiring.kind_of(input) == LinkKind::global) packet.via = 0;
+    }
+
+    Dragonfly wiring;
+
+private:
+    int group_of_local(int channel) const {
+        return channel < first_local_[1] ? 0 : channel < first_local_[2] ? 1 : 2;
+    }
+
+    std::array<int, 4> first_local_;
+};
+
+}  // namespace lanner
