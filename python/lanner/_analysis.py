@@ -17,7 +17,6 @@ from lanner._result import FORMAT, Result
 from lanner._setup import Setup
 
 
-
 @dataclass(frozen=True)
 class Traffic:
     """A job, or several together."""

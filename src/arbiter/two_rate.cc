@@ -82,8 +82,8 @@ struct RateLimits {
         }
         if (preset.assured.size() != assured.size()) {
             params.refuse("preset", "\"", preset.name, "\" has ", preset.assured.size(),
-                          " classes, not ", assured.size(), "; list these, under any names: ",
-                          preset.classes);
+                          " classes, not ", assured.size(),
+                          "; list these, under any names: ", preset.classes);
         }
         assured = preset.assured;
         peak = preset.peak;
@@ -163,24 +163,23 @@ private:
 }  // namespace
 
 ArbiterModel two_rate() {
-    return {
-        {"two_rate",
-         "Classes with a priority, an assured and a peak rate. Green packets go first, then "
-         "yellow, then red.",
-         {{"assured", Unit::number, "0", "0..1",
-           "The share of the link up to which a class's packets are green.", true},
-          {"peak", Unit::number, "1", "0..1",
-           "The share up to which they are yellow. Beyond it they are red, and go only when no "
-           "other colour can.",
-           true},
-          {"priority", Unit::integer, "0", "0..31",
-           "The lowest number goes first; among equals, the first class.", true},
-          {"depth", Unit::integer, "4", "1..65536",
-           "What each bucket holds, in the longest packets that its link has seen."},
-          {"preset", Unit::choice, "",
-           "paper|slingshot_hpc|slingshot_ll_be_bd_et|slingshot_ll_be_bd_et_fabric",
-           "In place of assured and peak: a set of rates, for the classes in their order."}}},
-        ArbiterModel::construct<SharedConfig<TwoRate, RateLimits>>};
+    return {{"two_rate",
+             "Classes with a priority, an assured and a peak rate. Green packets go first, then "
+             "yellow, then red.",
+             {{"assured", Unit::number, "0", "0..1",
+               "The share of the link up to which a class's packets are green.", true},
+              {"peak", Unit::number, "1", "0..1",
+               "The share up to which they are yellow. Beyond it they are red, and go only when no "
+               "other colour can.",
+               true},
+              {"priority", Unit::integer, "0", "0..31",
+               "The lowest number goes first; among equals, the first class.", true},
+              {"depth", Unit::integer, "4", "1..65536",
+               "What each bucket holds, in the longest packets that its link has seen."},
+              {"preset", Unit::choice, "",
+               "paper|slingshot_hpc|slingshot_ll_be_bd_et|slingshot_ll_be_bd_et_fabric",
+               "In place of assured and peak: a set of rates, for the classes in their order."}}},
+            ArbiterModel::construct<SharedConfig<TwoRate, RateLimits>>};
 }
 
 }  // namespace lanner

@@ -63,7 +63,8 @@ public:
 
     void counters() {
         for (std::size_t index = 0; index < counter_names.size(); ++index) {
-            for (int level = 0; level < static_cast<int>(region_.blueprint().classes.size()); ++level) {
+            for (int level = 0; level < static_cast<int>(region_.blueprint().classes.size());
+                 ++level) {
                 const auto& series = region_.logbook().total(static_cast<Counter>(index), level);
                 series.for_each([&](Time start, std::uint64_t count) {
                     if (count > 0) line("count", level, start, count, '\t', counter_names[index]);
@@ -83,9 +84,9 @@ public:
         of_account("account", account.finite, tally.injected, tally.delivered,
                    tally.offered_messages, tally.messages, shown.messages, shown.bytes,
                    tally.collective.messages, tally.collective.bytes, tally.open_sources,
-                   tally.offered_bytes, tally.accepted_bytes, tally.accepted_packets, tally.misrouted, tally.fingerprint,
-                   decimal(tally.latency.sum()), tally.latency.least(), tally.latency.most(),
-                   tally.last_delivery);
+                   tally.offered_bytes, tally.accepted_bytes, tally.accepted_packets,
+                   tally.misrouted, tally.fingerprint, decimal(tally.latency.sum()),
+                   tally.latency.least(), tally.latency.most(), tally.last_delivery);
         tally.latency.for_each(
             [&](Time middle, std::uint64_t count) { of_account("latency", middle, count); });
         tally.series.for_each([&](Time start, const TrafficBin& bin) {

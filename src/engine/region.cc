@@ -12,7 +12,8 @@ Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
       logbook_(blueprint),
       context_{&kernel, blueprint.classes.size() > 1 ? blueprint.discipline.get() : nullptr,
                blueprint.design->flit_bytes, blueprint.warmup, &logbook_} {
-    const TimeSeries<TrafficBin> series(netlist_.integer("run.bin"), netlist_.integer("run.most_bins"));
+    const TimeSeries<TrafficBin> series(netlist_.integer("run.bin"),
+                                        netlist_.integer("run.most_bins"));
     for (int number = 0; number < static_cast<int>(blueprint.jobs.size()); ++number) {
         const Job& job = *blueprint.jobs[number].job;
         for (const int level : job.levels())

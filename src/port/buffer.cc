@@ -59,8 +59,8 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
             const int ways = count_used(lane, lane + channels);
             share.reserved =
                 lane_min == 0 ? packet : divide(lane_min, ways, among, prefix + "lane_min");
-            share.limit = lane_max == 0 ? flits_in(size)
-                                        : divide(lane_max, ways, among, prefix + "lane_max");
+            share.limit =
+                lane_max == 0 ? flits_in(size) : divide(lane_max, ways, among, prefix + "lane_max");
         } else {
             share.reserved = share.limit = divide(size, queues, " queues,", key);
         }

@@ -47,9 +47,9 @@ std::vector<Mask> LaneMap::lanes_out_of(std::uint32_t node, int inputs, int outp
     return lanes_of_level;
 }
 
-std::vector<QueueNeed> LaneMap::needs(const std::vector<Mask>& lanes_of_level,
-                                      const TrafficClasses& classes, int channels,
- const std::function<bool(int channel, int level)>& uses) const {
+std::vector<QueueNeed> LaneMap::needs(
+    const std::vector<Mask>& lanes_of_level, const TrafficClasses& classes, int channels,
+    const std::function<bool(int channel, int level)>& uses) const {
     std::vector<QueueNeed> needs(static_cast<std::size_t>(lanes_) * channels);
     for (std::size_t queue = 0; queue < needs.size(); ++queue) {
         for (std::size_t level = 0; level < classes.size(); ++level) {

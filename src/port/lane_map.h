@@ -48,9 +48,9 @@ public:
 
     /// What the queues of a link must hold, given the lanes that each level takes on it.
     /// Without `uses`, every level takes every channel.
-    std::vector<QueueNeed> needs(const std::vector<Mask>& lanes_of_level,
-                                 const TrafficClasses& classes, int channels,
-                                 const std::function<bool(int channel, int level)>& uses = {}) const;
+    std::vector<QueueNeed> needs(
+        const std::vector<Mask>& lanes_of_level, const TrafficClasses& classes, int channels,
+        const std::function<bool(int channel, int level)>& uses = {}) const;
 
 private:
     const Table& table_at(std::uint32_t node, int input, int output) const;

@@ -12,53 +12,70 @@ namespace lanner {
 class PortLoad {
 public:
     /// With `discount`, the credits that a busy link has under way anyhow are not counted.
-    PortLoad(const std::vector<PortPlan>& ports, int lanes, int flit_bytes, bool discount)
-        : lanes_(lanes), ports_(ports.size()), of_lane_(ports.size() * lanes) {
-        for (std::size_t port = 0; port < ports.size(); ++port) {
-            const Link& link = ports[port].link;
-            ports_[port].channels = link.channels;
-            if (!discount || !link.connected()) continue;
+    PortLoad(const std::vector<PortPlan>& ports, int lanes, int flit_bytes, bool discount) {
+        for (const PortPlan& plan : ports) {
+            const Link& link = plan.link;
             const auto round_trip = static_cast<double>(2 * link.latency + link.pipeline);
-            ports_[port].round_trip_flits =
-                static_cast<int>(std::min(1e9, round_trip * link.bandwidth / 8 / flit_bytes / second));
+            const double flits =
+                discount ? round_trip * link.bandwidth / 8 / flit_bytes / second : 0;
+            ports_.push_back({{},
+                              static_cast<int>(std::min(1e9, flits)),
+                              link.channels,
+                              static_cast<int>(queues_.size())});
+            queues_.resize(queues_.size() + static_cast<std::size_t>(lanes) * link.channels);
         }
     }
 
-    void routed(int port, int lane, int flits) { change(port, lane, flits, 0); }
-    void sent(int port, int lane, int flits) { change(port, lane, -flits, flits); }
-    void credited(int port, int queue, int flits) {
-        change(port, lanes_ == 1 ? 0 : queue / ports_[port].channels, 0, -flits);
-    }
+    void routed(int port, int queue, int flits) { change(port, queue, {flits, 0}); }
+    void sent(int port, int queue, int flits) { change(port, queue, {-flits, flits}); }
+    void credited(int port, int queue, int flits) { change(port, queue, {0, -flits}); }
 
     int of_port(int port) const { return score(ports_[port].all, port); }
-    int of_lane(int port, int lane) const { return score(of_lane_[port * lanes_ + lane], port); }
+
+    int of_lane(int port, int lane) const {
+        Flits sum;
+        for (int channel = 0; channel < ports_[port].channels; ++channel)
+            sum += queue(port, lane, channel);
+        return score(sum, port);
+    }
+
+    int of_channel(int port, int lane, int channel) const {
+        return score(queue(port, lane, channel), port);
+    }
 
 private:
     struct Flits {
+        void operator+=(const Flits& more) {
+            waiting += more.waiting;
+            unreturned += more.unreturned;
+        }
+
         int waiting = 0;
         int unreturned = 0;
     };
 
     struct Port {
         Flits all;
-        int round_trip_flits = 0;
-        int channels = 1;
+        int round_trip_flits;
+        int channels;
+        int first_queue;
     };
 
-    void change(int port, int lane, int waiting, int unreturned) {
-        for (Flits* const flits : {&ports_[port].all, &of_lane_[port * lanes_ + lane]}) {
-            flits->waiting += waiting;
-            flits->unreturned += unreturned;
-        }
+    const Flits& queue(int port, int lane, int channel) const {
+        return queues_[ports_[port].first_queue + lane * ports_[port].channels + channel];
+    }
+
+    void change(int port, int queue, const Flits& by) {
+        ports_[port].all += by;
+        queues_[ports_[port].first_queue + queue] += by;
     }
 
     int score(const Flits& flits, int port) const {
         return flits.waiting + std::max(0, flits.unreturned - ports_[port].round_trip_flits);
     }
 
-    int lanes_;
     std::vector<Port> ports_;
-    std::vector<Flits> of_lane_;
+    std::vector<Flits> queues_;
 };
 
 }  // namespace lanner

@@ -20,9 +20,8 @@ std::vector<Algorithm> algorithms_of(const Params& params, std::size_t classes, 
     std::vector<Algorithm> algorithms;
     for (const std::string& name : params.choices("class_kind", classes)) {
         const auto* const found = std::find(algorithm_names.begin(), algorithm_names.end(), name);
-        algorithms.push_back(name == "default"
-                                 ? usual
-                                 : static_cast<Algorithm>(found - algorithm_names.begin()));
+        algorithms.push_back(
+            name == "default" ? usual : static_cast<Algorithm>(found - algorithm_names.begin()));
     }
     return algorithms;
 }
@@ -36,13 +35,15 @@ public:
           threshold(params.number("threshold")),
           bias(params.number("bias")),
           candidates(static_cast<int>(params.integer("candidates"))),
+          by_port(params.choice("load") == "port"),
           by_class(params.choice("load") == "class"),
           discount(params.flag("discount_round_trip")),
           flag_factor(params.number("flag_factor")),
           flag_threshold(params.number("flag_threshold")),
           seed(shape.seed()) {
         if (local_detours && !has(Algorithm::par))
-            params.refuse("local_detours", "applies to par only; remove it, or set kind to \"par\"");
+            params.refuse("local_detours",
+                          "applies to par only; remove it, or set kind to \"par\"");
     }
 
     std::unique_ptr<Router> make(NodeId node) const override;
@@ -68,6 +69,7 @@ public:
     double threshold;
     double bias;
     int candidates;
+    bool by_port;
     bool by_class;
     bool discount;
     double flag_factor;
@@ -188,9 +190,11 @@ private:
 
     int load_of(int port, const Choice& choice) const {
         if (!load_) return 0;
-        return rules_.by_class
-                   ? load_->of_lane(port, lanes_->lane(node_, choice.input, port, choice.packet))
-                   : load_->of_port(port);
+        if (rules_.by_port) return load_->of_port(port);
+        const int lane = lanes_->lane(node_, choice.input, port, choice.packet);
+        if (rules_.by_class) return load_->of_lane(port, lane);
+        return load_->of_channel(port, lane,
+                                 rules_.paths.hop(port, choice.packet, choice.input).channel);
     }
 
     /// From here through `groups` to the packet's last switch.
@@ -241,8 +245,8 @@ RoutingModel adaptive_model(const char* summary) {
            "For par: that ratio. ugal and piggyback count the hops."},
           {"candidates", Unit::integer, "1", "1..64",
            "How many intermediate groups are drawn; the one with the least load competes."},
-          {"load", Unit::choice, "class", "class|port",
-           "Whether a port's load is that of the packet's own lane, or of all."},
+          {"load", Unit::choice, is_piggyback ? "channel" : "class", "channel|class|port",
+           "Whether a port's load is that of the packet's next channel, of its lane, or of all."},
           {"discount_round_trip", Unit::flag, is_piggyback ? "false" : "true", "",
            "Leave out of a load the credits that a busy cable has under way anyhow."},
           {"local_detours", Unit::flag, "false", "",

@@ -23,7 +23,9 @@ struct Dragonfly {
           links_per_pair(groups > 1 ? switches_per_group * global_links_per_switch / (groups - 1)
                                     : 0) {}
 
-    Seat seat_of(NodeId node) const { return {node / switches_per_group, node % switches_per_group}; }
+    Seat seat_of(NodeId node) const {
+        return {node / switches_per_group, node % switches_per_group};
+    }
     Seat seat_of_host(HostId host) const { return seat_of(host / hosts_per_switch); }
     int host_port(HostId host) const { return static_cast<int>(host % hosts_per_switch); }
 

@@ -37,7 +37,8 @@ public:
             sum += load.of_port(wiring_.global_port(nth));
         for (std::uint32_t nth = 0; nth < cabled_; ++nth) {
             const int excess = load.of_port(wiring_.global_port(nth)) - margin_;
-            const bool flag = excess * static_cast<double>(cabled_) > factor_ * static_cast<double>(sum);
+            const bool flag =
+                excess * static_cast<double>(cabled_) > factor_ * static_cast<double>(sum);
             if (flag != is_flagged(first_own_ + nth)) announce(first_own_ + nth, flag, now);
         }
     }

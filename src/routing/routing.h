@@ -56,7 +56,9 @@ public:
     /// The channels that a lane needs on such a link, to be free of deadlock.
     virtual int channels(LinkKind /*kind*/) const { return 1; }
     /// Whether a class takes that channel out of that port. If none does, it gets no buffer.
-    virtual bool uses_channel(NodeId /*node*/, int /*port*/, int /*channel*/, int /*level*/) const { return true; }
+    virtual bool uses_channel(NodeId /*node*/, int /*port*/, int /*channel*/, int /*level*/) const {
+        return true;
+    }
 };
 
 /// The topology's figures, under the names that experiments give them.

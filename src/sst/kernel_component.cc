@@ -11,8 +11,10 @@ KernelComponent::KernelComponent(SST::ComponentId_t id)
           "window", tick(),
           new SST::Event::Handler<KernelComponent, &KernelComponent::run_window>(this))) {}
 
-void KernelComponent::make_kernel(NodeId nodes, Time lookahead, Time horizon, Time window, Districts districts) {
-    kernel_ = std::make_unique<Kernel>(nodes, lookahead, horizon, std::move(districts), static_cast<Outlet*>(this));
+void KernelComponent::make_kernel(NodeId nodes, Time lookahead, Time horizon, Time window,
+                                  Districts districts) {
+    kernel_ = std::make_unique<Kernel>(nodes, lookahead, horizon, std::move(districts),
+                                       static_cast<Outlet*>(this));
     window_ = std::max<Time>(1, window / timebase_.grain()) * timebase_.grain();
 }
 

@@ -28,7 +28,8 @@ public:
     void run_by(Time time);
 
 protected:
-    void make_kernel(NodeId nodes, Time lookahead, Time horizon, Time window, Districts districts = {});
+    void make_kernel(NodeId nodes, Time lookahead, Time horizon, Time window,
+                     Districts districts = {});
     /// Called when all before `limit` has run. Returns the next time at which to run.
     virtual Time window_done(Time limit) = 0;
 

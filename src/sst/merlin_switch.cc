@@ -120,7 +120,8 @@ void MerlinSwitch::register_counters() {
     for (int index = 0; index < settings_.ports; ++index) {
         for (const TrafficClass& counted : settings_.classes) {
             counters_.emplace_back([&](const char* name) {
-                return registerStatistic<std::uint64_t>(name, concat("port", index, "_", counted.name));
+                return registerStatistic<std::uint64_t>(name,
+                                                        concat("port", index, "_", counted.name));
             });
         }
     }
@@ -256,7 +257,7 @@ void MerlinSwitch::route_untimed(int index, SST::Event* event) {
         SST_ELI_DOCUMENT_PORTS({"port%(num_ports)d",                                        \
                                 "To a NIC or a router, as the topology says",               \
                                 {}})                                                        \
-        SST_ELI_DOCUMENT_STATISTICS(LANNER_PACKET_STATISTICS, LANNER_COUNTER_STATISTICS)                               \
+        SST_ELI_DOCUMENT_STATISTICS(LANNER_PACKET_STATISTICS, LANNER_COUNTER_STATISTICS)    \
         SST_ELI_DOCUMENT_SUBCOMPONENT_SLOTS({"topology", "Routes the packets",              \
                                              "SST::Merlin::Topology"})                      \
         Class(SST::ComponentId_t id, SST::Params& params)                                   \

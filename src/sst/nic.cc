@@ -104,7 +104,8 @@ void Nic::register_statistics(int classes) {
             return registerStatistic<std::uint64_t>(name, counted.name);
         };
         statistics_.push_back({counter("sent_bytes"), counter("received_bytes"),
-                               counter("packet_latency"), counter("early_bytes"), CounterStatistics(counter)});
+                               counter("packet_latency"), counter("early_bytes"),
+                               CounterStatistics(counter)});
     }
 }
 
@@ -271,7 +272,8 @@ void Nic::transmit(SST::Event* /*alarm*/) {
         NumberedPacket& head = *lanes_[level].waiting.front();
         contenders.ready |= bit(level);
         contenders.heads[level] = {bytes_of(head),
-                                   static_cast<std::uint32_t>(head.getSizeInFlits()), rate_.time(head.getSizeInFlits())};
+                                   static_cast<std::uint32_t>(head.getSizeInFlits()),
+                                   rate_.time(head.getSizeInFlits())};
     }
     contenders.after_idle = std::exchange(was_idle_, contenders.ready == 0);
     alarm_set_ = contenders.ready != 0;
@@ -279,7 +281,8 @@ void Nic::transmit(SST::Event* /*alarm*/) {
 
     const int level = arbiter_->pick(contenders);
     if (const Stalls* const stalls = arbiter_->stalls()) {
-        stalls->report(level, [&](Counter counter, int of) { statistics_[of].counters.add(counter); });
+        stalls->report(level,
+                       [&](Counter counter, int of) { statistics_[of].counters.add(counter); });
     }
     Lane& lane = lanes_[level];
     NumberedPacket* packet = lane.waiting.front().release();

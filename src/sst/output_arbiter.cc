@@ -47,7 +47,8 @@ public:
                 continue;
             contenders.ready |= bit(vn);
             contenders.heads[vn] = {bytes_of(head),
-                                    static_cast<std::uint32_t>(head.getSizeInFlits()), head.getSizeInFlits()};
+                                    static_cast<std::uint32_t>(head.getSizeInFlits()),
+                                    head.getSizeInFlits()};
             standing[vn] = vc;
         }
         if (contenders.ready == 0) return -1;

@@ -87,8 +87,11 @@ private:
         for (int level = 0; level < static_cast<int>(counters_.size()); ++level) {
             for (std::size_t index = 0; index < counter_names.size(); ++index) {
                 const auto counter = static_cast<Counter>(index);
-                region_->logbook().total(counter, level).for_each(
-                    [&](Time /*start*/, std::uint64_t count) { counters_[level].add(counter, count); });
+                region_->logbook()
+                    .total(counter, level)
+                    .for_each([&](Time /*start*/, std::uint64_t count) {
+                        counters_[level].add(counter, count);
+                    });
             }
         }
     }

@@ -27,7 +27,8 @@ public:
         to_transmit_.drain([&](int port) {
             ports_[port].transmit(now, [&](const Packet& packet) {
                 if (observer_ != nullptr) observer_->changed(port, packet, -packet.flits);
-                if (load_ != nullptr) load_->sent(port, packet.lane, packet.flits);
+                if (load_ != nullptr)
+                    load_->sent(port, ports_[port].queue_on_link(packet), packet.flits);
             });
         });
         if (router_watches_) router_->end_step(now);
@@ -77,9 +78,9 @@ protected:
         const Hop hop = router_->route(packet, input);
         packet.channel = static_cast<std::uint8_t>(hop.channel);
         packet.lane = lanes_.lane(node_, input, hop.port, packet);
-        if (load_ != nullptr) load_->routed(hop.port, packet.lane, packet.flits);
-        return {static_cast<std::uint16_t>(hop.port),
-                static_cast<std::uint16_t>(ports_[hop.port].queue_on_link(packet))};
+        const int queue = ports_[hop.port].queue_on_link(packet);
+        if (load_ != nullptr) load_->routed(hop.port, queue, packet.flits);
+        return {static_cast<std::uint16_t>(hop.port), static_cast<std::uint16_t>(queue)};
     }
 
     /// Moves a packet at `rate` from now on, and returns when the crossbar is free again. Its tail

@@ -14,7 +14,8 @@ public:
     explicit ShuffledKernel(const Blueprint& blueprint)
         // Narrow slots, a short wheel and small districts also take events by other paths than in
         // the real engine.
-        : Kernel(blueprint.kernel_nodes(), std::max<Time>(1, blueprint.lookahead() / 3), 0, districts_of(blueprint, 0, 1)),
+        : Kernel(blueprint.kernel_nodes(), std::max<Time>(1, blueprint.lookahead() / 3), 0,
+                 districts_of(blueprint, 0, 1)),
           lookahead_(blueprint.lookahead()) {}
 
 private:

@@ -1,6 +1,5 @@
 """The network's own counters over time."""
 
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -21,8 +20,8 @@ def counters_over_time(result: Result) -> Figure:
     handles = {}
     for position, name in enumerate(names, 1):
         axes = figure.add_subplot(rows, columns, position)
-        for owner, part in table[table["counter"] == name].groupby("class"):
-            handles[str(owner)] = _rates(axes, part, result, classes.index(owner))
+        for owner in table[table["counter"] == name]["class"].unique():
+            handles[owner] = draw_rates(axes, result, name, owner, classes.index(owner))
         axes.set(title=name.replace("_", " "), ylabel="per us")
         axes.set_ylim(bottom=0)
         time_axis(axes, result.summary["end_ns"], ticks=9 // columns)
@@ -35,7 +34,10 @@ def has_counters(result: Result) -> bool:
     return bool((result.counters["counter"] != "arbitrations").any())
 
 
-def _rates(axes: Axes, bins: pd.DataFrame, result: Result, series: int) -> object:
+def draw_rates(axes: Axes, result: Result, counter: str, class_name: str, series: int) -> object:
+    """Counts per microsecond."""
+    table = result.counters
+    bins = table[(table["counter"] == counter) & (table["class"] == class_name)]
     starts = result.timeline["start_ns"].unique()
     rates = 1000 * bins["count"] / (bins["end_ns"] - bins["start_ns"])
     every_bin = rates.set_axis(bins["start_ns"]).reindex(starts, fill_value=0)

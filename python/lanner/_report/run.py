@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from lanner import _overview
+from lanner._report.counters import counters_over_time, has_counters
 from lanner._report.page import Page
 from lanner._report.style import add_legend, line_style, nanoseconds_axis, plotting, time_axis
-from lanner._report.counters import counters_over_time, has_counters
 from lanner._result import Result
 
 _MOST_JOBS_DRAWN = 16

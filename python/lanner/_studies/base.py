@@ -22,6 +22,10 @@ class Claim:
     """None if it cannot be judged at the scale that was run."""
 
 
+def listed(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {value}" for key, value in values.items())
+
+
 class Study(ABC):
     """A paper's experiments, its figures and its claims.
 

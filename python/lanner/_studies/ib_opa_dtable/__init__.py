@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from lanner._experiment import Experiment
 from lanner._report.curves import curves
-from lanner._studies.base import Claim, Study
+from lanner._studies.base import Claim, Study, listed
 from lanner._studies.ib_opa_dtable import claims, scenario
 
 
@@ -30,9 +30,6 @@ class IbOpaDtable(Study):
             yield {"network": network, "switch": switch, "load": load}, Experiment(tables)
 
     def chosen(self) -> Mapping[str, str]:
-        def listed(values: Mapping[str, Any]) -> str:
-            return ", ".join(f"{key} = {value}" for key, value in values.items())
-
         return {
             **{name: listed(values) for name, values in scenario.SWITCHES.items()},
             "link latency": scenario.LINK_LATENCY,

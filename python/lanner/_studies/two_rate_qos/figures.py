@@ -1,0 +1,69 @@
+"""The paper's Figures 2, 3, 5, 7, 9, 11 and 12."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from lanner._report.counters import draw_rates
+from lanner._report.style import add_legend, line_style, nanoseconds_axis, time_axis
+from lanner._result import Result
+from lanner._studies.two_rate_qos.claims import Trio, allreduce_latencies
+from lanner._studies.two_rate_qos.scenario import ALLREDUCE, CLASSES
+
+
+def shaping(single_port: Result, system: Result) -> Figure:
+    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    (port, throughput), stall_axes = figure.subplots(2, 2)
+    _throughput(port, single_port, "One port (Table I)")
+    _throughput(throughput, system, "The whole system (Table II)")
+    for axes, colour in zip(stall_axes, ("green", "red"), strict=True):
+        for level, name in enumerate(CLASSES):
+            draw_rates(axes, system, f"{colour}_stalls", name, level)
+        axes.set(title=f"Its {colour} stalls", ylabel="per us")
+        time_axis(axes, system.summary["end_ns"], 6)
+    add_legend(figure, [Line2D([], [], **line_style(level)) for level in range(4)], CLASSES)
+    return figure
+
+
+def allreduce(trios: Mapping[str, Trio]) -> Figure:
+    figure = Figure(figsize=(10, 3 * len(trios)), layout="constrained")
+    rows = figure.subplots(len(trios), 2, squeeze=False)
+    for (calls, throughput), (loads, trio) in zip(rows, trios.items(), strict=True):
+        for number, result in enumerate(trio):
+            table = allreduce_latencies(result)
+            places = [job + (number - 1) / 4 for job in range(len(table))]
+            spans = [table["p50"] - table["min"], table["max"] - table["p50"]]
+            calls.errorbar(places, table["p50"], spans, **_marks(number))
+        calls.set_xticks(
+            range(len(table)), [n.removeprefix(ALLREDUCE).split()[0] for n in table.index]
+        )
+        calls.set(title=f"Allreduce, background {loads}", xlabel="ranks of the job")
+        calls.set(ylabel="least, median and most")
+        nanoseconds_axis(calls, "y")
+        _throughput(throughput, trio.qos, f"With QoS, background {loads}")
+    handles = [Line2D([], [], color=_marks(n)["color"], marker="o", linestyle="") for n in range(3)]
+    handles += [Line2D([], [], **line_style(level)) for level in range(4)]
+    add_legend(figure, handles, ["alone", "QoS", "no QoS", *CLASSES])
+    return figure
+
+
+def _marks(case: int) -> dict[str, Any]:
+    return {
+        "color": line_style((7, 6, 4)[case])["color"],
+        "fmt": "o",
+        "markersize": 3,
+        "capsize": 2,
+    }
+
+
+def _throughput(axes: Axes, result: Result, title: str) -> None:
+    for level, name in enumerate(CLASSES):
+        bins = result.timeline[result.timeline["class"] == name]
+        rates = bins.groupby("start_ns")["accepted"].mean()
+        edges = [*rates.index, result.summary["end_ns"]]
+        axes.stairs(rates.to_numpy(), edges, baseline=None, **line_style(level))
+    axes.set(title=title, ylabel="accepted", ylim=(-0.01, 1.05))
+    time_axis(axes, result.summary["end_ns"], 6)
