@@ -115,7 +115,7 @@ void MerlinFacing::arrive(int port, Event arrival) {
 }
 
 void* MerlinFacing::release(Packet* packet, Time time) {
-    statistics_[packet->level].bytes->addData(packet->bytes);
+    statistics_[packet->level].bytes->addData(std::uint64_t{packet->bytes});
     statistics_[packet->level].latency->addData(time - packet->created);
     statistics_[packet->level].departure->addData(time);
     void* const cargo = packet->cargo;

@@ -44,9 +44,9 @@ def run_shuffled(described):
         return lanner.run(described)
 
 
-def command(*arguments):
+def command(*arguments, timeout=120):
     line = [sys.executable, "-m", "lanner", *map(str, arguments)]
-    return subprocess.run(line, capture_output=True, text=True, timeout=120)
+    return subprocess.run(line, capture_output=True, text=True, timeout=timeout)
 
 
 def sst(script, *arguments, ranks=1, options=(), fails=False):

@@ -54,7 +54,7 @@ class Peers(Job):
         peer = sst.Component(f"peer{nID}", "lannertest.peer")
         nic = make_nic(settings.pop("nic", {}))
         peer.addParams({"id": nID, **given["peers"].get("all", {}), **settings})
-        return nic.build(peer, "nic", 0, 0, self.size, nID)
+        return nic.build(peer, "nic", 0, 0, self.size, nID, given.get("remap", False))
 
 
 def make_nic(own):

@@ -38,7 +38,29 @@ def arbiters(classes):
         weights.map(lambda each: {"kind": "dtable", "table": [*map(list, enumerate(each))]}),
         weights.map(lambda each: {"kind": "scfq", "weight": each}),
         weights.map(
+            lambda each: {"kind": "two_rate", "assured": [n / 120 for n in each], "peak": 0.5}
+        ),
+        weights.map(
             lambda each: {"kind": "deficit_round_robin", "quantum": [f"{9 * n}B" for n in each]}
+        ),
+    )
+
+
+def routings(topology, classes):
+    unordered = {"fat_tree": {"up": "random"}, "torus": {"spread": "packets"}}
+    if topology["kind"] != "dragonfly":
+        return pick([{}, unordered.get(topology["kind"], {})])
+    kinds = ["minimal", "valiant", "ugal", "piggyback", "par"]
+    return st.one_of(
+        pick([{}, {"kind": "par", "local_detours": True, "threshold": 0}]),
+        st.fixed_dictionaries(
+            {"kind": pick(kinds[1:])},
+            optional={
+                "class_kind": st.lists(pick(kinds), min_size=classes, max_size=classes),
+                "load": pick(["channel", "class", "port"]),
+                "candidates": st.just(2),
+                "flag_threshold": st.just(0),
+            },
         ),
     )
 
@@ -95,16 +117,19 @@ def experiments(draw, finite=None):
         }
     )
     topology = draw(TOPOLOGIES)
-    unordered = {"fat_tree": {"up": "random"}, "torus": {"spread": "packets"}}
+    routing, switch = draw(routings(topology, len(names))), draw(switches(len(names)))
+    if "kind" in routing:
+        switch = switch | dict.fromkeys(["input_buffer", "output_buffer"], "8KiB")
+        switch |= {"centre_buffer": "32KiB"} if "centre_buffer" in switch else {}
     return lanner.Experiment(
         {
             "seed": draw(st.integers(0, 99)),
             "classes": names,
             "run": {} if finite else {"warmup": "500ns", "duration": "2us"},
             "topology": topology,
-            "routing": draw(pick([{}, unordered.get(topology["kind"], {})])),
+            "routing": routing,
             "links": {kind: draw(link) for kind in ("host", "local", "global")},
-            "switch": draw(switches(len(names))),
+            "switch": switch,
             "nic": {"mtu": "256B", "header": draw(pick(["0B", "20B"]))},
             "arbiter": draw(arbiters(len(names))),
             "job": {f"j{n}": draw(jobs(names, finite)) for n in range(draw(st.integers(1, 3)))},

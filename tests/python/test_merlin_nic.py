@@ -124,3 +124,19 @@ def test_endpoints_and_jobs_share_an_experiment_on_any_number_of_regions(nic):
     assert statistic("packet_bytes")["Count"].sum() == 8 * 200
     assert peers(regions=3, **network).equals(one)
     assert peers(ranks=2, **network).equals(one)
+
+
+@pytest.mark.parametrize(
+    ("given", "target"),
+    [
+        ({"nic_kind": "lanner"}, -5),
+        ({"nic_kind": "lanner", "remap": True}, 4),
+        ({"topology": ["topoTorus", {"shape": "4", "width": "1", "local_ports": 1}]}, 5),
+    ],
+)
+def test_a_packet_for_nobody_is_refused(given, target):
+    output = merlin(
+        fails=True, peers={"0": {"target": target, "packets": 1, "expected": 1}}, **given
+    )
+    assert "FATAL" in output
+    assert f"to endpoint {target}" in output

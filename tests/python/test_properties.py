@@ -11,7 +11,7 @@ from strategies import experiments
 
 def assert_same(one, other):
     assert one.summary | {"engine": ""} == other.summary | {"engine": ""}
-    for table in ("ports", "timeline", "latency"):
+    for table in ("ports", "timeline", "latency", "counters", "stalls"):
         assert getattr(one, table).equals(getattr(other, table)), table
 
 
@@ -46,6 +46,25 @@ def test_the_filled_in_experiment_is_the_same_experiment(described):
 @given(experiments())
 def test_threads_under_sst_change_nothing(described):
     assert_same(lanner.run(described), lanner.run(described, engine="sst", threads=2))
+
+
+RATED = {"classes": ["p", "q"], "arbiter": {"kind": "two_rate", "assured": 0.2, "peak": 0.3}}
+MODELS = {
+    **{kind: RATED | {"routing.kind": kind} for kind in ("valiant", "ugal", "piggyback", "par")},
+    "par6": RATED | {"routing": {"kind": "par", "local_detours": True}},
+}
+
+
+@pytest.mark.sst
+@pytest.mark.parametrize("model", MODELS)
+def test_each_dragonfly_model_gives_one_result_on_both_engines(model):
+    crowd = {"class": "q", "pattern": "adversarial", "load": 0.4, "message": "200B"}
+    network = {"run": {"duration": "3us"}, "topology": DRAGONFLY, "links.global.latency": "50ns"}
+    described = experiment(network | {"job.b": crowd} | MODELS[model])
+    embedded = lanner.run(described)
+    assert embedded.jobs.at["b", "misrouted"] > 0
+    assert_same(embedded, lanner.run(described, engine="sst", ranks=2))
+    assert_same(embedded, run_shuffled(described))
 
 
 @pytest.mark.sst

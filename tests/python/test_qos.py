@@ -46,6 +46,7 @@ def shares(*arguments, **options):
         ({"kind": "dtable", "table": [["x", 5], ["y", 12], ["z", 3]]}, [0.25, 0.6, 0.15]),
         ({"kind": "deficit_round_robin", "quantum": ["500B", "200B", "300B"]}, [0.5, 0.2, 0.3]),
         ({"kind": "scfq", "weight": {"x": 2, "z": 7}}, [0.2, 0.1, 0.7]),
+        ({"kind": "two_rate", "assured": [0.1, 0.2, 0.4], "peak": [0.2, 1, 1]}, [0.2, 0.4, 0.4]),
     ],
 )
 def test_an_arbiter_divides_a_link(arbiter, expected, senders):

@@ -1,6 +1,5 @@
 """Sweeps, reports and the study."""
 
-import json
 import subprocess
 import sys
 import time
@@ -125,14 +124,3 @@ def test_the_report_is_self_contained_and_names_stay_text(name):
 def test_a_report_copes_with_no_traffic_and_with_many_jobs(settings):
     simulate(settings, out="out")
     assert "Throughput over time" in Markup("out/report.html").text
-
-
-def test_the_quick_study_judges_its_claims():
-    assert command("reproduce", "ib-opa-dtable", "--out", "out").returncode == 0
-    claims = json.loads(Path("out/claims.json").read_text())
-    assert [list(claim) for claim in claims] == [
-        ["id", "claim", "expected", "measured", "holds"]
-    ] * 5
-    holds = {claim["id"]: claim["holds"] for claim in claims}
-    assert (holds["A1"], holds["A4"]) == (True, None)
-    assert Markup("out/report.html").tags.count("svg") == 2

@@ -24,7 +24,7 @@ class Trio(NamedTuple):
 def allreduce_latencies(result: Result) -> pd.DataFrame:
     """A row for each job, with the columns of `latency_ns`. NaN if no call has ended."""
     rows = {
-        name: next(iter(job["collectives"].values()), {}).get("latency_ns", {})
+        name: next((each["latency_ns"] for each in job["collectives"].values()), dict[str, float]())
         for name, job in result.summary["jobs"].items()
         if name.startswith(ALLREDUCE)
     }
@@ -113,7 +113,7 @@ def _protection(trio: Trio) -> tuple[str, bool]:
 
 def _rates_while_all_run(result: Result) -> "pd.Series[float]":
     bins = result.timeline[result.timeline["end_ns"] <= result.jobs["finish_ns"].min()]
-    return bins.groupby("class")["accepted"].mean()
+    return pd.Series(bins.groupby("class")["accepted"].mean(), dtype=float)
 
 
 def _listed(numbers: Iterable[float], style: str) -> str:

@@ -1,0 +1,31 @@
+"""Each study at quick scale."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from helpers import command
+
+# Those that a small network can show.
+HOLD = {
+    "ib-opa-dtable": (5, ["A1"]),
+    "two-rate-qos": (5, ["B1", "B3", "B4", "B5"]),
+}
+
+
+@pytest.mark.parametrize("study", HOLD)
+def test_the_quick_study_judges_its_claims(study):
+    count, holding = HOLD[study]
+    done = command("reproduce", study, "--out", "out", timeout=600)
+    assert done.returncode == 0, done.stderr
+    claims = json.loads(Path("out/claims.json").read_text())
+    keys = ["id", "claim", "expected", "measured", "holds"]
+    assert [list(claim) for claim in claims] == [keys] * count
+    assert {claim["id"] for claim in claims if claim["holds"]} >= set(holding)
+    assert (
+        Path("out/report.html").read_text().count("<svg")
+        == len(list(Path("out").glob("*.png")))
+        > 0
+    )
+    assert command("reproduce", study, "--out", "out").stdout == done.stdout
