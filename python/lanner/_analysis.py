@@ -44,7 +44,9 @@ class Analysis:
 
     def result(self, engine: str, warnings: list[str]) -> Result:
         total = _combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
-        counted = _counters.by_class(self.records, self.setup.classes)
+        classes = [*self.setup.classes, _counters.CONTROL]
+        counted = _counters.by_class(self.records, classes)
+        counters = sum(map(Counter, counted.values()), Counter[str]())
         summary = {
             "format": FORMAT,
             "version": version(),
@@ -60,8 +62,8 @@ class Analysis:
                 "hosts": self.setup.topology.hosts,
                 "switches": self.setup.topology.switches,
             },
-            "packets": self._packets(total),
-            "counters": dict(sorted(sum(map(Counter, counted.values()), Counter[str]()).items())),
+            "packets": self._packets(total, dropped=counters["overflows"]),
+            "counters": dict(sorted(counters.items())),
             "classes": {
                 name: figures | {"counters": counted[name]}
                 for name, figures in self._by_class({n: [n] for n in self.setup.classes}).items()
@@ -80,10 +82,9 @@ class Analysis:
                 "timeline": self._timeline(),
                 "latency": self._latency(),
                 "ranks": self._ranks(),
-                "counters": _counters.over_time(
-                    self.records, self.setup.classes, self.bin_width, self.end
-                ),
+                "counters": _counters.over_time(self.records, classes, self.bin_width, self.end),
                 "stalls": self._stalls(),
+                "gauges": self._gauges(),
             },
         )
 
@@ -116,12 +117,12 @@ class Analysis:
             self._bins(tally), self.setup.time("warmup"), message * burst
         )
 
-    def _packets(self, total: Tally) -> dict[str, int]:
+    def _packets(self, total: Tally, dropped: int) -> dict[str, int]:
         switches = self.setup.topology.switches
         packets = {
             "injected": total.sums["injected"],
             "delivered": total.sums["delivered"],
-            "dropped": 0,
+            "dropped": dropped,
             "in_flight": self.records.in_flight,
             "hops": sum(port.run_packets for port in self.records.ports if port.node < switches),
         }
@@ -251,6 +252,11 @@ class Analysis:
         nodes = setup.topology.node_names()
         return _counters.stalls(self.records, setup.classes, nodes, width, self.end)
 
+    def _gauges(self) -> pd.DataFrame:
+        setup, end = self.setup, self.records.end
+        width = _counters.bin_width(setup.time("bin"), setup.time("most_switch_bins"), end)
+        return _counters.gauges(self.records, setup.topology.node_names(), width)
+
     def _ports(self) -> pd.DataFrame:
         names = pd.Series(self.setup.topology.node_names()).to_numpy()
         raw = pd.DataFrame(self.records.ports, columns=Port._fields)
@@ -266,6 +272,7 @@ class Analysis:
                 "bytes": raw["bytes"],
                 "utilisation": raw["busy"] / window,
                 "without_credit": raw["without_credit"] / window,
+                "pauses": raw["pauses"],
             }
         )
 

@@ -8,11 +8,14 @@ from lanner._errors import show
 from lanner._records import Records
 
 COLOURS = ("green", "yellow", "red")
+CONTROL = "(control)"
+"""The class of the network's own packets, which follows the user's."""
 
 # From one stall in ten packets, a class is taken to be held back.
 _MANY_STALLS = 0.1
 _MEANINGS = {
-    "red": "it offers more than its peak rate. Raise that, or move traffic to another class",
+    "red": "it offers more than its peak rate, at least in bursts. Raise that or arbiter.depth, or "
+    "move traffic to another class",
     "green": "it is short of priority. If its latency matters, put it before the classes above it",
 }
 
@@ -45,6 +48,17 @@ def stalls(
     table = _rebinned(raw, keys, width, end)
     names = {"node": nodes, "class": classes}
     return table.assign(**{key: table[key].map(dict(enumerate(names[key]))) for key in names})
+
+
+def gauges(records: Records, nodes: Sequence[str], width: int) -> pd.DataFrame:
+    keys = ["gauge", "node", "port"]
+    table = _rebinned(
+        pd.DataFrame(records.gauges, columns=[*keys, "start", "mean"]), keys, width, records.end
+    )
+    return table.assign(
+        node=table["node"].map(dict(enumerate(nodes))),
+        mean=table["mean"] / (1000 * (table["end_ns"] - table["start_ns"])),
+    )
 
 
 def advice(totals: Mapping[str, Mapping[str, int]]) -> Iterator[str]:

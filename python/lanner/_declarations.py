@@ -19,6 +19,11 @@ class Parameter:
     help: str
     per_class: bool = False
 
+    @property
+    def key(self) -> str:
+        """Its name in its model's table, or that of the table which holds it."""
+        return self.name.partition(".")[0]
+
 
 @dataclass(frozen=True)
 class Model:

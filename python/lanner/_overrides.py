@@ -85,7 +85,7 @@ def _path(key: str) -> list[str]:
 
 def _drop_keys_of_old_kind(section: str, table: dict[str, Any], new_kind: object) -> None:
     """Lets `arbiter.kind=round_robin` apply to a file that holds another arbiter's table."""
-    names = {kind: {p.name for p in model.parameters} for kind, model in kinds(section).items()}
+    names = {kind: {p.key for p in model.parameters} for kind, model in kinds(section).items()}
     old, new = names.get(str(table.get("kind"))), names.get(str(new_kind))
     if old is not None and new is not None:
         for name in old - new:

@@ -10,6 +10,8 @@ from lanner._errors import EngineError
 from lanner._latency import Latencies
 from lanner._programs import Ranks
 
+_GAUGE_FULL = 2**20
+
 SUMS = (
     "injected",
     "delivered",
@@ -54,6 +56,7 @@ class Port(NamedTuple):
     bytes: int
     busy: int
     without_credit: int
+    pauses: int
 
 
 class Bin(NamedTuple):
@@ -105,6 +108,8 @@ class Records:
         """For each finite job, queues that hold packets of it."""
         self.counts: list[tuple[str, int, int, int]] = []
         """Counter, level, the start of a bin, and the count."""
+        self.gauges: list[tuple[str, int, int, int, float]] = []
+        """Gauge, node, port, the start of a bin, and the level summed over its picoseconds."""
         self.stalls: list[list[int]] = []
         """Node, port, level, the start of a bin, packets, and the stalls of each colour."""
         self.end = 0
@@ -143,6 +148,8 @@ class Records:
             self.accounts[job, level].add(Tally(counts, latencies, [], last, bool(finite)))
         elif word == "stalls":
             self.stalls.append(numbers)
+        elif word == "gauge":
+            self.gauges.append((text, numbers[0], numbers[1], numbers[2], numbers[3] / _GAUGE_FULL))
         elif word == "count":
             self.counts.append((text, numbers[0], numbers[1], numbers[2]))
         elif word != "end":

@@ -18,6 +18,7 @@ _STORED_TABLES = ("ports", "timeline", "latency", "ranks")
 # Not every release wrote these.
 _OPTIONAL_TABLES = {
     "counters": "counter class start_ns end_ns count",
+    "gauges": "gauge node port start_ns end_ns mean",
     "stalls": "node port class start_ns end_ns packets green yellow red",
 }
 
@@ -38,7 +39,17 @@ class Result:
             for name, columns in _OPTIONAL_TABLES.items()
         }
         self.counters = optional["counters"]
+        self.gauges = optional["gauges"]
         self.stalls = optional["stalls"]
+
+    @property
+    def switches(self) -> pd.DataFrame:
+        """For each switch with hosts: what they injected, as a share of their links' rate."""
+        from_hosts = self.ports[
+            (self.ports["link"] == "host") & ~self.ports["node"].str.startswith("switch ")
+        ]
+        injected = from_hosts.groupby("peer", sort=False)["utilisation"]
+        return injected.agg(hosts="size", injected="mean").rename_axis("switch")
 
     @property
     def status(self) -> str:
@@ -67,6 +78,7 @@ def write_tables(result: Result, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     write_csv(result.classes.reset_index(), folder / "classes.csv")
     write_csv(result.jobs.reset_index(), folder / "jobs.csv")
+    write_csv(result.switches.reset_index(), folder / "switches.csv")
     for name in (*_STORED_TABLES, *_OPTIONAL_TABLES):
         write_csv(getattr(result, name), folder / f"{name}.csv")
     text = json.dumps(result.summary, indent=2, ensure_ascii=False)

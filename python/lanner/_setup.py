@@ -50,7 +50,7 @@ _SECTIONS = (
 _MOST_JOBS = 65535
 _MOST_BINS = 100_000
 _AUTOMATIC_BINS = 250
-_MOST_BINS_OF_ALL_PORTS = 2**17
+_MOST_BINS_OF_ALL_SERIES = 2**17
 
 Table = dict[str, Any]
 
@@ -245,8 +245,10 @@ class Setup:
             raise InputError(f'run.bin: gives more than {most_bins:,} bins; raise it to "{least}"')
         self.flat |= {f"run.{name}": str(time) for name, time in times.items()}
         ports = self.topology.switches * self.topology.ports + self.topology.hosts
-        port_bins = min(most_bins, max(1, _MOST_BINS_OF_ALL_PORTS // ports))
-        self.flat |= {"run.most_bins": str(most_bins), "run.most_port_bins": str(port_bins)}
+        self.flat["run.most_bins"] = str(most_bins)
+        for name, series in (("port", ports), ("switch", self.topology.switches)):
+            bins = min(most_bins, max(1, _MOST_BINS_OF_ALL_SERIES // series))
+            self.flat[f"run.most_{name}_bins"] = str(bins)
         return run
 
     def _slowest_hop(self) -> int:
@@ -267,11 +269,11 @@ def _round_up(picoseconds: float) -> int:
 def _refuse_keys_of_other_kinds(
     key: str, table: Mapping[str, Any], kind: str, own: Sequence[Parameter], models: Iterable[Model]
 ) -> None:
-    strangers = set(table) - {parameter.name for parameter in own}
+    strangers = set(table) - {parameter.key for parameter in own}
     for model in models:
         for parameter in model.parameters:
-            if parameter.name in strangers:
+            if parameter.key in strangers:
                 raise InputError(
-                    f"{key}.{parameter.name}: belongs to kind {show(model.name)}, "
+                    f"{key}.{parameter.key}: belongs to kind {show(model.name)}, "
                     f"not {show(kind)}; remove it, or change {key}.kind"
                 )

@@ -79,15 +79,33 @@ def fill(
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """A table with its defaults filled in, and its flat form. `also` are keys read elsewhere."""
     declared = {parameter.name: parameter for parameter in parameters}
+    table = _with_dotted_keys(prefix, table, declared)
     refuse_unknown(prefix, table, [*declared, *also])
-    filled, flat = {}, {}
+    filled: dict[str, Any] = {}
+    flat = {}
     for name, parameter in declared.items():
         if name not in table and parameter.default == REQUIRED:
             raise InputError(f"{prefix}{name}: is required; add it. {parameter.help}")
         if name in table or parameter.default:
-            filled[name] = table[name] if name in table else default_of(parameter)
-            flat[prefix + name] = flatten(prefix + name, filled[name], parameter, scope)
+            value = table[name] if name in table else default_of(parameter)
+            flat[prefix + name] = flatten(prefix + name, value, parameter, scope)
+            group, _, last = name.rpartition(".")
+            (filled.setdefault(group, {}) if group else filled)[last] = value
     return filled, flat
+
+
+def _with_dotted_keys(
+    prefix: str, table: Mapping[str, Any], names: Iterable[str]
+) -> dict[str, Any]:
+    """A parameter such as stash.use sits in a table of its own."""
+    groups = {name.partition(".")[0] for name in names if "." in name}
+    dotted = {}
+    for name, value in table.items():
+        if name in groups:
+            dotted |= {f"{name}.{k}": v for k, v in require_table(prefix + name, value).items()}
+        else:
+            dotted[name] = value
+    return dotted
 
 
 def default_of(parameter: Parameter) -> object:
@@ -117,6 +135,11 @@ def flatten(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
         return str(scope.level_of(key, value))
     if unit == "hosts":
         return format_ranges(scope.host_list(key, value))
+    if unit == "switches":
+        count = scope.switch_count
+        return format_ranges(
+            range(count) if value == "all" else parse_ranges(key, value, count, "switch")
+        )
     if unit in ("integers", "classes"):
         return _listed(
             key,

@@ -46,7 +46,10 @@ struct RateLimits {
     };
 
     RateLimits(const Params& params, const TrafficClasses& classes)
-        : depth(params.integer("depth")), by_priority(classes.size()) {
+        : depth(params.has("depth")
+                    ? params.integer("depth")
+                    : std::max<std::int64_t>(4, static_cast<std::int64_t>(classes.size()))),
+          by_priority(classes.size()) {
         auto assured = params.per_class("assured", classes.size());
         auto peak = params.per_class("peak", classes.size());
         if (params.has("preset")) use_preset(params, assured, peak);
@@ -174,8 +177,9 @@ ArbiterModel two_rate() {
                true},
               {"priority", Unit::integer, "0", "0..31",
                "The lowest number goes first; among equals, the first class.", true},
-              {"depth", Unit::integer, "4", "1..65536",
-               "What each bucket holds, in the longest packets that its link has seen."},
+              {"depth", Unit::integer, "", "1..65536",
+               "What each bucket holds, in the longest packets that its link has seen. Unset, one "
+               "for each class, and at least 4."},
               {"preset", Unit::choice, "",
                "paper|slingshot_hpc|slingshot_ll_be_bd_et|slingshot_ll_be_bd_et_fabric",
                "In place of assured and peak: a set of rates, for the classes in their order."}}},

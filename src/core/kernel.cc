@@ -116,7 +116,7 @@ std::uint64_t Kernel::packets_on_links() const {
     std::uint64_t packets = 0;
     for (const TimingWheel& wheel : wheels_) {
         wheel.for_each([&](const Event& event) {
-            packets += event.kind == EventKind::packet && !event.packet->is_foreign ? 1 : 0;
+            packets += event.kind == EventKind::packet && event.packet->is_tallied() ? 1 : 0;
         });
     }
     return packets;

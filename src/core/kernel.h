@@ -71,7 +71,7 @@ public:
     Time next_time() const;
 
     void finish(Time end, Survey& survey);
-    /// Not counting those that stand in for another simulator's.
+    /// Those of the jobs only.
     std::uint64_t packets_on_links() const;
 
 protected:

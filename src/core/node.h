@@ -31,6 +31,7 @@ struct PortCounters {
     std::uint64_t run_packets = 0;
     std::uint64_t packets = 0;
     std::uint64_t bytes = 0;
+    std::uint64_t pauses = 0;
     Time busy = 0;
     Time without_credit = 0;
 };

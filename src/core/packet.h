@@ -17,6 +17,9 @@ constexpr std::int64_t flits_for(std::int64_t bytes, int flit_bytes) {
 
 /// One cache line.
 struct alignas(64) Packet {
+    /// A notice has its feedback in `message`, and the class that it is about in `job`.
+    enum class Kind : std::uint8_t { data, notice };
+
     Packet* next = nullptr;
     /// The earliest time at which the last flit can leave the queue that holds the packet.
     Time tail = 0;
@@ -31,7 +34,10 @@ struct alignas(64) Packet {
     std::uint32_t message_packets = 1;
     /// On the wire, header included.
     std::uint32_t bytes : 24;
+    Kind kind : 2;
     bool is_foreign : 1;
+    /// For a notice: whether it comes from a port to a host.
+    bool is_marked : 1;
     /// Whether it has left the minimal path.
     bool is_misrouted : 1;
     std::uint16_t flits = 0;
@@ -46,6 +52,9 @@ struct alignas(64) Packet {
     std::uint8_t lane = 0;
     std::uint8_t channel = 0;
 
+    bool is_data() const { return kind == Kind::data; }
+    /// Whether it is one of those that a job injected.
+    bool is_tallied() const { return is_data() && !is_foreign; }
     Envelope* envelope() const { return static_cast<Envelope*>(cargo); }
 };
 

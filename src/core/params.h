@@ -28,6 +28,12 @@ struct Parameter {
 
 using Parameters = std::vector<Parameter>;
 
+inline Parameters joined(std::initializer_list<Parameters> lists) {
+    Parameters all;
+    for (const Parameters& list : lists) all.insert(all.end(), list.begin(), list.end());
+    return all;
+}
+
 /// Dotted keys and their text, as the netlist and SST both hold them.
 using Settings = std::map<std::string, std::string>;
 

@@ -9,7 +9,7 @@
 
 namespace lanner {
 
-enum class Purpose : std::uint8_t { arrivals, destinations, permutation, routing };
+enum class Purpose : std::uint8_t { arrivals, destinations, permutation, routing, sampling };
 
 /// One random stream. The samplers use only exactly rounded arithmetic, so every platform draws
 /// the same numbers.

@@ -56,6 +56,9 @@ public:
         return bins_[index_];
     }
 
+    /// Of the bin last asked for.
+    Time bin_end() const { return end_; }
+
     /// Calls `visit(start, bin)` for each.
     template <class Visit>
     void for_each(Visit&& visit) const {

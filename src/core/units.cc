@@ -35,10 +35,10 @@ const Scales& scales_of(Unit unit) {
 }  // namespace
 
 const char* unit_name(Unit unit) {
-    constexpr std::array names = {"integer",   "number",        "size",         "time",
-                                  "bandwidth", "flag",          "choice",       "class",
-                                  "hosts",     "class weights", "lane weights", "port tables",
-                                  "integers",  "classes",       "text",         "path"};
+    constexpr std::array names = {
+        "integer",  "number",  "size",  "time",          "bandwidth",    "flag",
+        "choice",   "class",   "hosts", "class weights", "lane weights", "port tables",
+        "integers", "classes", "text",  "path",          "switches"};
     return names.at(static_cast<std::size_t>(unit));
 }
 

@@ -24,6 +24,7 @@ enum class Unit : std::uint8_t {
     class_names,
     text,
     path,
+    switches,
 };
 
 const char* unit_name(Unit unit);

@@ -26,6 +26,7 @@ Blueprint::Blueprint(const Netlist& described)
       warmup(netlist.integer("run.warmup")),
       end(netlist.integer("run.duration") > 0 ? warmup + netlist.integer("run.duration") : never),
       classes(classes_of(netlist)),
+      user_classes(static_cast<int>(classes.size())),
       design(configure(switch_models(), netlist.settings(), "switch.", classes)),
       discipline(configure(arbiter_models(), netlist.settings(), "arbiter.", classes)),
       routing(configure(routing_models(), netlist.settings(), "routing.",
@@ -34,6 +35,11 @@ Blueprint::Blueprint(const Netlist& described)
           design->nic_lanes()) {
     for (const std::string& name : netlist.list("jobs")) add_job(name);
     if (netlist.settings().count("endpoints") != 0) attach_endpoints();
+    add_control_class();
+    if (design->pause && routing->needs_credits()) {
+        throw InputError("routing.kind",
+                         "piggyback reads credits; set switch.flow_control to \"credit\"");
+    }
     if (end != never || !endpoints.empty()) return;
     if (std::none_of(jobs.begin(), jobs.end(),
                      [](const PlacedJob& placed) { return placed.job->finite(); })) {
@@ -83,43 +89,76 @@ void Blueprint::expect_packets(int level, std::int64_t payload) {
     classes[level].largest_packet = std::max(classes[level].largest_packet, packet);
 }
 
-PortPlan Blueprint::plan(NodeId node, int port) const {
-    const Netlist::Plug& plug = netlist.plug(node, port);
-    if (!plug.connected()) return {};
-    const Netlist::CableType& cable = netlist.cable(plug);
-    const bool from_host = netlist.is_host(node);
-    const bool to_host = netlist.is_host(plug.peer);
-    const int channels = routing->channels(cable.kind);
+void Blueprint::add_control_class() {
+    hosts_react = nic.reaction.is_on;
+    sends_notices = hosts_react || routing->needs_notices();
+    if (!sends_notices) return;
+    const int bytes = design->notice_bytes(classes);
+    if (bytes == 0) {
+        throw InputError(hosts_react ? "nic.qcn.react" : "routing.kind",
+                         "needs congestion notices; set switch.kind to \"ethernet\"");
+    }
+    control.level = static_cast<std::uint8_t>(classes.size());
+    control.lane = static_cast<std::uint8_t>(design->lanes.lanes());
+    classes.push_back({"control", bytes});
+    design->lanes.add_level(control.lane);
+    nic.lanes.add_level(control.lane);
+}
 
+Link Blueprint::link(NodeId node, int port) const {
+    const Netlist::Plug& plug = netlist.plug(node, port);
+    const Netlist::CableType& cable = netlist.cable(plug);
+    const bool to_host = netlist.is_host(plug.peer);
+    return {plug.peer,
+            plug.peer_port,
+            cable.bandwidth,
+            cable.latency,
+            (netlist.is_host(node) ? 0 : design->output_latency) +
+                (to_host ? 0 : design->input_latency),
+            routing->channels(cable.kind),
+            cable.kind,
+            to_host && !is_endpoint(plug.peer),
+            design->pause && !is_endpoint(node) && !is_endpoint(plug.peer)};
+}
+
+std::vector<QueueNeed> Blueprint::needs(NodeId node, int port) const {
+    const bool from_host = netlist.is_host(node);
     const auto lanes_of_level =
         (from_host ? nic.lanes : design->lanes).lanes_out_of(node, netlist.ports(node), port);
-    for (int level = 0; level < static_cast<int>(classes.size()); ++level) {
+    for (int level = 0; level < user_classes; ++level) {
         if (classes[level].largest_packet == 0) continue;
         for (Mask lanes = lanes_of_level[level]; lanes != 0; lanes &= lanes - 1) {
             discipline->require_service(classes, level, lowest_bit(lanes));
         }
     }
-    const auto needs =
-        design->lanes.needs(lanes_of_level, classes, channels, [&](int channel, int level) {
+    return design->lanes.needs(
+        lanes_of_level, classes, link(node, port).channels, [&](int channel, int level) {
             return from_host || routing->uses_channel(node, port, channel, level);
         });
-    const auto divide = [&](const BufferPolicy& buffer) {
-        return buffer.plan(needs, channels, design->flit_bytes);
-    };
+}
 
+PortPlan Blueprint::plan(NodeId node, int port) const {
+    if (!netlist.plug(node, port).connected()) return {};
     PortPlan plan;
-    plan.link = {plug.peer,
-                 plug.peer_port,
-                 cable.bandwidth,
-                 cable.latency,
-                 (from_host ? 0 : design->output_latency) + (to_host ? 0 : design->input_latency),
-                 to_host && !is_endpoint(plug.peer),
-                 channels};
-    plan.downstream = divide(to_host ? nic.input_buffer : design->input_buffer);
-    plan.own =
-        from_host
-            ? BufferPlan::fixed(std::vector<int>(classes.size(), std::numeric_limits<int>::max()))
-            : divide(design->output_buffer);
+    const Link& out = plan.link = link(node, port);
+    const auto divide = [&](const BufferPolicy& buffer, const std::vector<QueueNeed>& among) {
+        return buffer.plan(among, out.channels, design->flit_bytes);
+    };
+    const BufferPolicy input = design->input_buffer_on(out.kind);
+    const auto outbound = needs(node, port);
+    plan.downstream = divide(netlist.is_host(out.peer) ? nic.input_buffer : input, outbound);
+    if (out.pauses) plan.downstream = BufferPlan::unbounded(outbound.size());
+    if (netlist.is_host(node)) {
+        plan.own = BufferPlan::unbounded(classes.size());
+        return plan;
+    }
+    plan.own = divide(design->output_buffer_on(out.kind), outbound);
+    plan.input = divide(input, needs(out.peer, out.peer_port));
+    if (design->pause && out.pauses) {
+        plan.pause_levels = design->pause->levels(plan.input.largest_limit(), input.key,
+                                                  link(out.peer, out.peer_port),
+                                                  largest_packet_of(classes), design->flit_bytes);
+    }
     return plan;
 }
 
@@ -127,7 +166,7 @@ std::string Blueprint::why_arbiter_has_no_say() const {
     int busy_classes = 0;
     Mask busy_lanes = 0;
     const auto lanes_of_level = nic.lanes.lanes_out_of(0, 1, 0);
-    for (std::size_t level = 0; level < classes.size(); ++level) {
+    for (int level = 0; level < user_classes; ++level) {
         if (classes[level].largest_packet == 0) continue;
         ++busy_classes;
         busy_lanes |= lanes_of_level[level];

@@ -41,7 +41,12 @@ public:
     /// `never` if the run has no duration.
     Time end;
     std::optional<SideBand> side_band;
+    /// The user's, then the control class if the network sends packets of its own.
     TrafficClasses classes;
+    int user_classes;
+    ControlClass control;
+    bool sends_notices = false;
+    bool hosts_react = false;
     std::unique_ptr<SwitchDesign> design;
     std::unique_ptr<Discipline> discipline;
     std::unique_ptr<Routing> routing;
@@ -50,9 +55,14 @@ public:
     /// The hosts on which SST endpoints sit. If there are any, they end the run.
     std::vector<HostId> endpoints;
 
+    bool has_control_class() const { return static_cast<int>(classes.size()) > user_classes; }
     bool is_endpoint(NodeId node) const { return !is_endpoint_.empty() && is_endpoint_[node]; }
 
 private:
+    Link link(NodeId node, int port) const;
+    /// Of the queues on the link out of a port.
+    std::vector<QueueNeed> needs(NodeId node, int port) const;
+    void add_control_class();
     void attach_endpoints();
     void expect_packets(int level, std::int64_t payload);
     void add_job(const std::string& name);

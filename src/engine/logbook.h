@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "core/recorder.h"
@@ -10,7 +11,8 @@
 
 namespace lanner {
 
-/// One region's counters over time: all of them by class, and the arbiters' also by port.
+/// One region's gauges and counters over time: all of them by class, and the arbiters' also by
+/// port.
 class Logbook final : public Recorder {
 public:
     /// Arbitrations, then the stalls of each colour.
@@ -20,12 +22,22 @@ public:
             return *this;
         }
 
-        std::array<std::uint64_t, 4> counts{};
+        std::array<std::uint64_t, arbiter_counters> counts{};
+    };
+
+    struct NamedGauge {
+        const char* name;
+        NodeId node;
+        int port;
+        Gauge gauge;
     };
 
     explicit Logbook(const Blueprint& blueprint);
 
     void count(Counter counter, NodeId node, int port, int level, Time now) override;
+
+    Gauge* gauge(const char* name, NodeId node, int port) override;
+    const std::deque<NamedGauge>& gauges() const { return gauges_; }
 
     const TimeSeries<std::uint64_t>& total(Counter counter, int level) const {
         return totals_[static_cast<std::size_t>(counter) * levels_ + level];
@@ -38,6 +50,7 @@ private:
     const Netlist& netlist_;
     std::size_t levels_;
     std::vector<TimeSeries<std::uint64_t>> totals_;
+    std::deque<NamedGauge> gauges_;
     TimeSeries<Stalls> no_stalls_;
     /// By plug; empty until an arbiter counts.
     std::vector<std::vector<TimeSeries<Stalls>>> stalls_;

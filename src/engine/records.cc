@@ -35,7 +35,7 @@ public:
         int finite_job = -1;
         for (const Packet* packet = packets.front(); packet != nullptr; packet = packet->next) {
             flits += packet->flits;
-            if (packet->is_foreign) continue;
+            if (!packet->is_tallied()) continue;
             // A packet is injected only when it leaves its NIC.
             if (!netlist_.is_host(place.node)) ++queued_;
             const JobAccount& account = region_.accounts()[packet->job];
@@ -49,7 +49,7 @@ public:
         const Netlist::Plug& plug = netlist_.plug(node, port);
         line("port", node, port, plug.peer, plug.peer_port,
              static_cast<int>(netlist_.cable(plug).kind), counters.run_packets, counters.packets,
-             counters.bytes, counters.busy, counters.without_credit);
+             counters.bytes, counters.busy, counters.without_credit, counters.pauses);
         int level = 0;
         for (const auto& series : region_.logbook().stalls(node, port)) {
             series.for_each([&](Time start, const Logbook::Stalls& bin) {
@@ -61,13 +61,23 @@ public:
         }
     }
 
+    void gauges(Time end) {
+        for (Logbook::NamedGauge each : region_.logbook().gauges()) {
+            each.gauge.run_until(end);
+            each.gauge.series().for_each([&](Time start, Wide sum) {
+                line("gauge", each.node, each.port, start, decimal(sum), '\t', each.name);
+            });
+        }
+    }
+
     void counters() {
-        for (std::size_t index = 0; index < counter_names.size(); ++index) {
+        for (std::size_t index = 0; index < counter_infos.size(); ++index) {
             for (int level = 0; level < static_cast<int>(region_.blueprint().classes.size());
                  ++level) {
                 const auto& series = region_.logbook().total(static_cast<Counter>(index), level);
                 series.for_each([&](Time start, std::uint64_t count) {
-                    if (count > 0) line("count", level, start, count, '\t', counter_names[index]);
+                    if (count > 0)
+                        line("count", level, start, count, '\t', counter_infos[index].name);
                 });
             }
         }
@@ -140,6 +150,7 @@ void write_records(const Region& region, Time end, std::int64_t net_exports,
     for (const JobAccount& account : region.accounts()) writer.account(account);
     for (std::size_t job = 0; job < region.blueprint().jobs.size(); ++job) writer.job(job);
     writer.counters();
+    writer.gauges(end);
     const auto on_links = static_cast<std::int64_t>(region.kernel().packets_on_links());
     writer.line("end", end, writer.queued() + on_links + net_exports);
     if (!file.flush()) throw InputError(path, "cannot be written: ", std::strerror(errno));

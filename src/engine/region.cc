@@ -10,8 +10,13 @@ Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
       index_(index),
       kernel_(kernel),
       logbook_(blueprint),
-      context_{&kernel, blueprint.classes.size() > 1 ? blueprint.discipline.get() : nullptr,
-               blueprint.design->flit_bytes, blueprint.warmup, &logbook_} {
+      context_{&kernel,
+               blueprint.user_classes > 1 ? blueprint.discipline.get() : nullptr,
+               blueprint.design->flit_bytes,
+               blueprint.warmup,
+               &logbook_,
+               netlist_.switches(),
+               blueprint.control} {
     const TimeSeries<TrafficBin> series(netlist_.integer("run.bin"),
                                         netlist_.integer("run.most_bins"));
     for (int number = 0; number < static_cast<int>(blueprint.jobs.size()); ++number) {
@@ -40,6 +45,9 @@ Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
 
 void Region::add_switch(NodeId node) {
     SwitchSite site{context_, node, &blueprint_.classes, {}, blueprint_.routing->make(node)};
+    site.seed = netlist_.integer("seed");
+    site.sends_notices = blueprint_.sends_notices;
+    site.hosts_react = blueprint_.hosts_react;
     for (int port = 0; port < netlist_.ports(node); ++port)
         site.ports.push_back(blueprint_.plan(node, port));
     kernel_.add(node, blueprint_.design->build(std::move(site)));

@@ -21,11 +21,12 @@ const ModelInfo& NicDesign::info() {
     static const ModelInfo info = {
         "nic",
         "Cuts messages into packets, queues them per class, and drains arrivals at link rate.",
-        {{"mtu", Unit::size, "4KiB", "1B..1MiB", "The most payload in one packet.", true},
-         {"header", Unit::size, "0B", "0B..1KiB",
-          "Added to each packet on the wire; not counted as throughput."},
-         {"input_buffer", Unit::size, "224KiB", "1B..1GiB",
-          "For arriving packets, shared by all lanes."}}};
+        joined({{{"mtu", Unit::size, "4KiB", "1B..1MiB", "The most payload in one packet.", true},
+                 {"header", Unit::size, "0B", "0B..1KiB",
+                  "Added to each packet on the wire; not counted as throughput."},
+                 {"input_buffer", Unit::size, "224KiB", "1B..1GiB",
+                  "For arriving packets, shared by all lanes."}},
+                ReactionRules::parameters()})};
     return info;
 }
 
@@ -33,7 +34,8 @@ NicDesign::NicDesign(const Params& params, std::size_t classes, LaneMap lane_map
     : header_bytes(static_cast<int>(params.integer("header"))),
       input_buffer{params.key("input_buffer"), params.key(""), params.integer("input_buffer"),
                    true},
-      lanes(std::move(lane_map)) {
+      lanes(std::move(lane_map)),
+      reaction(params) {
     for (const double bytes : params.per_class("mtu", classes)) mtu.push_back(std::llround(bytes));
 }
 
@@ -44,6 +46,7 @@ Host::Host(const NicDesign& design, const PortContext& context, NodeId node, Hos
       design_(design),
       accounts_(accounts),
       kernel_(*context.kernel),
+      context_(context),
       node_(node),
       id_(id),
       flit_bytes_(context.flit_bytes) {
@@ -114,7 +117,7 @@ void Host::step(Time now, Inbox inbox) {
 
 void Host::send(Time now) {
     for (ClassQueue& queue : queues_) {
-        if (queue.due <= now && !port_.holds(queue.level)) cut_packet(queue, now);
+        if (queue.ready_at() <= now && !port_.holds(queue.level)) cut_packet(queue, now);
     }
     port_.transmit(now, [&](const Packet& packet) {
         ++accounts_[packet.job].tally.injected;
@@ -146,17 +149,36 @@ Application& Host::application_of(int account) {
 }
 
 void Host::receive(const Event& event, Time now) {
-    Packet* const packet = event.packet;
-    JobAccount& account = accounts_[packet->job];
-    const bool ends_message = reassembly_.completes_message(*packet);
-    account.tally.deliver(*packet, packet->bytes - design_.header_bytes, ends_message, now);
-    if (reporter_ && account.finite) reporter_->packet_delivered(ends_message, now);
-    if (ends_message && packet->envelope() != nullptr) {
-        application_of(packet->job).receive(*packet->envelope(), now);
-        kernel_.envelopes().give(packet->envelope());
+    Packet& packet = *event.packet;
+    if (packet.is_data()) {
+        deliver(packet, now);
+    } else {
+        react(packet, now);
     }
-    port_.return_credit(now, event.queue, packet->flits);
-    kernel_.packets().give(packet);
+    port_.return_credit(now, event.queue, packet.flits);
+    kernel_.packets().give(&packet);
+}
+
+void Host::deliver(Packet& packet, Time now) {
+    JobAccount& account = accounts_[packet.job];
+    const bool ends_message = reassembly_.completes_message(packet);
+    account.tally.deliver(packet, packet.bytes - design_.header_bytes, ends_message, now);
+    if (reporter_ && account.finite) reporter_->packet_delivered(ends_message, now);
+    if (ends_message && packet.envelope() != nullptr) {
+        application_of(packet.job).receive(*packet.envelope(), now);
+        kernel_.envelopes().give(packet.envelope());
+    }
+}
+
+void Host::react(const Packet& notice, Time now) {
+    for (ClassQueue& queue : queues_) {
+        if (queue.level != notice.job) continue;
+        if (!queue.limiter)
+            queue.limiter =
+                std::make_unique<ReactionPoint>(design_.reaction, port_.link().bandwidth);
+        queue.limiter->cut(static_cast<int>(notice.message), now);
+        context_.recorder->count(Counter::rate_cuts, node_, 0, queue.level, now);
+    }
 }
 
 void Host::take_message(ClassQueue& queue, Time now) {
@@ -202,13 +224,14 @@ void Host::cut_packet(ClassQueue& queue, Time now) {
     packet->job = static_cast<std::uint16_t>(queue.account);
     packet->level = static_cast<std::uint8_t>(queue.level);
     packet->lane = design_.lanes.lane(node_, 0, 0, *packet);
+    if (queue.limiter) queue.held_until = queue.limiter->send(packet->bytes, now);
     port_.enqueue(queue.level, packet);
 }
 
 void Host::set_alarm(Time now) {
     Time due = never;
     for (const ClassQueue& queue : queues_) {
-        if (!port_.holds(queue.level)) due = std::min(due, queue.due);
+        if (!port_.holds(queue.level)) due = std::min(due, queue.ready_at());
     }
     due = std::max(due, port_.free_at());
     if (due != never && due > now && std::exchange(alarm_, due) != due) {

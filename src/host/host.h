@@ -7,6 +7,7 @@
 #include "core/model.h"
 #include "host/application.h"
 #include "host/outbox.h"
+#include "host/reaction_point.h"
 #include "host/reassembly.h"
 #include "host/referee.h"
 #include "host/source.h"
@@ -27,6 +28,7 @@ struct NicDesign {
     int header_bytes;
     BufferPolicy input_buffer;
     LaneMap lanes;
+    ReactionRules reaction;
 };
 
 /// What a host knows of one job's traffic in one class. A packet's `job` is one of these.
@@ -44,6 +46,7 @@ struct JobAccount {
 /// arrives at link rate.
 class Host final : public Node {
 public:
+    /// `design` and `context` must outlive it.
     Host(const NicDesign& design, const PortContext& context, NodeId node, HostId id,
          const PortPlan& plan, std::vector<JobAccount>& accounts,
          std::optional<SideBand> side_band);
@@ -71,6 +74,8 @@ private:
     struct ClassQueue {
         /// When the next packet can be cut.
         Time due = never;
+        /// Until when its rate limiter holds it back.
+        Time held_until = 0;
         int level = 0;
         int account = 0;
         Message message{};
@@ -78,6 +83,10 @@ private:
         std::uint32_t packets = 0;
         std::int64_t uncut_bytes = 0;
         std::vector<Feed> feeds;
+        /// Null until a notice has come.
+        std::unique_ptr<ReactionPoint> limiter;
+
+        Time ready_at() const { return std::max(due, held_until); }
     };
 
     struct Tenant {
@@ -94,6 +103,8 @@ private:
     void follow(Tenant& tenant, Time now);
     void send(Time now);
     void receive(const Event& event, Time now);
+    void deliver(Packet& packet, Time now);
+    void react(const Packet& notice, Time now);
     void take_message(ClassQueue& queue, Time now);
     void cut_packet(ClassQueue& queue, Time now);
     void set_alarm(Time now);
@@ -105,6 +116,7 @@ private:
     const NicDesign& design_;
     std::vector<JobAccount>& accounts_;
     Kernel& kernel_;
+    const PortContext& context_;
     NodeId node_;
     HostId id_;
     int flit_bytes_;

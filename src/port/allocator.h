@@ -88,6 +88,16 @@ public:
         }
     }
 
+    template <class Visit>
+    void for_each_packet(int input, Visit&& visit) const {
+        for (const Queue* queue = inputs_[input].busy.first(); queue != nullptr;
+             queue = queue->next_busy) {
+            for (const Packet* packet = queue->packets.front(); packet != nullptr;
+                 packet = packet->next)
+                visit(*packet);
+        }
+    }
+
 private:
     static constexpr std::uint16_t none = 0xffff;
 

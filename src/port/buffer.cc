@@ -32,6 +32,12 @@ BufferPlan BufferPlan::fixed(const std::vector<int>& flits) {
     return plan;
 }
 
+int BufferPlan::largest_limit() const {
+    int most = 0;
+    for (const Share& share : shares) most = std::max(most, share.limit);
+    return most;
+}
+
 BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
                               int flit_bytes) const {
     const auto flits_in = [&](std::int64_t bytes) { return static_cast<int>(bytes / flit_bytes); };
@@ -62,11 +68,12 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
             share.limit =
                 lane_max == 0 ? flits_in(size) : divide(lane_max, ways, among, prefix + "lane_max");
         } else {
-            share.reserved = share.limit = divide(size, queues, " queues,", key);
+            share.reserved = share.limit = divide(size, is_per_queue ? 1 : queues, " queues,", key);
         }
         reserved += share.reserved;
     }
 
+    if (is_per_queue) return {plan.shares, {}};
     if (reserved > plan.pool.free) {
         throw InputError(key, size, "B is less than the ", reserved * flit_bytes,
                          "B reserved for its ", queues, queues == 1 ? " queue" : " queues",

@@ -45,6 +45,13 @@ struct BufferPlan {
 
     /// Each queue has the given number of flits to itself.
     static BufferPlan fixed(const std::vector<int>& flits);
+    static BufferPlan unbounded(std::size_t queues) {
+        return fixed(std::vector<int>(queues, no_bound));
+    }
+
+    int largest_limit() const;
+
+    static constexpr int no_bound = 1 << 28;
 };
 
 /// What one queue of a buffer must be able to hold.
@@ -66,6 +73,12 @@ struct BufferPolicy {
     /// Zero stands for unset.
     std::int64_t lane_min = 0;
     std::int64_t lane_max = 0;
+    /// Whether `size` is that of each queue.
+    bool is_per_queue = false;
+
+    static BufferPolicy each_queue(const std::string& key, std::int64_t size) {
+        return {key, "", size, false, 0, 0, true};
+    }
 
     /// Divides the buffer among queues, `channels` to a lane. Every queue gets room of its own
     /// for its largest packet, without which lanes could block each other for ever.

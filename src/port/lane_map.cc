@@ -26,6 +26,19 @@ LaneMap::LaneMap(Table table, std::vector<Exception> exceptions)
         lanes_ = std::max(lanes_, lanes_in(exception.table));
 }
 
+LaneMap LaneMap::one_each(std::size_t levels) {
+    LaneMap map({});
+    for (std::size_t level = 0; level < levels; ++level)
+        map.add_level(static_cast<std::uint8_t>(level));
+    return map;
+}
+
+void LaneMap::add_level(std::uint8_t lane) {
+    table_.push_back({lane});
+    for (Exception& exception : exceptions_) exception.table.push_back({lane});
+    lanes_ = std::max(lanes_, lane + 1);
+}
+
 const LaneMap::Table& LaneMap::table_at(std::uint32_t node, int input, int output) const {
     for (auto rule = exceptions_.rbegin(); rule != exceptions_.rend(); ++rule) {
         if (covers(rule->switches, node) && covers(rule->inputs, input) &&

@@ -29,6 +29,12 @@ public:
     /// Of several exceptions that apply, the last counts.
     explicit LaneMap(Table table, std::vector<Exception> exceptions = {});
 
+    /// Each level has the lane of its number.
+    static LaneMap one_each(std::size_t levels);
+
+    /// Adds a last level, which takes one lane everywhere.
+    void add_level(std::uint8_t lane);
+
     /// The map of a NIC, to which no exception applies.
     LaneMap without_exceptions() const { return LaneMap(table_); }
 

@@ -4,6 +4,8 @@
 
 namespace lanner {
 
+enum class LinkKind : std::uint8_t { host, local, global };
+
 /// A cable as one of its ends sees it.
 struct Link {
     NodeId peer = 0;
@@ -14,10 +16,13 @@ struct Link {
     Time latency = 0;
     /// What a head takes on top of that: the pipeline stages on both sides that decide nothing.
     Time pipeline = 0;
-    /// Whether the peer is handed a packet when its tail arrives, rather than its head.
-    bool delivers_at_tail = false;
     /// Routing channels beneath each lane.
     int channels = 1;
+    LinkKind kind = LinkKind::local;
+    /// Whether the peer is handed a packet when its tail arrives, rather than its head.
+    bool delivers_at_tail = false;
+    /// Whether pause frames take the place of credits, in both directions.
+    bool pauses = false;
 
     bool connected() const { return bandwidth > 0; }
 };

@@ -11,7 +11,8 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
       recorder_(context.recorder),
       node_(node),
       port_(port),
-      warmup_(context.warmup) {
+      warmup_(context.warmup),
+      pause_frame_flits_(static_cast<int>(flits_for(pause_frame_bytes, context.flit_bytes))) {
     if (!link_.connected()) return;
     rate_ = FlitRate(context.flit_bytes, link_.bandwidth);
     for (std::size_t index = 0; index < queues_.size(); ++index) {
@@ -57,6 +58,29 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
     return standing[winner];
 }
 
+const Packet* OutputPort::oldest_data() const {
+    const Queue* oldest = nullptr;
+    for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
+        if (!queue->packets.front()->is_data()) continue;
+        if (oldest == nullptr || queue->last_served < oldest->last_served) oldest = queue;
+    }
+    return oldest == nullptr ? nullptr : oldest->packets.front();
+}
+
+void OutputPort::send_pause(int queue, bool stop, Time now) {
+    if (frame_start_ < now) {
+        release_sent(now);
+        frame_start_ = std::max(now, free_at_);
+        free_at_ = frame_start_ + wire_time(pause_frame_flits_);
+        counters_.busy += measured(frame_start_, free_at_);
+    }
+    counters_.pauses += stop && now >= warmup_ ? 1 : 0;
+    // As the loss and the return of all credit, so that the two commute within one frame.
+    kernel_->send(Event::of(EventKind::credit, free_at_ + link_.latency, link_.peer,
+                            link_.peer_port, queue,
+                            stop ? -BufferPlan::no_bound : BufferPlan::no_bound));
+}
+
 bool OutputPort::will_have_room(int queue, int flits) {
     release_sent(never);
     return own_pool_.fits(queues_[queue].own, flits);
@@ -73,6 +97,7 @@ void OutputPort::finish(Time end, Survey& survey) {
         if (!has_credit(head)) {
             wait = {{link_.peer, Place::Stage::input, link_.peer_port, head.lane, head.channel},
                     queues_[queue_on_link(head)].credit.used};
+            if (link_.pauses) wait->unreturned.reset();
         }
         survey.queue({node_, Place::Stage::output, port_, head.lane, head.channel}, queue->packets,
                      wait);

@@ -9,8 +9,15 @@
 #include "port/buffer.h"
 #include "port/busy_list.h"
 #include "port/link.h"
+#include "port/pause.h"
 
 namespace lanner {
+
+/// The class of the network's own packets. It follows the user's classes, and goes before them.
+struct ControlClass {
+    std::uint8_t level = 0;
+    std::uint8_t lane = 0;
+};
 
 /// What all ports of a network share.
 struct PortContext {
@@ -21,6 +28,22 @@ struct PortContext {
     /// When the measured window opens.
     Time warmup;
     Recorder* recorder;
+    /// The node of host 0.
+    NodeId first_host = 0;
+    ControlClass control{};
+
+    Packet* control_packet(Packet::Kind kind, HostId source, HostId destination, int bytes) const {
+        Packet* const packet = kernel->packets().take();
+        *packet = {};
+        packet->kind = kind;
+        packet->source = source;
+        packet->destination = destination;
+        packet->bytes = static_cast<std::uint32_t>(bytes);
+        packet->flits = static_cast<std::uint16_t>(flits_for(bytes, flit_bytes));
+        packet->level = control.level;
+        packet->lane = control.lane;
+        return packet;
+    }
 };
 
 struct PortPlan {
@@ -28,6 +51,9 @@ struct PortPlan {
     BufferPlan own;
     /// The peer's input buffer, of which the credits are a mirror.
     BufferPlan downstream;
+    /// A switch's own input buffer at this port.
+    BufferPlan input;
+    PauseLevels pause_levels;
 };
 
 /// The sending side of a link: its buffer, its credits and its arbiter.
@@ -64,14 +90,27 @@ public:
         own_pool_.take(queue.own, packet->flits);
         if (queue.packets.empty()) busy_.add(queue);
         queue.packets.push(packet);
+        control_packets_ += packet->is_data() ? 0 : 1;
     }
 
+    /// Of the data packets at the heads of the queues, that of the queue served longest ago.
+    const Packet* oldest_data() const;
+
     void receive_credit(const Event& credit) {
-        credit_pool_.give(queues_[credit.queue].credit, static_cast<int>(credit.value));
+        Share& share = queues_[credit.queue].credit;
+        if (link_.pauses) {
+            share.used -= static_cast<int>(credit.value);
+        } else {
+            credit_pool_.give(share, static_cast<int>(credit.value));
+        }
     }
+
+    /// Stops one of the peer's queues, or lets it go on, with a frame ahead of all that waits.
+    void send_pause(int queue, bool stop, Time now);
 
     /// Tells the peer that, at `time`, a packet of its has left this node's input buffer.
     void return_credit(Time time, int queue, int flits) const {
+        if (link_.pauses) return;
         kernel_->send(Event::of(EventKind::credit, time + link_.latency, link_.peer,
                                 link_.peer_port, queue, flits));
     }
@@ -84,7 +123,9 @@ public:
             set_alarm(free_at_);
             return;
         }
-        Queue* const queue = arbiter_ == nullptr ? least_recent(now) : arbitrate(now);
+        Queue* queue = control_packets_ > 0 ? least_recent<true>(now) : nullptr;
+        if (queue == nullptr)
+            queue = arbiter_ == nullptr ? least_recent<false>(now) : arbitrate(now);
         if (queue == nullptr) return;
         Packet* const packet = start(*queue, now);
         leaving(*packet);
@@ -124,10 +165,12 @@ private:
         return false;
     }
 
+    template <bool control_only>
     Queue* least_recent(Time now) {
         Queue* best = nullptr;
         for (Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
-            if (!may_start(*queue->packets.front(), now)) continue;
+            const Packet& head = *queue->packets.front();
+            if ((control_only && head.is_data()) || !may_start(head, now)) continue;
             if (best == nullptr || queue->last_served < best->last_served) best = queue;
         }
         return best;
@@ -139,7 +182,8 @@ private:
         release_sent(now);
         Packet* const packet = queue.packets.pop();
         if (queue.packets.empty()) busy_.remove(queue);
-        credit_pool_.take(queues_[queue_on_link(*packet)].credit, packet->flits);
+        if (!link_.pauses) credit_pool_.take(queues_[queue_on_link(*packet)].credit, packet->flits);
+        control_packets_ -= packet->is_data() ? 0 : 1;
         queue.last_served = now;
         sending_ = &queue;
         sending_flits_ = packet->flits;
@@ -157,7 +201,7 @@ private:
     }
 
     void count(const Packet& packet, Time now) {
-        ++counters_.run_packets;
+        counters_.run_packets += packet.is_data() ? 1 : 0;
         counters_.busy += measured(now, free_at_);
         counters_.without_credit += measured(std::exchange(without_credit_since_, never), now);
         if (now >= warmup_) {
@@ -183,6 +227,7 @@ private:
     Time free_at_ = 0;
     Queue* sending_ = nullptr;
     int sending_flits_ = 0;
+    int control_packets_ = 0;
     bool room_wanted_ = false;
     bool by_lane_ = false;
 
@@ -199,6 +244,9 @@ private:
     Time warmup_;
     Time without_credit_since_ = never;
     PortCounters counters_;
+    int pause_frame_flits_;
+    /// When the last pause frame starts. Until then it can take more priorities.
+    Time frame_start_ = -1;
 };
 
 }  // namespace lanner

@@ -8,7 +8,7 @@
 namespace lanner {
 
 /// How many flits are bound for each output of a switch, as adaptive routing sees it: those that
-/// have been routed to it, until their credit comes back.
+/// have been routed to it, until their credit comes back or, without credits, until they leave.
 class PortLoad {
 public:
     /// With `discount`, the credits that a busy link has under way anyhow are not counted.
@@ -21,7 +21,8 @@ public:
             ports_.push_back({{},
                               static_cast<int>(std::min(1e9, flits)),
                               link.channels,
-                              static_cast<int>(queues_.size())});
+                              static_cast<int>(queues_.size()),
+                              !link.pauses});
             queues_.resize(queues_.size() + static_cast<std::size_t>(lanes) * link.channels);
         }
     }
@@ -59,13 +60,15 @@ private:
         int round_trip_flits;
         int channels;
         int first_queue;
+        bool has_credits;
     };
 
     const Flits& queue(int port, int lane, int channel) const {
         return queues_[ports_[port].first_queue + lane * ports_[port].channels + channel];
     }
 
-    void change(int port, int queue, const Flits& by) {
+    void change(int port, int queue, Flits by) {
+        if (!ports_[port].has_credits) by.unreturned = 0;
         ports_[port].all += by;
         queues_[ports_[port].first_queue + queue] += by;
     }

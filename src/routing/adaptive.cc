@@ -23,6 +23,8 @@ std::vector<Algorithm> algorithms_of(const Params& params, std::size_t classes, 
         algorithms.push_back(
             name == "default" ? usual : static_cast<Algorithm>(found - algorithm_names.begin()));
     }
+    // The network's own packets.
+    algorithms.push_back(Algorithm::minimal);
     return algorithms;
 }
 
@@ -48,6 +50,7 @@ public:
 
     std::unique_ptr<Router> make(NodeId node) const override;
     int channels(LinkKind kind) const override { return paths.channels(kind); }
+    bool needs_credits() const override { return has(Algorithm::piggyback); }
 
     bool uses_channel(NodeId /*node*/, int port, int channel, int level) const override {
         return paths.uses_channel(local_hops(algorithms[level]), port, channel);

@@ -17,6 +17,7 @@ public:
 
     Detours(const Params& params, const Shape& shape, const LocalHops& hops)
         : wiring(shape), first_local_{0, hops[0], hops[0] + hops[1], hops[0] + hops[1] + hops[2]} {
+        wiring.keeps_order = false;
         constexpr std::uint32_t most_groups = std::numeric_limits<decltype(Packet::via)>::max();
         if (wiring.groups > most_groups)
             params.refuse("kind", "detours need at most ", most_groups, " groups; choose minimal");
@@ -29,8 +30,10 @@ public:
 
     /// Whether a packet that makes so many local hops in each group can take a port's channel.
     bool uses_channel(const LocalHops& hops, int port, int channel) const {
-        if (wiring.kind_of(port) != LinkKind::local) return channel == 0 || hops[2] > 0;
+        const bool has_third_group = hops[2] > 0 && wiring.groups > 2;
+        if (wiring.kind_of(port) != LinkKind::local) return channel == 0 || has_third_group;
         const int group = group_of_local(channel);
+        if (group == 2 && !has_third_group) return false;
         return channel - first_local_[group] < hops[group];
     }
 

@@ -47,7 +47,10 @@ struct Dragonfly {
     std::uint32_t link(std::uint32_t from, std::uint32_t to, const Packet& packet) const {
         const std::uint32_t first = (to > from ? to - from : to + groups - from) - 1;
         if (links_per_pair == 1) return first;
-        return first + (packet.source + packet.destination) % links_per_pair * (groups - 1);
+        const auto choice = static_cast<std::uint32_t>(
+            keeps_order ? packet.source + packet.destination
+                        : hash_of(packet.source, packet.destination, packet.message));
+        return first + choice % links_per_pair * (groups - 1);
     }
 
     std::uint32_t owner_of(std::uint32_t link) const { return link / global_links_per_switch; }
@@ -77,6 +80,8 @@ struct Dragonfly {
     std::uint32_t global_links_per_switch;
     std::uint32_t groups;
     std::uint32_t links_per_pair;
+    /// Whether a pair of hosts keeps to one of several parallel links, or each message draws one.
+    bool keeps_order = true;
 };
 
 }  // namespace lanner

@@ -4,7 +4,7 @@ namespace lanner {
 
 // Each name is a function, defined in the file of that name, that returns its model.
 #define LANNER_ROUTINGS \
-    direct(), tree(), minimal(), valiant(), ugal(), piggyback(), par(), dimension_order()
+    direct(), tree(), minimal(), valiant(), ugal(), piggyback(), par(), qcn(), dimension_order()
 
 RoutingModel LANNER_ROUTINGS;
 

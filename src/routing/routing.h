@@ -12,8 +12,6 @@
 
 namespace lanner {
 
-enum class LinkKind : std::uint8_t { host, local, global };
-
 struct Hop {
     int port;
     /// The channel beneath the packet's lane.
@@ -43,6 +41,11 @@ public:
     virtual PortLoad* load() { return nullptr; }
     /// A notice from another switch's router.
     virtual void hear(const Event& /*notice*/) {}
+    /// A congestion notice for one of the switch's hosts has come through `port`, or arose there.
+    virtual void notified(int /*port*/, int /*feedback*/, Time /*now*/) {}
+    /// The switch sends a notice about a packet that is bound for `output`; -1 if not yet known.
+    virtual void sent_notice(const Packet& /*victim*/, int /*output*/, int /*feedback*/,
+                             Time /*now*/) {}
     /// Whether `end_step` is to be called whenever the switch has done all that was due.
     virtual bool watches_steps() const { return false; }
     virtual void end_step(Time /*now*/) {}
@@ -55,6 +58,8 @@ public:
     virtual std::unique_ptr<Router> make(NodeId node) const = 0;
     /// The channels that a lane needs on such a link, to be free of deadlock.
     virtual int channels(LinkKind /*kind*/) const { return 1; }
+    virtual bool needs_credits() const { return false; }
+    virtual bool needs_notices() const { return false; }
     /// Whether a class takes that channel out of that port. If none does, it gets no buffer.
     virtual bool uses_channel(NodeId /*node*/, int /*port*/, int /*channel*/, int /*level*/) const {
         return true;

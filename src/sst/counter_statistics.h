@@ -1,37 +1,44 @@
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include "core/recorder.h"
 #include "sst/headers.h"
 
 namespace lanner {
 
-// One for each of `counter_names`, for SST_ELI_DOCUMENT_STATISTICS.
-// clang-format off
-#define LANNER_COUNTER_STATISTICS                                                              \
-    {"arbitrations", "Packets that two_rate let go", "packets", 1},                            \
-    {"green_stalls", "Turns that a class lost within its assured rate", "stalls", 1},          \
-    {"yellow_stalls", "Turns that it lost between its assured and its peak rate", "stalls", 1}, \
-    {"red_stalls", "Turns that it lost beyond its peak rate", "stalls", 1}
-// clang-format on
+/// An element's own statistics, followed by the first `counters` of Lanner's counters.
+inline std::vector<SST::ElementInfoStatistic> with_counters(
+    std::vector<SST::ElementInfoStatistic> own, std::size_t counters) {
+    for (std::size_t index = 0; index < counters; ++index)
+        own.push_back({counter_infos[index].name, counter_infos[index].help, "count", 1});
+    return own;
+}
 
-/// The counters under one sub-id, as SST's statistics.
+// Declares them to SST.
+#define LANNER_ELI_STATISTICS(counters, ...)                                   \
+    static const std::vector<SST::ElementInfoStatistic>& ELI_getStatistics() { \
+        static const auto listed = with_counters({__VA_ARGS__}, counters);     \
+        return listed;                                                         \
+    }
+
+/// The first so many counters, as statistics under one sub-id.
 class CounterStatistics {
 public:
     /// `make(name)` registers one.
     template <class Make>
-    explicit CounterStatistics(const Make& make) {
-        for (std::size_t index = 0; index < counter_names.size(); ++index)
-            statistics_[index] = make(counter_names[index]);
+    CounterStatistics(std::size_t counters, const Make& make) {
+        for (std::size_t index = 0; index < counters; ++index)
+            statistics_.push_back(make(counter_infos[index].name));
     }
 
     void add(Counter counter, std::uint64_t count = 1) const {
-        statistics_[static_cast<std::size_t>(counter)]->addData(count);
+        const auto index = static_cast<std::size_t>(counter);
+        if (index < statistics_.size()) statistics_[index]->addData(count);
     }
 
 private:
-    std::array<Statistic*, counter_names.size()> statistics_{};
+    std::vector<Statistic*> statistics_;
 };
 
 }  // namespace lanner

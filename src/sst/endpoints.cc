@@ -2,17 +2,29 @@
 
 namespace lanner {
 
+namespace {
+
+/// Each class has an equal part of what the network's own packets leave of an input buffer.
+int credits_for_each(const BufferPlan& input, const Blueprint& blueprint) {
+    const BufferPolicy policy = blueprint.design->input_buffer_on(LinkKind::host);
+    auto flits = static_cast<int>(policy.size / blueprint.design->flit_bytes);
+    if (policy.is_per_queue) return flits;
+    if (blueprint.has_control_class()) flits -= input.shares[blueprint.control.lane].reserved;
+    return flits / blueprint.user_classes;
+}
+
+}  // namespace
+
 Endpoints::Endpoints(MerlinFacing& component, const Blueprint& blueprint, int region)
     : component_(component), blueprint_(blueprint) {
     const Netlist& netlist = blueprint.netlist;
-    const auto classes = static_cast<int>(blueprint.classes.size());
+    const auto classes = blueprint.user_classes;
     const int flit_bytes = blueprint.design->flit_bytes;
-    const auto credits =
-        static_cast<int>(blueprint.design->input_buffer.size / flit_bytes / classes);
     for (int number = 0; number < static_cast<int>(blueprint.endpoints.size()); ++number) {
         const NodeId node = netlist.switches() + blueprint.endpoints[number];
         if (netlist.region(node) != region) continue;
         const Netlist::Plug& plug = netlist.plug(node, 0);
+        const int credits = credits_for_each(blueprint.plan(node, 0).downstream, blueprint);
         const Time grain = component.timebase().grain();
         const Time latency = std::max(grain, netlist.cable(plug).latency - grain);
         notice_ = std::min(notice_, latency);

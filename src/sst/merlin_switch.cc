@@ -119,7 +119,7 @@ void MerlinSwitch::register_counters() {
     if (settings_.discipline->make()->stalls() == nullptr) return;
     for (int index = 0; index < settings_.ports; ++index) {
         for (const TrafficClass& counted : settings_.classes) {
-            counters_.emplace_back([&](const char* name) {
+            counters_.emplace_back(arbiter_counters, [&](const char* name) {
                 return registerStatistic<std::uint64_t>(name,
                                                         concat("port", index, "_", counted.name));
             });
@@ -141,7 +141,9 @@ PortPlan MerlinSwitch::plan(int index) {
     PortPlan plan;
     plan.link = {outside, index, port(index).bandwidth()};
     plan.link.channels = to_nic(index) ? 1 : numbering_.channels();
+    plan.link.kind = to_nic(index) ? LinkKind::host : LinkKind::local;
     const std::size_t queues = settings_.classes.size() * plan.link.channels;
+    plan.input = BufferPlan::fixed(std::vector<int>(queues, port(index).offer().credits));
     plan.own = BufferPlan::fixed(std::vector<int>(queues, output_buffer_.flits));
     std::vector<int> credits(queues);
     for (int queue = 0; queue < port(index).offer().queues; ++queue) {
@@ -257,7 +259,7 @@ void MerlinSwitch::route_untimed(int index, SST::Event* event) {
         SST_ELI_DOCUMENT_PORTS({"port%(num_ports)d",                                        \
                                 "To a NIC or a router, as the topology says",               \
                                 {}})                                                        \
-        SST_ELI_DOCUMENT_STATISTICS(LANNER_PACKET_STATISTICS, LANNER_COUNTER_STATISTICS)    \
+        LANNER_ELI_STATISTICS(arbiter_counters, LANNER_PACKET_STATISTICS)                   \
         SST_ELI_DOCUMENT_SUBCOMPONENT_SLOTS({"topology", "Routes the packets",              \
                                              "SST::Merlin::Topology"})                      \
         Class(SST::ComponentId_t id, SST::Params& params)                                   \
@@ -268,5 +270,7 @@ LANNER_SWITCH_COMPONENT(InfiniBandComponent, "infiniband",
                         "An InfiniBand switch, in place of merlin.hr_router");
 LANNER_SWITCH_COMPONENT(OmniPathComponent, "omnipath",
                         "An Omni-Path switch, in place of merlin.hr_router");
+LANNER_SWITCH_COMPONENT(EthernetComponent, "ethernet",
+                        "An Ethernet switch on Merlin's credits, in place of merlin.hr_router");
 
 }  // namespace lanner

@@ -105,7 +105,7 @@ void Nic::register_statistics(int classes) {
         };
         statistics_.push_back({counter("sent_bytes"), counter("received_bytes"),
                                counter("packet_latency"), counter("early_bytes"),
-                               CounterStatistics(counter)});
+                               CounterStatistics(arbiter_counters, counter)});
     }
 }
 

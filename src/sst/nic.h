@@ -26,12 +26,11 @@ public:
         SST::Interfaces::SimpleNetwork)
     LANNER_ELI_PARAMETERS(parameters(), "arbiter.")
     SST_ELI_DOCUMENT_PORTS({"rtr_port", "To a Lanner switch or region, or an hr_router", {}})
-    SST_ELI_DOCUMENT_STATISTICS(
-        {"sent_bytes", "Each packet that leaves, by class", "bytes", 1},
+    LANNER_ELI_STATISTICS(
+        arbiter_counters, {"sent_bytes", "Each packet that leaves, by class", "bytes", 1},
         {"received_bytes", "Each packet that is passed to the owner, by class", "bytes", 1},
         {"packet_latency", "From a Lanner NIC's send() until then, by class", "ps", 1},
-        {"early_bytes", "Each packet that had to wait for an earlier one, by class", "bytes", 1},
-        LANNER_COUNTER_STATISTICS)
+        {"early_bytes", "Each packet that had to wait for an earlier one, by class", "bytes", 1})
 
     Nic(SST::ComponentId_t id, SST::Params& params, int logical_vns);
 

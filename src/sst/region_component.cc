@@ -37,8 +37,8 @@ public:
     LANNER_ELI_PARAMETERS(parameters())
     SST_ELI_DOCUMENT_PORTS({"region%d", "To the region of that index", {"lanner.Batch"}},
                            {"endpoint%d", "To the NIC of the SST endpoint of that number", {}})
-    SST_ELI_DOCUMENT_STATISTICS(
-        LANNER_PACKET_STATISTICS, LANNER_COUNTER_STATISTICS,
+    LANNER_ELI_STATISTICS(
+        counter_infos.size(), LANNER_PACKET_STATISTICS,
         {"job_bytes",
          "What each of the experiment's jobs delivered here, by class; added at the end", "bytes",
          1},
@@ -85,7 +85,7 @@ private:
 
     void add_counters() {
         for (int level = 0; level < static_cast<int>(counters_.size()); ++level) {
-            for (std::size_t index = 0; index < counter_names.size(); ++index) {
+            for (std::size_t index = 0; index < counter_infos.size(); ++index) {
                 const auto counter = static_cast<Counter>(index);
                 region_->logbook()
                     .total(counter, level)
@@ -119,7 +119,7 @@ private:
         }
         register_statistics(blueprint_->classes);
         for (const TrafficClass& counted : blueprint_->classes) {
-            counters_.emplace_back([&](const char* name) {
+            counters_.emplace_back(counter_infos.size(), [&](const char* name) {
                 return registerStatistic<std::uint64_t>(name, counted.name);
             });
             job_bytes_.push_back(registerStatistic<std::uint64_t>("job_bytes", counted.name));
@@ -152,7 +152,7 @@ private:
         batch.events.push_back(event);
         if (event.kind != EventKind::packet) return;
         batch.packets.push_back(*event.packet);
-        net_exports_ += event.packet->is_foreign ? 0 : 1;
+        net_exports_ += event.packet->is_tallied() ? 1 : 0;
         if (event.packet->is_foreign) {
             batch.cargo.push_back(static_cast<merlin::RtrEvent*>(event.packet->cargo));
         } else if (Envelope* const envelope = event.packet->envelope()) {
@@ -177,7 +177,7 @@ private:
         for (Event event : batch->events) {
             if (event.kind == EventKind::packet) {
                 *(event.packet = kernel().packets().take()) = *packet++;
-                net_exports_ -= event.packet->is_foreign ? 0 : 1;
+                net_exports_ -= event.packet->is_tallied() ? 1 : 0;
                 if (event.packet->is_foreign) {
                     event.packet->cargo = std::exchange(*cargo++, nullptr);
                 } else if (event.packet->cargo != nullptr) {

@@ -46,6 +46,7 @@ Parameters SwitchSettings::parameters(const SwitchModel& model) {
     };
     for (Parameter parameter : model.info.parameters) {
         if (std::string(parameter.name) == "credit_return") parameter.fallback = "head";
+        if (std::string(parameter.name) == "flow_control") parameter.fallback = "credit";
         if (!is_about_sharing(parameter.name)) all.push_back(parameter);
     }
     return all;
@@ -60,6 +61,11 @@ SwitchSettings::SwitchSettings(const SwitchModel& model, Settings given)
     classes = classes_of_vns(settings_, static_cast<int>(params().integer("num_vns")));
     translate();
     design = model.configure(Params(settings_, "", model.info.parameters), classes);
+    if (design->pause) {
+        throw InputError("flow_control",
+                         "Merlin's links have credits and no pause frames; remove "
+                         "it, or run an experiment by ExperimentTopology");
+    }
     discipline = configure(arbiter_models(), settings_, "arbiter.", classes);
 
     for (int port = 0; port < ports; ++port) {
@@ -81,6 +87,7 @@ void SwitchSettings::translate() {
             throw InputError(merlins, "and ", ours, " set the same thing; remove one");
     }
     settings_.emplace("credit_return", params().text("credit_return"));
+    settings_.emplace("flow_control", "credit");
     if (given("flit_size")) settings_["flit"] = concat(params().integer("flit_size"), "B");
     if (given("xbar_bw"))
         settings_["speedup"] = std::to_string(params().number("xbar_bw") / bandwidth);
@@ -96,15 +103,15 @@ void SwitchSettings::translate() {
         "ps");
 }
 
-SwitchSettings::Buffer SwitchSettings::buffer(const char* per_vc, const char* per_port,
+SwitchSettings::Buffer SwitchSettings::buffer(const char* per_vc, const BufferPolicy& own,
                                               int vcs) const {
     const bool is_per_vc = params().has(per_vc);
     const std::int64_t bytes =
-        is_per_vc ? params().integer(per_vc) : params().integer(per_port) / vcs;
+        is_per_vc ? params().integer(per_vc) : own.size / (own.is_per_queue ? 1 : vcs);
     // Merlin rounds to the nearest flit.
     const std::int64_t flits =
         (bytes + (is_per_vc ? design->flit_bytes / 2 : 0)) / design->flit_bytes;
-    return {static_cast<int>(flits), is_per_vc ? per_vc : per_port};
+    return {static_cast<int>(flits), is_per_vc ? per_vc : own.key.c_str()};
 }
 
 }  // namespace lanner

@@ -16,8 +16,12 @@ public:
 
     SwitchSettings(const SwitchModel& model, Settings given);
 
-    Buffer input_buffer(int vcs) const { return buffer("input_buf_size", "input_buffer", vcs); }
-    Buffer output_buffer(int vcs) const { return buffer("output_buf_size", "output_buffer", vcs); }
+    Buffer input_buffer(int vcs) const {
+        return buffer("input_buf_size", design->input_buffer, vcs);
+    }
+    Buffer output_buffer(int vcs) const {
+        return buffer("output_buf_size", design->output_buffer, vcs);
+    }
 
     int id;
     int ports;
@@ -29,7 +33,7 @@ public:
 
 private:
     void translate();
-    Buffer buffer(const char* per_vc, const char* per_port, int vcs) const;
+    Buffer buffer(const char* per_vc, const BufferPolicy& own, int vcs) const;
     Params params() const { return {settings_, "", declared_}; }
 
     Parameters declared_;

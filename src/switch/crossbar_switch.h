@@ -24,8 +24,10 @@ public:
             }
         }
         allocator_.allocate(now);
+        fabric().after_allocation(now);
         to_transmit_.drain([&](int port) {
             ports_[port].transmit(now, [&](const Packet& packet) {
+                fabric().leaving(port, packet, now);
                 if (observer_ != nullptr) observer_->changed(port, packet, -packet.flits);
                 if (load_ != nullptr)
                     load_->sent(port, ports_[port].queue_on_link(packet), packet.flits);
@@ -105,6 +107,26 @@ protected:
         if (observer_ != nullptr) observer_->changed(to.port, *packet, packet->flits);
     }
 
+    /// Routes a packet of the switch's own into an output buffer. Returns whether it had room.
+    bool originate(Packet* packet, Time now) {
+        const Hop hop = router_->route(*packet, 0);
+        packet->channel = static_cast<std::uint8_t>(hop.channel);
+        const int queue = ports_[hop.port].queue_on_link(*packet);
+        if (!ports_[hop.port].admits(queue, packet->flits, now)) return false;
+        if (load_ != nullptr) load_->routed(hop.port, queue, packet->flits);
+        enter_output({static_cast<std::uint16_t>(hop.port), static_cast<std::uint16_t>(queue)},
+                     packet, now);
+        return true;
+    }
+
+    Router& router() { return *router_; }
+
+    // A fabric that watches its packets replaces these three.
+
+    static bool accepts(Terminal /*at*/, Packet& /*packet*/, Time /*now*/) { return true; }
+    static void after_allocation(Time /*now*/) {}
+    static void leaving(int /*port*/, const Packet& /*packet*/, Time /*now*/) {}
+
     // A fabric with inner terminals extends these four.
 
     bool admits(Terminal to, int flits, Time now) {
@@ -151,7 +173,8 @@ private:
                 break;
             case EventKind::packet:
                 event.packet->tail = now + ports_[event.port].wire_time(event.packet->flits);
-                allocator_.enqueue({event.port, event.queue}, event.packet);
+                if (fabric().accepts({event.port, event.queue}, *event.packet, now))
+                    allocator_.enqueue({event.port, event.queue}, event.packet);
                 break;
             case EventKind::link_alarm:
                 to_transmit_.add(event.port);

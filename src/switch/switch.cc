@@ -6,7 +6,8 @@ namespace lanner {
 namespace {
 
 BufferPolicy buffer_policy(const Params& params, const std::string& name) {
-    BufferPolicy policy{params.key(name), params.key(""), params.integer(name),
+    BufferPolicy policy{params.key(name), params.key(""),
+                        params.has(name) ? params.integer(name) : 0,
                         params.choice("buffer_sharing") == "dynamic"};
     for (const char* const bound : {"lane_min", "lane_max"}) {
         if (params.has(bound) && !policy.dynamic) {
@@ -26,7 +27,7 @@ BufferPolicy buffer_policy(const Params& params, const std::string& name) {
 }  // namespace
 
 // Each name is a function, defined in the file of that name, that returns its model.
-#define LANNER_SWITCHES infiniband(), omnipath()
+#define LANNER_SWITCHES infiniband(), omnipath(), ethernet()
 
 SwitchModel LANNER_SWITCHES;
 
@@ -35,7 +36,8 @@ const std::vector<SwitchModel>& switch_models() {
     return models;
 }
 
-Parameters SwitchDesign::parameters_and(const Parameters& own) {
+Parameters SwitchDesign::parameters_and(const Parameters& own,
+                                        const std::map<std::string, const char*>& defaults) {
     Parameters all = {
         {"flit", Unit::size, "64B", "1B..1KiB",
          "The unit of link time and of credits. Packets are padded to whole flits."},
@@ -61,8 +63,11 @@ Parameters SwitchDesign::parameters_and(const Parameters& own) {
         {"lane_max", Unit::size, "", "1B..1GiB",
          "The most that a lane may take of a shared buffer. Unset, all that is not reserved."},
     };
-    all.insert(all.end(), own.begin(), own.end());
-    return all;
+    for (Parameter& parameter : all) {
+        const auto other = defaults.find(parameter.name);
+        if (other != defaults.end()) parameter.fallback = other->second;
+    }
+    return joined({all, own});
 }
 
 SwitchDesign::SwitchDesign(const Params& params, LaneMap lane_map)

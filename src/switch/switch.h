@@ -30,13 +30,19 @@ struct SwitchSite {
     OccupancyObserver* observer = nullptr;
     /// The rate that the switch is built for, if its links may all be slower.
     double nominal_bandwidth = 0;
+    std::uint64_t seed = 0;
+    /// Whether anything reacts to congestion notices, and whether the NICs do.
+    bool sends_notices = false;
+    bool hosts_react = false;
 };
 
 /// A configured architecture. It must outlive its switches.
 class SwitchDesign {
 public:
     /// The parameters that this class reads, for an architecture to add its own to.
-    static Parameters parameters_and(const Parameters& own);
+    /// `defaults` replace those of the common ones; its values are literals.
+    static Parameters parameters_and(const Parameters& own,
+                                     const std::map<std::string, const char*>& defaults = {});
 
     SwitchDesign(const Params& params, LaneMap lane_map);
     virtual ~SwitchDesign() = default;
@@ -62,7 +68,13 @@ public:
     virtual LaneMap nic_lanes() const { return lanes.without_exceptions(); }
 
     /// The parameter that maps classes to lanes.
-    virtual const char* lanes_key() const = 0;
+    virtual const char* lanes_key() const { return "classes"; }
+
+    virtual BufferPolicy input_buffer_on(LinkKind /*kind*/) const { return input_buffer; }
+    virtual BufferPolicy output_buffer_on(LinkKind /*kind*/) const { return output_buffer; }
+
+    /// The length of a congestion notice beside these classes; zero if it cannot send any.
+    virtual int notice_bytes(const TrafficClasses& /*classes*/) const { return 0; }
 
     int flit_bytes;
     /// The three parts of the latency: before allocation, in the crossbar, after the arbiter.
@@ -74,6 +86,8 @@ public:
     BufferPolicy input_buffer;
     BufferPolicy output_buffer;
     LaneMap lanes;
+    /// Unset where links have credits.
+    std::optional<PausePolicy> pause;
 };
 
 using SwitchModel = Model<SwitchDesign, TrafficClasses>;

@@ -104,12 +104,12 @@ private:
 /// Uniform over the targets in the next group that has any.
 class NextGroup final : public Pattern {
 public:
-    NextGroup(const Params& params, Parties parties, std::uint32_t hosts_per_group)
+    NextGroup(const Params& params, const char* key, Parties parties, std::uint32_t hosts_per_group)
         : parties_(std::move(parties)), hosts_per_group_(hosts_per_group) {
         for (const HostId target : parties_.targets)
             groups_[target / hosts_per_group].push_back(target);
         if (groups_.size() < 2) {
-            params.refuse("pattern",
+            params.refuse(key,
                           "\"adversarial\" needs targets in two groups or more; use a "
                           "larger network, more hosts or another pattern");
         }
@@ -157,9 +157,9 @@ std::size_t reversed_bits(std::size_t rank, std::size_t ranks) {
     return reversed;
 }
 
-std::unique_ptr<Pattern> one_to_one(const Params& params, const Parties& parties,
+std::unique_ptr<Pattern> one_to_one(const Params& params, const char* key, const Parties& parties,
                                     std::uint64_t seed) {
-    const std::string name = params.text("pattern");
+    const std::string name = params.text(key);
     const std::size_t ranks = parties.hosts.size();
     if (parties.targets.size() != ranks) {
         params.refuse("targets", "\"", name, "\" needs as many targets as hosts; list ", ranks,
@@ -170,7 +170,7 @@ std::unique_ptr<Pattern> one_to_one(const Params& params, const Parties& parties
             Parties{parties.hosts, permuted(parties, seed), parties.include_self});
     }
     if ((ranks & (ranks - 1)) != 0) {
-        params.refuse("pattern", "\"", name, "\" needs a power of two of hosts, not ", ranks,
+        params.refuse(key, "\"", name, "\" needs a power of two of hosts, not ", ranks,
                       "; set size = ", std::size_t{1} << highest_bit(ranks));
     }
     return paired(parties, [&](std::size_t rank) {
@@ -200,8 +200,8 @@ std::unique_ptr<Pattern> incast(const Params& params, Parties parties) {
 
 }  // namespace
 
-std::unique_ptr<Pattern> make_pattern(const Params& params, const JobSite& site) {
-    const std::string name = params.choice("pattern");
+std::unique_ptr<Pattern> make_pattern(const Params& params, const char* key, const JobSite& site) {
+    const std::string name = params.choice(key);
     const Parties parties{site.hosts,
                           params.has("targets")
                               ? parse_ranges(params.key("targets"), params.text("targets"))
@@ -216,9 +216,9 @@ std::unique_ptr<Pattern> make_pattern(const Params& params, const JobSite& site)
                                        params.number("hot_size"));
     }
     if (name == "adversarial")
-        return std::make_unique<NextGroup>(params, parties, site.hosts_per_group);
+        return std::make_unique<NextGroup>(params, key, parties, site.hosts_per_group);
     if (name == "incast") return incast(params, parties);
-    if (name != "fixed") return one_to_one(params, parties, site.seed);
+    if (name != "fixed") return one_to_one(params, key, parties, site.seed);
     if (!params.has("targets")) params.refuse("targets", "is required by the pattern \"fixed\"");
     return paired(parties,
                   [&](std::size_t rank) { return parties.targets[rank % parties.targets.size()]; });

@@ -17,6 +17,7 @@ public:
     virtual HostId destination(std::uint32_t rank, std::uint64_t nth, Random& random) const = 0;
 };
 
-std::unique_ptr<Pattern> make_pattern(const Params& params, const JobSite& site);
+/// The one that the parameter `key` names.
+std::unique_ptr<Pattern> make_pattern(const Params& params, const char* key, const JobSite& site);
 
 }  // namespace lanner

@@ -16,7 +16,10 @@ Process process_of(const std::string& arrivals) {
 class Synthetic final : public Job {
 public:
     Synthetic(const Params& params, const JobSite& site)
-        : pattern(make_pattern(params, site)),
+        : pattern(make_pattern(params, "pattern", site)),
+          later_pattern(params.has("later_pattern") ? make_pattern(params, "later_pattern", site)
+                                                    : nullptr),
+          change_at(params.has("change_at") ? params.integer("change_at") : never),
           process(process_of(params.choice("arrivals"))),
           load(params.number("load")),
           bytes(params.integer("message")),
@@ -33,16 +36,24 @@ public:
         }
         if (load == 0 && messages != endless)
             params.refuse("load", "at 0 the messages are never sent; raise it");
+        if (params.has("later_pattern") != params.has("change_at")) {
+            params.refuse(later_pattern ? "change_at" : "later_pattern",
+                          "is missing; a change of pattern needs both later_pattern and change_at");
+        }
         if (stop <= start) params.refuse("stop", "is not after start; make it later");
     }
 
     bool finite() const override { return messages != endless || stop != never; }
     std::int64_t largest_message() const override { return bytes; }
-    bool sends(std::uint32_t rank) const override { return pattern->sends(rank); }
+    bool sends(std::uint32_t rank) const override {
+        return pattern->sends(rank) || (later_pattern && later_pattern->sends(rank));
+    }
     std::vector<int> levels() const override { return {level}; }
     void install(std::uint32_t rank, const HostSite& site) const override;
 
     std::unique_ptr<Pattern> pattern;
+    std::unique_ptr<Pattern> later_pattern;
+    Time change_at;
     Process process;
     double load;
     std::int64_t bytes;
@@ -81,9 +92,21 @@ public:
 private:
     void begin_burst() {
         next_time_ = job_.start + arrivals_.next();
-        if (next_time_ >= job_.stop) next_time_ = never;
-        destination_ = job_.pattern->destination(rank_, bursts_++, random_);
+        const Pattern* pattern = job_.pattern.get();
+        if (job_.later_pattern) pattern = pattern_after_silence();
+        if (next_time_ >= job_.stop || pattern == nullptr) {
+            next_time_ = never;
+            return;
+        }
+        destination_ = pattern->destination(rank_, bursts_++, random_);
         left_in_burst_ = job_.burst;
+    }
+
+    /// Skips the time in which the rank has nobody to send to. Null if that lasts for ever.
+    const Pattern* pattern_after_silence() {
+        if (next_time_ < job_.change_at && job_.pattern->sends(rank_)) return job_.pattern.get();
+        while (next_time_ < job_.change_at) next_time_ = job_.start + arrivals_.next();
+        return job_.later_pattern->sends(rank_) ? job_.later_pattern.get() : nullptr;
     }
 
     const Synthetic& job_;
@@ -105,13 +128,16 @@ void Synthetic::install(std::uint32_t rank, const HostSite& site) const {
 }  // namespace
 
 JobModel synthetic() {
+    const char* const patterns =
+        "uniform|fixed|connections|permutation|bit_reversal|bit_complement|adversarial|hot_region|"
+        "incast";
     return {
         {"synthetic",
          "Messages of one size, by a pattern of destinations and a process of arrivals.",
-         {{"pattern", Unit::choice, "uniform",
-           "uniform|fixed|connections|permutation|bit_reversal|bit_complement|adversarial|hot_"
-           "region|incast",
-           "Who sends to whom."},
+         {{"pattern", Unit::choice, "uniform", patterns, "Who sends to whom."},
+          {"later_pattern", Unit::choice, "", patterns,
+           "Takes its place for messages created from change_at on."},
+          {"change_at", Unit::time, "", "0ps..10000s", "When the pattern changes."},
           {"targets", Unit::hosts, "", "", "The hosts that receive. Unset, the job's own."},
           {"include_self", Unit::flag, "false", "",
            "Let a host send to itself, through its switch."},

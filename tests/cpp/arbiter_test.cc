@@ -15,7 +15,7 @@ public:
           arbiter_(discipline_->make()),
           everyone_(bit(static_cast<int>(flits.size())) - 1) {
         for (std::size_t index = 0; index < flits.size(); ++index)
-            contenders_.heads[index] = {flits[index] * 64, flits[index]};
+            contenders_.heads[index] = {flits[index] * 64, flits[index], flits[index]};
     }
 
     int pick(Mask ready) {

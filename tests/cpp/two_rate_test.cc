@@ -60,8 +60,8 @@ TEST(TwoRate, FollowsGivenPriorities) {
 TEST(TwoRate, ABusyClassGetsItsAssuredRateToWithinABucket) {
     for (std::uint64_t seed = 0; seed < 300; ++seed) {
         Random random(seed, 0, Purpose::arrivals);
-        const std::size_t classes = 2 + random.below(3);
-        const int depth = 4 + static_cast<int>(random.below(8));
+        const std::size_t classes = 2 + random.below(7);
+        const int depth = static_cast<int>(std::max<std::size_t>(4, classes) + random.below(4));
         std::vector<double> rates;
         std::vector<Time> times;
         std::string assured;

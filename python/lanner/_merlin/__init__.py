@@ -2,12 +2,13 @@
 
 from lanner._merlin.arbiter import Arbiter
 from lanner._merlin.nic import LannerNIC
-from lanner._merlin.switch import InfiniBandSwitch, OmniPathSwitch
+from lanner._merlin.switch import EthernetSwitch, InfiniBandSwitch, OmniPathSwitch
 from lanner._merlin.topology import ExperimentTopology
 from lanner._sst_graph import build_in_sst
 
 __all__ = [
     "Arbiter",
+    "EthernetSwitch",
     "ExperimentTopology",
     "InfiniBandSwitch",
     "LannerNIC",

@@ -95,3 +95,9 @@ class OmniPathSwitch(_Switch):
     """Lanner's Omni-Path switch, in place of hr_router. xbar_bw is the rate within an MPort."""
 
     _kind = "omnipath"
+
+
+class EthernetSwitch(_Switch):
+    """Lanner's Ethernet switch, in place of hr_router. Merlin's links keep their credits."""
+
+    _kind = "ethernet"

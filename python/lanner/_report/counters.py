@@ -1,4 +1,4 @@
-"""The network's own counters over time."""
+"""The network's own counters and gauges over time."""
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -7,6 +7,7 @@ from lanner._report.style import add_legend, line_style, time_axis
 from lanner._result import Result
 
 _PER_ROW = 3
+_MOST_LINES = 16
 
 
 def counters_over_time(result: Result) -> Figure:
@@ -27,6 +28,30 @@ def counters_over_time(result: Result) -> Figure:
         time_axis(axes, result.summary["end_ns"], ticks=9 // columns)
     shown = [name for name in classes if name in handles]
     add_legend(figure, [handles[name] for name in shown], shown)
+    return figure
+
+
+def gauges_over_time(result: Result, name: str) -> Figure:
+    """Each port's or switch's own line if they are few, else their mean and their highest."""
+    table = result.gauges[result.gauges["gauge"] == name]
+    lines = table.pivot_table("mean", "start_ns", ["node", "port"], sort=False).sort_index()
+    if len(lines.columns) > _MOST_LINES:
+        lines = lines.agg(["mean", "max", "min"], axis=1)
+    else:
+        labels = [
+            node if port < 0 else f"{node} port {port}" for node, port in lines.columns.to_list()
+        ]
+        lines = lines.set_axis(labels, axis=1)
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    axes = figure.subplots()
+    edges = [*lines.index, table["end_ns"].max()]
+    handles = [
+        axes.stairs(lines[label].to_numpy(), edges, baseline=None, **line_style(series))
+        for series, label in enumerate(lines)
+    ]
+    axes.set(ylabel=name, ylim=(-0.02, 1.05))
+    time_axis(axes, edges[-1])
+    add_legend(figure, handles, list(lines.columns))
     return figure
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from lanner import _overview
-from lanner._report.counters import counters_over_time, has_counters
+from lanner._report.counters import counters_over_time, gauges_over_time, has_counters
 from lanner._report.page import Page
 from lanner._report.style import add_legend, line_style, nanoseconds_axis, plotting, time_axis
 from lanner._result import Result
@@ -46,6 +46,9 @@ def write_report(result: Result, path: Path) -> None:
             for sentence in summary["advice"]:
                 page.note(sentence)
             page.figure(counters_over_time(result))
+        for name in result.gauges["gauge"].unique():
+            page.heading(f"{name.capitalize()} over time")
+            page.figure(gauges_over_time(result, name))
         page.heading("The busiest links")
         page.figure(_busiest_links(result.ports))
     page.listing(
@@ -115,5 +118,5 @@ def _busiest_links(ports: pd.DataFrame) -> Figure:
     axes.set(xlabel="share of the measured window", xlim=(0, 1))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y", visible=False)
-    add_legend(figure, [sending, blocked], ["sending", "without credit"])
+    add_legend(figure, [sending, blocked], ["sending", "paused or without credit"])
     return figure

@@ -14,11 +14,14 @@ from lanner._report.page import Page
 from lanner._report.style import plotting
 from lanner._studies.base import SCALES, Claim, Study
 from lanner._studies.ib_opa_dtable import IbOpaDtable
+from lanner._studies.qcn_switch import QcnSwitch
 from lanner._studies.two_rate_qos import TwoRateQos
 from lanner._tidy import over_seeds, tidy
 from lanner._values import choose
 
-STUDIES: dict[str, type[Study]] = {study.name: study for study in (IbOpaDtable, TwoRateQos)}
+STUDIES: dict[str, type[Study]] = {
+    study.name: study for study in (IbOpaDtable, TwoRateQos, QcnSwitch)
+}
 VERDICTS = {True: "holds", False: "missed", None: "not judged"}
 
 

@@ -28,7 +28,7 @@ class Dragonfly(Topology):
             ),
         ),
     )
-    routings = ("minimal", "valiant", "ugal", "piggyback", "par")
+    routings = ("minimal", "valiant", "ugal", "piggyback", "par", "qcn")
 
     def measure(self) -> None:
         self.hosts_per_switch = int(self.values["hosts_per_switch"])
