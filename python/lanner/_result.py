@@ -48,8 +48,10 @@ class Result:
         from_hosts = self.ports[
             (self.ports["link"] == "host") & ~self.ports["node"].str.startswith("switch ")
         ]
-        injected = from_hosts.groupby("peer", sort=False)["utilisation"]
-        return injected.agg(hosts="size", injected="mean").rename_axis("switch")
+        groups = from_hosts.groupby("peer", sort=False)
+        return groups.agg(hosts=("port", "size"), injected=("utilisation", "mean")).rename_axis(
+            "switch"
+        )
 
     @property
     def status(self) -> str:

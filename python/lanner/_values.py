@@ -99,7 +99,7 @@ def _with_dotted_keys(
 ) -> dict[str, Any]:
     """A parameter such as stash.use sits in a table of its own."""
     groups = {name.partition(".")[0] for name in names if "." in name}
-    dotted = {}
+    dotted: dict[str, Any] = {}
     for name, value in table.items():
         if name in groups:
             dotted |= {f"{name}.{k}": v for k, v in require_table(prefix + name, value).items()}

@@ -199,10 +199,6 @@ Hop MerlinSwitch::route(const Packet& packet, int input) {
         throw InputError(concat("port", output), "has no link, but endpoint ",
                          event.getTrustedSrc(), " sends through it to endpoint ", event.getDest());
     }
-    if (to_nic(output) && port(output).offer().id != event.getDest()) {
-        throw InputError("destination", "endpoint ", event.getTrustedSrc(), " sends to endpoint ",
-                         event.getDest(), ", which does not exist");
-    }
     if (packet.flits > smallest_buffer_.flits) {
         port(output).refuse_size(event, smallest_buffer_.flits, smallest_buffer_.key, "");
     }

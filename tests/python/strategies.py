@@ -92,6 +92,46 @@ def switches(classes):
     )
 
 
+ETHERNETS = st.fixed_dictionaries(
+    {
+        "kind": st.just("ethernet"),
+        "latency": pick(["3ns", "40ns"]),
+        "speedup": pick([1, 2]),
+        "flow_control": pick(["pause", "credit"]),
+        "transit_queue": st.just("10kB"),
+        "injection_queue": st.just("10kB"),
+        "sampling": pick(["input", "output"]),
+        "equilibrium": pick([0.02, 0.2]),
+        "sample_packets": pick([1, 20]),
+    }
+)
+QCNS = st.fixed_dictionaries(
+    {"kind": st.just("qcn"), "trace": st.just(0)},
+    optional={
+        "feedback_comparison": st.just(False),
+        "source_processing": st.just(True),
+        "feedback_half_life": st.just("100ns"),
+    },
+)
+
+
+@st.composite
+def fabrics(draw, topology, classes):
+    """Routing, switch and NIC that suit each other."""
+    routing, switch = draw(routings(topology, classes)), draw(switches(classes) | ETHERNETS)
+    nic = {"mtu": "256B", "header": draw(pick(["0B", "20B"]))}
+    if switch["kind"] == "ethernet":
+        if topology["kind"] == "dragonfly" and draw(st.booleans()):
+            routing = draw(QCNS)
+        if "piggyback" in str(routing):
+            switch |= {"flow_control": "credit"}
+        nic["qcn"] = {"react": draw(st.booleans()), "least_rate": "1Gb/s"}
+    elif "kind" in routing:
+        switch |= dict.fromkeys(["input_buffer", "output_buffer"], "8KiB")
+        switch |= {"centre_buffer": "32KiB"} if "centre_buffer" in switch else {}
+    return {"routing": routing, "switch": switch, "nic": nic}
+
+
 def jobs(names, finite):
     return st.fixed_dictionaries(
         {
@@ -117,20 +157,14 @@ def experiments(draw, finite=None):
         }
     )
     topology = draw(TOPOLOGIES)
-    routing, switch = draw(routings(topology, len(names))), draw(switches(len(names)))
-    if "kind" in routing:
-        switch = switch | dict.fromkeys(["input_buffer", "output_buffer"], "8KiB")
-        switch |= {"centre_buffer": "32KiB"} if "centre_buffer" in switch else {}
     return lanner.Experiment(
         {
             "seed": draw(st.integers(0, 99)),
             "classes": names,
             "run": {} if finite else {"warmup": "500ns", "duration": "2us"},
             "topology": topology,
-            "routing": routing,
+            **draw(fabrics(topology, len(names))),
             "links": {kind: draw(link) for kind in ("host", "local", "global")},
-            "switch": switch,
-            "nic": {"mtu": "256B", "header": draw(pick(["0B", "20B"]))},
             "arbiter": draw(arbiters(len(names))),
             "job": {f"j{n}": draw(jobs(names, finite)) for n in range(draw(st.integers(1, 3)))},
         }

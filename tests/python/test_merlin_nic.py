@@ -131,7 +131,7 @@ def test_endpoints_and_jobs_share_an_experiment_on_any_number_of_regions(nic):
     [
         ({"nic_kind": "lanner"}, -5),
         ({"nic_kind": "lanner", "remap": True}, 4),
-        ({"topology": ["topoTorus", {"shape": "4", "width": "1", "local_ports": 1}]}, 5),
+        ({}, 9),
     ],
 )
 def test_a_packet_for_nobody_is_refused(given, target):

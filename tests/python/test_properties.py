@@ -11,7 +11,7 @@ from strategies import experiments
 
 def assert_same(one, other):
     assert one.summary | {"engine": ""} == other.summary | {"engine": ""}
-    for table in ("ports", "timeline", "latency", "counters", "stalls"):
+    for table in ("ports", "timeline", "latency", "counters", "stalls", "gauges"):
         assert getattr(one, table).equals(getattr(other, table)), table
 
 
@@ -49,8 +49,17 @@ def test_threads_under_sst_change_nothing(described):
 
 
 RATED = {"classes": ["p", "q"], "arbiter": {"kind": "two_rate", "assured": 0.2, "peak": 0.3}}
+QUEUES = {"transit_queue": "12kB", "injection_queue": "12kB", "sample_tick": "1ns"}
+ETHERNET = RATED | {"switch": {"kind": "ethernet", "latency": "20ns", **QUEUES}}
 MODELS = {
     **{kind: RATED | {"routing.kind": kind} for kind in ("valiant", "ugal", "piggyback", "par")},
+    "qcn": ETHERNET | {"routing": {"kind": "qcn", "trace": "all"}},
+    "qcn at inputs": ETHERNET
+    | {
+        "routing": {"kind": "qcn", "source_processing": True},
+        "switch.sampling": "input",
+        "nic.qcn.react": True,
+    },
     "par6": RATED | {"routing": {"kind": "par", "local_detours": True}},
 }
 

@@ -10,6 +10,7 @@ from helpers import command
 # Those that a small network can show.
 HOLD = {
     "ib-opa-dtable": (5, ["A1"]),
+    "qcn-switch": (10, ["C1", "C2"]),
     "two-rate-qos": (5, ["B1", "B3", "B4", "B5"]),
 }
 

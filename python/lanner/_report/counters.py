@@ -34,14 +34,12 @@ def counters_over_time(result: Result) -> Figure:
 def gauges_over_time(result: Result, name: str) -> Figure:
     """Each port's or switch's own line if they are few, else their mean and their highest."""
     table = result.gauges[result.gauges["gauge"] == name]
-    lines = table.pivot_table("mean", "start_ns", ["node", "port"], sort=False).sort_index()
+    labels = table["node"].where(
+        table["port"] < 0, table["node"] + " port " + table["port"].astype(str)
+    )
+    lines = table.assign(label=labels).pivot_table("mean", "start_ns", "label", sort=False)
     if len(lines.columns) > _MOST_LINES:
         lines = lines.agg(["mean", "max", "min"], axis=1)
-    else:
-        labels = [
-            node if port < 0 else f"{node} port {port}" for node, port in lines.columns.to_list()
-        ]
-        lines = lines.set_axis(labels, axis=1)
     figure = Figure(figsize=(9, 3.2), layout="constrained")
     axes = figure.subplots()
     edges = [*lines.index, table["end_ns"].max()]

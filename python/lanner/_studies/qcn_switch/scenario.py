@@ -109,13 +109,15 @@ def settings(point: Point, global_links: int) -> dict[str, Any]:
 
 def _length_us(point: Point, global_links: int) -> tuple[int, int]:
     """Warm-up and window. Notices reach a group's switches one by one, so they set the pace."""
-    learning = 60 * global_links**2 // BIN_US * BIN_US + 200
+    learning = 300 * global_links
     if point.traffic == f"{UN} to {ADV}":
         slow = point.routing in ("10% sent", "Lf = 1/128")
         return 100, 2 * learning if slow else learning
     if point.traffic == f"{ADV} to {UN}":
         return learning, 200
-    is_calm = point.load < 0.9 and (point.traffic == UN or point.routing in BASELINES)
-    if is_calm and point.traffic != "hot_region":
+    if point.load < 0.9 and (point.traffic == UN or point.routing in BASELINES):
         return 80, 80
-    return (400, 160) if point.routing in BASELINES else (learning, 400)
+    if point.routing in BASELINES:
+        return 1000 if point.size == "small" else 400, 160
+    # The first notices meet a mean of zero and cut deep. Recovery takes 100 steps of 20 us.
+    return learning if point.traffic == ADV else 3200, 400

@@ -1,0 +1,121 @@
+#include <gtest/gtest.h>
+
+#include "host/reaction_point.h"
+#include "routing/routing.h"
+#include "switch/congestion_point.h"
+
+namespace lanner {
+namespace {
+
+template <class Rules>
+Rules rules_of(const Settings& settings) {
+    return Rules(Params(settings, "", Rules::parameters()));
+}
+
+TEST(CongestionPoint, SamplesEveryFewPacketsAndSaturatesAtTwiceTheEquilibrium) {
+    const auto rules = rules_of<SamplingRules>({{"sample_packets", "10"}, {"sample_tick", "0ns"}});
+    CongestionPoint point(rules, 100);
+    std::vector<int> feedback;
+    for (int packet = 1; packet <= 50; ++packet) {
+        const int value = point.enter(1, rules, packet * second);
+        if (packet % 10 == 0) feedback.push_back(value);
+        EXPECT_TRUE(packet % 10 == 0 || value == 0);
+    }
+    EXPECT_EQ(feedback, (std::vector{0, 0, 31, 63, 63}));
+}
+
+TEST(CongestionPoint, WeighsGrowthAndCountsTicks) {
+    const auto rules = rules_of<SamplingRules>({{"weight", "2"}});
+    CongestionPoint point(rules, 100);
+    EXPECT_EQ(point.enter(10, rules, 98 * rules.tick), 0);
+    // (20 - 20) + 2 x 20, of at most 20 x 5.
+    EXPECT_EQ(point.enter(10, rules, 98 * rules.tick), 63 * 40 / 100);
+}
+
+TEST(ReactionPoint, CutsByTheFeedbackAndRecoversByHalves) {
+    const auto rules = rules_of<ReactionRules>({});
+    ReactionPoint point(rules, 1e10);
+    point.cut(32, 0);
+    EXPECT_EQ(point.rate(), 7.5e9);
+    EXPECT_EQ(point.send(75'000, 0), 80'000 * nanosecond);
+    point.send(75'000, 0);
+    EXPECT_EQ(point.rate(), 8.75e9);
+    point.cut(32, 0);
+    for (int cycle = 0; cycle < 5; ++cycle) point.send(150'000, 0);
+    const double gap = 8.75e9 / 4 / 32;
+    EXPECT_EQ(point.rate(), 8.75e9 - gap);
+    point.send(75'000, 0);
+    EXPECT_EQ(point.rate(), 8.75e9 + (5e6 - gap) / 2);
+    point.send(1, second);
+    EXPECT_EQ(point.rate(), 1e10);
+}
+
+/// Switch 0 of Figure 3's dragonfly: 2 hosts, then 3 local and 2 global ports.
+class QcnSwitchZero {
+public:
+    explicit QcnSwitchZero(Settings settings) {
+        settings.insert({{"kind", "qcn"},
+                         {"topology.hosts_per_switch", "2"},
+                         {"topology.switches_per_group", "4"},
+                         {"topology.global_links_per_switch", "2"},
+                         {"topology.groups", "9"}});
+        routing_ = configure(routing_models(), settings, "", Shape(settings, 1, 1));
+        router_ = routing_->make(0);
+        std::vector<PortPlan> ports(7);
+        for (PortPlan& port : ports) port.link.bandwidth = 1;
+        router_->attach({{}, 0, ports, LaneMap::one_each(1), {}});
+    }
+
+    Router* operator->() { return router_.get(); }
+
+    /// Of packets for the last group, whose minimal port is 4.
+    double minimal_share() {
+        constexpr int packets = 20'000;
+        int minimal = 0;
+        for (int count = 0; count < packets; ++count) {
+            Packet packet{};
+            packet.destination = 71;
+            const int port = router_->route(packet, 1).port;
+            EXPECT_EQ(port, packet.is_misrouted ? 6 : 4);
+            minimal += port == 4 ? 1 : 0;
+        }
+        return static_cast<double>(minimal) / packets;
+    }
+
+private:
+    std::unique_ptr<Routing> routing_;
+    std::unique_ptr<Router> router_;
+};
+
+TEST(QcnSwitch, TheBaseDesignDecreasesByAFactorAndIncreasesByAStep) {
+    QcnSwitchZero router({{"feedback_comparison", "false"}, {"increase", "0.25"}});
+    router->notified(4, 48, 0);
+    EXPECT_NEAR(router.minimal_share(), 0.25, 0.01);
+    router->end_step(0);
+    EXPECT_NEAR(router.minimal_share(), 0.5, 0.01);
+}
+
+// Figure 4: a feedback of 60 among high ones, and alone.
+TEST(QcnSwitch, ComparisonTellsUniformFromAdversarial) {
+    QcnSwitchZero uniform({});
+    for (const int port : {2, 3, 5, 6}) uniform->notified(port, 25, 0);
+    uniform->notified(4, 60, 0);
+    EXPECT_EQ(uniform.minimal_share(), 1);
+
+    QcnSwitchZero adversarial({{"increase", "0.1"}});
+    adversarial->notified(4, 60, 0);
+    EXPECT_NEAR(adversarial.minimal_share(), 1 - 48.0 / 64, 0.01);
+    adversarial->notified(2, 20, 0);
+    adversarial->notified(4, 1, 0);
+    EXPECT_NEAR(adversarial.minimal_share(), 0.35, 0.01);
+}
+
+TEST(QcnSwitch, OldFeedbackFades) {
+    QcnSwitchZero router(Settings{{"feedback_half_life", "1ns"}});
+    for (const int port : {2, 3, 5, 6}) router->notified(port, 25, 0);
+    router->notified(4, 60, 2 * nanosecond);
+    EXPECT_NEAR(router.minimal_share(), 1 - (60 - 17) / 64.0, 0.01);
+}
+
+}  // namespace
+}  // namespace lanner
