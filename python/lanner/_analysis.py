@@ -62,7 +62,8 @@ class Analysis:
                 "hosts": self.setup.topology.hosts,
                 "switches": self.setup.topology.switches,
             },
-            "packets": self._packets(total, dropped=counters["overflows"]),
+            "packets": self._packets(total, counters["overflows"]),
+            **self._stash(),
             "counters": dict(sorted(counters.items())),
             "classes": {
                 name: figures | {"counters": counted[name]}
@@ -117,18 +118,24 @@ class Analysis:
             self._bins(tally), self.setup.time("warmup"), message * burst
         )
 
-    def _packets(self, total: Tally, dropped: int) -> dict[str, int]:
+    def _packets(self, total: Tally, overflows: int) -> dict[str, int]:
         switches = self.setup.topology.switches
         packets = {
             "injected": total.sums["injected"],
             "delivered": total.sums["delivered"],
-            "dropped": dropped,
+            "dropped": total.sums["dropped"] + overflows,
             "in_flight": self.records.in_flight,
             "hops": sum(port.run_packets for port in self.records.ports if port.node < switches),
         }
         if packets["injected"] != packets["delivered"] + packets["dropped"] + packets["in_flight"]:
             raise EngineError(f"packets were lost or doubled, which is a bug in Lanner: {packets}")
         return packets
+
+    def _stash(self) -> dict[str, Any]:
+        if not self.records.stashes:
+            return {}
+        capacities, held = zip(*self.records.stashes, strict=True)
+        return {"stash": {"bytes_per_switch": max(capacities), "held_bytes": sum(held)}}
 
     def _rate(self, size: int, time: int, traffic: Traffic) -> float:
         capacity = self.host_bandwidth * time * len(traffic.senders)
@@ -144,6 +151,7 @@ class Analysis:
             "latency_ns": traffic.tally.latencies.figures_ns(),
             "misrouted": sums["misrouted"] / max(1, sums["accepted_packets"]),
             "messages": sums["messages"],
+            "lost_messages": sums["lost_messages"],
             "bytes": sums["bytes"],
             "collective_messages": sums["collective_messages"],
             "collective_bytes": sums["collective_bytes"],

@@ -82,6 +82,13 @@ LINKS = Model(
     (
         Parameter("bandwidth", "bandwidth", "100Gb/s", "1Mb/s..1000Tb/s", "In each direction."),
         Parameter("latency", "time", "20ns", "1ps..1s", "One way, for packets and credits."),
+        Parameter(
+            "error_rate",
+            "number",
+            "0",
+            "0..0.5",
+            "The chance that a cable between two switches corrupts a data packet.",
+        ),
     ),
 )
 

@@ -54,7 +54,9 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
         blocked = records.ranks[number].explain_blocked()
         if blocked:
             lines += [f"In job {show(job.name)},", *blocked]
-        missing = tally.sums["offered_messages"] - tally.sums["delivered_messages"]
+        if lost := tally.sums["lost_messages"]:
+            lines.append(f"Job {show(job.name)} lost {lost:,} messages to links.error_rate.")
+        missing = tally.sums["offered_messages"] - tally.sums["delivered_messages"] - lost
         if blocked and missing == 0:
             continue
         lines.append(
@@ -78,7 +80,10 @@ def backlog_keeps_growing(bins: Sequence[Bin], warmup: int, burst_bytes: float) 
 
     `burst_bytes` is the most that one host creates at once.
     """
-    backlog = [0, *accumulate(each.offered_bytes - each.accepted_bytes for each in bins)]
+    backlog = [
+        0,
+        *accumulate(each.offered_bytes - each.accepted_bytes - each.dropped_bytes for each in bins),
+    ]
     half = sum(each.start >= warmup for each in bins) // 2
     if half == 0:
         return False

@@ -15,6 +15,8 @@ _GAUGE_FULL = 2**20
 SUMS = (
     "injected",
     "delivered",
+    "dropped",
+    "lost_messages",
     "offered_messages",
     "delivered_messages",
     "messages",
@@ -63,6 +65,7 @@ class Bin(NamedTuple):
     start: int
     offered_bytes: int
     accepted_bytes: int
+    dropped_bytes: int
     messages: int
     packets: int
     misrouted: int
@@ -92,7 +95,7 @@ class Tally:
         return (
             self.finite
             and not sums["open_sources"]
-            and sums["delivered_messages"] == sums["offered_messages"]
+            and sums["delivered_messages"] + sums["lost_messages"] == sums["offered_messages"]
         )
 
 
@@ -112,6 +115,8 @@ class Records:
         """Gauge, node, port, the start of a bin, and the level summed over its picoseconds."""
         self.stalls: list[list[int]] = []
         """Node, port, level, the start of a bin, packets, and the stalls of each colour."""
+        self.stashes: list[list[int]] = []
+        """Each switch's capacity, and what it holds."""
         self.end = 0
         self.in_flight = 0
         for path in paths:
@@ -148,6 +153,8 @@ class Records:
             self.accounts[job, level].add(Tally(counts, latencies, [], last, bool(finite)))
         elif word == "stalls":
             self.stalls.append(numbers)
+        elif word == "stash":
+            self.stashes.append(numbers)
         elif word == "gauge":
             self.gauges.append((text, numbers[0], numbers[1], numbers[2], numbers[3] / _GAUGE_FULL))
         elif word == "count":

@@ -155,7 +155,9 @@ class Setup:
         by_kind = {}
         for kind in LINK_KINDS:
             own = require_table(f"links.{kind}", table.get(kind, {}))
-            by_kind[kind] = self._fill(f"links.{kind}.", {**common, **own}, LINKS.parameters)
+            known = [p for p in LINKS.parameters if kind != "host" or p.name != "error_rate"]
+            inherited = {parameter.name: common[parameter.name] for parameter in known}
+            by_kind[kind] = self._fill(f"links.{kind}.", {**inherited, **own}, known)
         return common | by_kind
 
     def _routing(self, table: Mapping[str, Any]) -> Table:

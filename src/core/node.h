@@ -43,6 +43,8 @@ public:
     virtual void queue(const Place& place, const PacketQueue& packets,
                        std::optional<Wait> wait) = 0;
     virtual void port(NodeId node, int port, const PortCounters& counters) = 0;
+    /// One switch's, in bytes.
+    virtual void stash(std::int64_t capacity, std::int64_t held) = 0;
 };
 
 /// A switch or a host. Nodes affect each other only through events.

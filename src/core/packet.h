@@ -18,7 +18,8 @@ constexpr std::int64_t flits_for(std::int64_t bytes, int flit_bytes) {
 /// One cache line.
 struct alignas(64) Packet {
     /// A notice has its feedback in `message`, and the class that it is about in `job`.
-    enum class Kind : std::uint8_t { data, notice };
+    /// An acknowledgement has there the flits that it answers. A refusal is a negative one.
+    enum class Kind : std::uint8_t { data, notice, acknowledgement, refusal };
 
     Packet* next = nullptr;
     /// The earliest time at which the last flit can leave the queue that holds the packet.
@@ -36,14 +37,15 @@ struct alignas(64) Packet {
     std::uint32_t bytes : 24;
     Kind kind : 2;
     bool is_foreign : 1;
-    /// For a notice: whether it comes from a port to a host.
+    /// ECN's mark and its echo. For a notice: whether it comes from a port to a host.
     bool is_marked : 1;
+    bool is_corrupt : 1;
     /// Whether it has left the minimal path.
     bool is_misrouted : 1;
     std::uint16_t flits = 0;
     std::uint16_t job = 0;
-    /// The port by which it will leave, in a switch of several stages.
-    std::uint16_t output = 0;
+    /// For the switches' own use: the port by which it will leave one, or its copy's ticket.
+    std::uint16_t tag = 0;
     /// One more than the dragonfly group that it is to pass through; zero for none.
     std::uint16_t via = 0;
     /// The service level: the position of the packet's class.
@@ -53,8 +55,8 @@ struct alignas(64) Packet {
     std::uint8_t channel = 0;
 
     bool is_data() const { return kind == Kind::data; }
-    /// Whether it is one of those that a job injected.
-    bool is_tallied() const { return is_data() && !is_foreign; }
+    /// Whether it is one of those that a job injected, or stands for one until that is resent.
+    bool is_tallied() const { return (is_data() || kind == Kind::refusal) && !is_foreign; }
     Envelope* envelope() const { return static_cast<Envelope*>(cargo); }
 };
 

@@ -9,7 +9,15 @@
 
 namespace lanner {
 
-enum class Purpose : std::uint8_t { arrivals, destinations, permutation, routing, sampling };
+enum class Purpose : std::uint8_t {
+    arrivals,
+    destinations,
+    permutation,
+    routing,
+    sampling,
+    errors,
+    layout
+};
 
 /// One random stream. The samplers use only exactly rounded arithmetic, so every platform draws
 /// the same numbers.

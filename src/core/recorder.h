@@ -19,6 +19,15 @@ enum class Counter : std::uint8_t {
     notices,
     dropped_notices,
     rate_cuts,
+    marks,
+    corruptions,
+    acknowledgements,
+    refusals,
+    early_answers,
+    resends,
+    stash_stores,
+    stash_removals,
+    stash_stalls,
 };
 
 struct CounterInfo {
@@ -38,6 +47,15 @@ inline constexpr std::array counter_infos = {
     CounterInfo{"notices", "QCN's congestion notices, by the class of the sampled packet"},
     CounterInfo{"dropped_notices", "Notices that found their own queue full"},
     CounterInfo{"rate_cuts", "Notices that made a NIC lower its rate"},
+    CounterInfo{"marks", "Packets that a congested input marked for ECN"},
+    CounterInfo{"corruptions", "Packets that a cable corrupted"},
+    CounterInfo{"acknowledgements", "Positive ones sent, by the class of the packet"},
+    CounterInfo{"refusals", "Negative ones sent"},
+    CounterInfo{"early_answers", "Those of both that overtook their copy's location message"},
+    CounterInfo{"resends", "Packets sent again from a stash"},
+    CounterInfo{"stash_stores", "Packets and copies put into a stash"},
+    CounterInfo{"stash_removals", "Those that left it for good"},
+    CounterInfo{"stash_stalls", "Packets that had to wait for room in a stash or on the way to it"},
 };
 
 /// Keeps what nodes count, for the records or for SST's statistics.

@@ -32,7 +32,7 @@ Blueprint::Blueprint(const Netlist& described)
       routing(configure(routing_models(), netlist.settings(), "routing.",
                         Shape(netlist.settings(), netlist.integer("seed"), classes.size()))),
       nic(Params(netlist.settings(), "nic.", NicDesign::info().parameters), classes.size(),
-          design->nic_lanes()) {
+          design->nic_lanes(), design->retransmits()) {
     for (const std::string& name : netlist.list("jobs")) add_job(name);
     if (netlist.settings().count("endpoints") != 0) attach_endpoints();
     add_control_class();
@@ -74,6 +74,12 @@ void Blueprint::add_job(const std::string& name) {
 
 void Blueprint::attach_endpoints() {
     endpoints = parse_ranges("external.hosts", netlist.text("endpoints"));
+    for (const auto& type : netlist.cable_types()) {
+        if (type.error_rate == 0 || design->retransmits()) continue;
+        throw InputError("links.error_rate",
+                         "SST's endpoints would wait for ever for a dropped "
+                         "packet; remove it, or use tiled switches with retransmission");
+    }
     is_endpoint_.resize(netlist.nodes());
     for (const HostId host : endpoints) is_endpoint_[netlist.switches() + host] = true;
     for (int level = 0; level < static_cast<int>(classes.size()); ++level)
@@ -92,11 +98,16 @@ void Blueprint::expect_packets(int level, std::int64_t payload) {
 void Blueprint::add_control_class() {
     hosts_react = nic.reaction.is_on;
     sends_notices = hosts_react || routing->needs_notices();
-    if (!sends_notices) return;
-    const int bytes = design->notice_bytes(classes);
-    if (bytes == 0) {
+    int bytes = sends_notices ? design->notice_bytes(classes) : 0;
+    if (sends_notices && bytes == 0) {
         throw InputError(hosts_react ? "nic.qcn.react" : "routing.kind",
                          "needs congestion notices; set switch.kind to \"ethernet\"");
+    }
+    if (nic.acknowledges) bytes = std::max(bytes, design->flit_bytes);
+    if (bytes == 0) return;
+    if (user_classes == max_lanes || design->lanes.lanes() == max_lanes) {
+        throw InputError("classes", "acknowledgements need one of the ", max_lanes,
+                         " classes and lanes; leave the last free");
     }
     control.level = static_cast<std::uint8_t>(classes.size());
     control.lane = static_cast<std::uint8_t>(design->lanes.lanes());
@@ -153,6 +164,8 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
         return plan;
     }
     plan.own = divide(design->output_buffer_on(out.kind), outbound);
+    plan.error_rate = netlist.cable(netlist.plug(node, port)).error_rate;
+    if (design->retains_output) plan.retention = 2 * out.latency;
     plan.input = divide(input, needs(out.peer, out.peer_port));
     if (design->pause && out.pauses) {
         plan.pause_levels = design->pause->levels(plan.input.largest_limit(), input.key,

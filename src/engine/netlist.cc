@@ -37,7 +37,7 @@ void Netlist::read_line(const std::string& word, std::istream& file) {
     } else if (word == "type") {
         int kind = 0;
         CableType& type = types_.emplace_back();
-        file >> kind >> type.latency >> type.bandwidth;
+        file >> kind >> type.latency >> type.bandwidth >> type.error_rate;
         type.kind = static_cast<LinkKind>(kind);
     } else {
         std::string key;

@@ -18,6 +18,7 @@ public:
         LinkKind kind;
         Time latency;
         double bandwidth;
+        double error_rate;
     };
 
     /// What a port is plugged into.

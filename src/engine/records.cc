@@ -37,7 +37,7 @@ public:
             flits += packet->flits;
             if (!packet->is_tallied()) continue;
             // A packet is injected only when it leaves its NIC.
-            if (!netlist_.is_host(place.node)) ++queued_;
+            if (!netlist_.is_host(place.node) || !packet->is_data()) ++queued_;
             const JobAccount& account = region_.accounts()[packet->job];
             if (account.finite) finite_job = account.job;
         }
@@ -60,6 +60,8 @@ public:
             ++level;
         }
     }
+
+    void stash(std::int64_t capacity, std::int64_t held) override { line("stash", capacity, held); }
 
     void gauges(Time end) {
         for (Logbook::NamedGauge each : region_.logbook().gauges()) {
@@ -91,17 +93,18 @@ public:
         const JobTally::Payload shown = account.is_program
                                             ? tally.point_to_point
                                             : JobTally::Payload{tally.messages, tally.bytes};
-        of_account("account", account.finite, tally.injected, tally.delivered,
-                   tally.offered_messages, tally.messages, shown.messages, shown.bytes,
-                   tally.collective.messages, tally.collective.bytes, tally.open_sources,
-                   tally.offered_bytes, tally.accepted_bytes, tally.accepted_packets,
-                   tally.misrouted, tally.fingerprint, decimal(tally.latency.sum()),
-                   tally.latency.least(), tally.latency.most(), tally.last_delivery);
+        of_account("account", account.finite, tally.injected, tally.delivered, tally.dropped,
+                   tally.lost_messages, tally.offered_messages, tally.messages, shown.messages,
+                   shown.bytes, tally.collective.messages, tally.collective.bytes,
+                   tally.open_sources, tally.offered_bytes, tally.accepted_bytes,
+                   tally.accepted_packets, tally.misrouted, tally.fingerprint,
+                   decimal(tally.latency.sum()), tally.latency.least(), tally.latency.most(),
+                   tally.last_delivery);
         tally.latency.for_each(
             [&](Time middle, std::uint64_t count) { of_account("latency", middle, count); });
         tally.series.for_each([&](Time start, const TrafficBin& bin) {
-            of_account("bin", start, bin.offered_bytes, bin.accepted_bytes, bin.messages,
-                       bin.packets, bin.misrouted, decimal(bin.latency_sum));
+            of_account("bin", start, bin.offered_bytes, bin.accepted_bytes, bin.dropped_bytes,
+                       bin.messages, bin.packets, bin.misrouted, decimal(bin.latency_sum));
         });
     }
 

@@ -47,6 +47,7 @@ void Region::add_switch(NodeId node) {
     SwitchSite site{context_, node, &blueprint_.classes, {}, blueprint_.routing->make(node)};
     site.seed = netlist_.integer("seed");
     site.sends_notices = blueprint_.sends_notices;
+    site.marks = blueprint_.nic.ecn.is_on;
     site.hosts_react = blueprint_.hosts_react;
     for (int port = 0; port < netlist_.ports(node); ++port)
         site.ports.push_back(blueprint_.plan(node, port));

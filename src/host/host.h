@@ -4,32 +4,18 @@
 #include <optional>
 #include <vector>
 
-#include "core/model.h"
 #include "host/application.h"
+#include "host/nic_design.h"
 #include "host/outbox.h"
-#include "host/reaction_point.h"
 #include "host/reassembly.h"
 #include "host/referee.h"
+#include "host/send_queues.h"
 #include "host/source.h"
 #include "host/tally.h"
 #include "port/lane_map.h"
 #include "port/output_port.h"
 
 namespace lanner {
-
-/// How every NIC is configured.
-struct NicDesign {
-    static const ModelInfo& info();
-
-    NicDesign(const Params& params, std::size_t classes, LaneMap lane_map);
-
-    /// Payload bytes per packet, by service level.
-    std::vector<std::int64_t> mtu;
-    int header_bytes;
-    BufferPolicy input_buffer;
-    LaneMap lanes;
-    ReactionRules reaction;
-};
 
 /// What a host knows of one job's traffic in one class. A packet's `job` is one of these.
 struct JobAccount {
@@ -69,24 +55,21 @@ private:
         std::unique_ptr<Source> source;
     };
 
-    /// A class's messages leave in the order of their creation. Only the next packet exists, and
-    /// waits in the port's queue for the class.
+    /// A class's messages are opened in the order of their creation. Only the next packet exists,
+    /// and waits in the port's queue for the class.
     struct ClassQueue {
-        /// When the next packet can be cut.
+        /// When the next message is created, and when an open one can next yield a packet.
         Time due = never;
+        Time resume_at = never;
         /// Until when its rate limiter holds it back.
         Time held_until = 0;
         int level = 0;
-        int account = 0;
-        Message message{};
-        std::uint32_t number = 0;
-        std::uint32_t packets = 0;
-        std::int64_t uncut_bytes = 0;
+        /// Null where one message is open at a time.
+        std::unique_ptr<SendQueues> by_destination;
+        OpenMessage open;
         std::vector<Feed> feeds;
         /// Null until a notice has come.
         std::unique_ptr<ReactionPoint> limiter;
-
-        Time ready_at() const { return std::max(due, held_until); }
     };
 
     struct Tenant {
@@ -101,13 +84,23 @@ private:
     Application& application_of(int account);
     /// Sets an application's alarm, and notes its end.
     void follow(Tenant& tenant, Time now);
+    void count(Counter counter, int level, Time now) const {
+        context_.recorder->count(counter, node_, 0, level, now);
+    }
+
+    // In host_sending.cc.
     void send(Time now);
-    void receive(const Event& event, Time now);
-    void deliver(Packet& packet, Time now);
-    void react(const Packet& notice, Time now);
-    void take_message(ClassQueue& queue, Time now);
-    void cut_packet(ClassQueue& queue, Time now);
+    Time ready_at(const ClassQueue& queue) const;
+    void serve_destinations(ClassQueue& queue, Time now);
+    OpenMessage take_message(ClassQueue& queue, Time now);
+    void cut_packet(ClassQueue& queue, OpenMessage& open, Time now);
     void set_alarm(Time now);
+
+    // In host_receiving.cc. Those with a result say whether there may now be something to send.
+    bool receive(const Event& event, Time now);
+    void deliver(Packet& packet, Time now);
+    bool open_window(const Packet& answer, Time now);
+    void react(const Packet& notice, Time now);
 
     OutputPort port_;
     /// Only for the classes that this host sends.
@@ -119,11 +112,12 @@ private:
     const PortContext& context_;
     NodeId node_;
     HostId id_;
-    int flit_bytes_;
     std::uint32_t next_message_ = 0;
     Time alarm_ = 0;
     /// Null unless the run ends with its finite jobs.
     std::unique_ptr<ProgressReporter> reporter_;
+    /// Null without ECN.
+    std::unique_ptr<Windows> windows_;
     Reassembly reassembly_;
 };
 

@@ -12,26 +12,32 @@ namespace lanner {
 /// Finds the packet that completes a message, in whatever order its packets arrive.
 class Reassembly {
 public:
-    /// If it does, the message's envelope is now on this packet.
-    bool completes_message(Packet& packet) {
-        if (packet.message_packets == 1) return true;
+    /// A message is lost once all its packets have come, if any was corrupt.
+    enum class State : std::uint8_t { partial, whole, lost };
+
+    /// If the packet is the last, the message's envelope is now on it.
+    State add(Packet& packet) {
+        if (packet.message_packets == 1) return packet.is_corrupt ? State::lost : State::whole;
         const std::uint64_t key = std::uint64_t{packet.source} << 32U | packet.message;
         const auto found = partials_.find(key);
         if (found == partials_.end()) {
-            begin(key, {packet.message_packets - 1, packet.envelope()});
-            return false;
+            begin(key, {packet.message_packets - 1, packet.is_corrupt, packet.envelope()});
+            return State::partial;
         }
         Partial& partial = found->second;
+        partial.is_damaged = partial.is_damaged || packet.is_corrupt;
         if (packet.envelope() != nullptr) partial.envelope = packet.envelope();
-        if (--partial.missing > 0) return false;
+        if (--partial.missing > 0) return State::partial;
         packet.cargo = partial.envelope;
+        const State state = partial.is_damaged ? State::lost : State::whole;
         spare_.push_back(partials_.extract(found));
-        return true;
+        return state;
     }
 
 private:
     struct Partial {
         std::uint32_t missing;
+        bool is_damaged;
         Envelope* envelope;
     };
 

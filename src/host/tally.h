@@ -11,6 +11,7 @@ struct TrafficBin {
     TrafficBin& operator+=(const TrafficBin& other) {
         offered_bytes += other.offered_bytes;
         accepted_bytes += other.accepted_bytes;
+        dropped_bytes += other.dropped_bytes;
         messages += other.messages;
         packets += other.packets;
         misrouted += other.misrouted;
@@ -20,6 +21,7 @@ struct TrafficBin {
 
     std::uint64_t offered_bytes = 0;
     std::uint64_t accepted_bytes = 0;
+    std::uint64_t dropped_bytes = 0;
     std::uint64_t messages = 0;
     std::uint64_t packets = 0;
     std::uint64_t misrouted = 0;
@@ -60,6 +62,12 @@ struct JobTally {
         if (now >= warmup) latency.add(now - packet.created);
     }
 
+    void drop(std::uint32_t payload, Time now) {
+        ++dropped;
+        last_delivery = std::max(last_delivery, now);
+        series.at(now).dropped_bytes += payload;
+    }
+
     struct Payload {
         std::uint64_t messages = 0;
         std::uint64_t bytes = 0;
@@ -70,7 +78,9 @@ struct JobTally {
     // Over the whole run.
     std::uint64_t injected = 0;
     std::uint64_t delivered = 0;
+    std::uint64_t dropped = 0;
     std::uint64_t offered_messages = 0;
+    std::uint64_t lost_messages = 0;
     std::uint64_t messages = 0;
     std::uint64_t bytes = 0;
     std::uint64_t fingerprint = 0;

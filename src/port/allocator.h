@@ -6,15 +6,10 @@
 
 #include "core/kernel.h"
 #include "port/busy_list.h"
+#include "port/terminal.h"
 #include "port/work_list.h"
 
 namespace lanner {
-
-/// One queue at one side of a crossbar.
-struct Terminal {
-    std::uint16_t port;
-    std::uint16_t queue;
-};
 
 /// A crossbar's input queues and its two-stage round-robin allocator: each free input nominates
 /// one of its queues, then each free output grants one nominee. Losers nominate again at once,
@@ -28,26 +23,25 @@ struct Terminal {
 template <class Fabric>
 class Allocator {
 public:
-    /// The vectors give the number of queues at each input and behind each output.
-    Allocator(Fabric& fabric, Kernel& kernel, NodeId node, const std::vector<int>& input_queues,
-              const std::vector<int>& output_queues)
+    /// `queues` gives the number at each input, and behind the output of the same number.
+    Allocator(Fabric& fabric, Kernel& kernel, NodeId node, const std::vector<int>& queues)
         : fabric_(fabric),
           kernel_(kernel),
           node_(node),
-          inputs_(input_queues.size()),
-          outputs_(output_queues.size()),
+          inputs_(queues.size()),
+          outputs_(queues.size()),
           to_nominate_(inputs_.size()),
           to_grant_(outputs_.size()) {
         for (std::size_t input = 0; input < inputs_.size(); ++input) {
             inputs_[input].first_queue = static_cast<std::uint32_t>(queues_.size());
-            for (int queue = 0; queue < input_queues[input]; ++queue) {
+            for (int queue = 0; queue < queues[input]; ++queue) {
                 queues_.emplace_back().from = {static_cast<std::uint16_t>(input),
                                                static_cast<std::uint16_t>(queue)};
             }
         }
         for (std::size_t output = 0; output < outputs_.size(); ++output) {
             outputs_[output].first_queue = static_cast<std::uint32_t>(last_input_.size());
-            last_input_.resize(last_input_.size() + output_queues[output], none);
+            last_input_.resize(last_input_.size() + queues[output], none);
         }
     }
 
@@ -129,11 +123,6 @@ private:
         Queue* parked = nullptr;
         Queue* nominees = nullptr;
     };
-
-    /// Round robin: of several candidates, the one with the smallest turn is next after `last`.
-    static std::uint32_t turn(std::uint16_t candidate, std::uint16_t last) {
-        return static_cast<std::uint16_t>(candidate - last - 1);
-    }
 
     void nominate(int port, Time now) {
         Input& input = inputs_[port];

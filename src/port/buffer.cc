@@ -13,8 +13,9 @@ int count_used(Iterator first, Iterator last) {
 }
 
 /// With one packet of its own, a queue would get one packet per round trip beside a full one.
-void reserve_half_of_pool(BufferPlan& plan, const std::vector<QueueNeed>& needs, int queues) {
-    const int each = plan.pool.free / 2 / std::max(1, queues);
+void reserve_part_of_pool(BufferPlan& plan, const std::vector<QueueNeed>& needs, int queues,
+                          double part) {
+    const int each = static_cast<int>(plan.pool.free * part) / std::max(1, queues);
     for (std::size_t queue = 0; queue < needs.size(); ++queue) {
         if (!needs[queue].used) continue;
         Share& share = plan.shares[queue];
@@ -81,7 +82,7 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
                          lane_min == 0 ? "send smaller packets" : "lower " + prefix + "lane_min");
     }
     plan.pool.free -= static_cast<int>(reserved);
-    if (dynamic && lane_min == 0) reserve_half_of_pool(plan, needs, queues);
+    if (dynamic && lane_min == 0) reserve_part_of_pool(plan, needs, queues, reserve);
     return plan;
 }
 

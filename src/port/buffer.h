@@ -75,6 +75,8 @@ struct BufferPolicy {
     std::int64_t lane_max = 0;
     /// Whether `size` is that of each queue.
     bool is_per_queue = false;
+    /// Without `lane_min`: the part of the rest that the queues reserve beyond one packet each.
+    double reserve = 0.5;
 
     static BufferPolicy each_queue(const std::string& key, std::int64_t size) {
         return {key, "", size, false, 0, 0, true};

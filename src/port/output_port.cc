@@ -22,6 +22,7 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
         if (index < plan.own.shares.size()) queue.own = plan.own.shares[index];
         if (index < plan.downstream.shares.size()) queue.credit = plan.downstream.shares[index];
     }
+    if (plan.retention > 0) retained_ = std::make_unique<Retained>(Retained{plan.retention, {}});
     if (context.discipline != nullptr) {
         arbiter_ = context.discipline->make();
         stalls_ = arbiter_->stalls();

@@ -1,50 +1,17 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "arbiter/arbiter.h"
-#include "core/kernel.h"
 #include "port/buffer.h"
 #include "port/busy_list.h"
 #include "port/link.h"
 #include "port/pause.h"
+#include "port/port_context.h"
 
 namespace lanner {
-
-/// The class of the network's own packets. It follows the user's classes, and goes before them.
-struct ControlClass {
-    std::uint8_t level = 0;
-    std::uint8_t lane = 0;
-};
-
-/// What all ports of a network share.
-struct PortContext {
-    Kernel* kernel;
-    /// Null where there is only one class, and so nothing to decide.
-    const Discipline* discipline;
-    int flit_bytes;
-    /// When the measured window opens.
-    Time warmup;
-    Recorder* recorder;
-    /// The node of host 0.
-    NodeId first_host = 0;
-    ControlClass control{};
-
-    Packet* control_packet(Packet::Kind kind, HostId source, HostId destination, int bytes) const {
-        Packet* const packet = kernel->packets().take();
-        *packet = {};
-        packet->kind = kind;
-        packet->source = source;
-        packet->destination = destination;
-        packet->bytes = static_cast<std::uint32_t>(bytes);
-        packet->flits = static_cast<std::uint16_t>(flits_for(bytes, flit_bytes));
-        packet->level = control.level;
-        packet->lane = control.lane;
-        return packet;
-    }
-};
 
 struct PortPlan {
     Link link;
@@ -54,6 +21,10 @@ struct PortPlan {
     /// A switch's own input buffer at this port.
     BufferPlan input;
     PauseLevels pause_levels;
+    /// The chance that a data packet arrives corrupt.
+    double error_rate = 0;
+    /// How long the buffer keeps a packet from its start, in case the link must send it again.
+    Time retention = 0;
 };
 
 /// The sending side of a link: its buffer, its credits and its arbiter.
@@ -78,7 +49,11 @@ public:
         release_sent(now);
         if (own_pool_.fits(queues_[queue].own, flits)) return true;
         room_wanted_ = true;
-        if (free_at_ > now) set_alarm(free_at_);
+        if (retained_ != nullptr && !retained_->packets.empty()) {
+            set_alarm(retained_->packets.front().until);
+        } else if (free_at_ > now) {
+            set_alarm(free_at_);
+        }
         return false;
     }
 
@@ -149,6 +124,17 @@ private:
         Share credit;
     };
 
+    struct Retained {
+        struct Sent {
+            Time until;
+            Queue* queue;
+            int flits;
+        };
+
+        Time time;
+        std::deque<Sent> packets;
+    };
+
     bool has_credit(const Packet& packet) const {
         return credit_pool_.fits(queues_[queue_on_link(packet)].credit, packet.flits);
     }
@@ -185,9 +171,14 @@ private:
         if (!link_.pauses) credit_pool_.take(queues_[queue_on_link(*packet)].credit, packet->flits);
         control_packets_ -= packet->is_data() ? 0 : 1;
         queue.last_served = now;
-        sending_ = &queue;
-        sending_flits_ = packet->flits;
         free_at_ = now + wire_time(packet->flits);
+        if (retained_ == nullptr) {
+            sending_ = &queue;
+            sending_flits_ = packet->flits;
+        } else {
+            retained_->packets.push_back(
+                {std::max(free_at_, now + retained_->time), &queue, packet->flits});
+        }
         count(*packet, now);
         if (!busy_.empty() || room_wanted_) set_alarm(free_at_);
         return packet;
@@ -198,6 +189,10 @@ private:
         if (sending_ != nullptr && free_at_ <= now) {
             own_pool_.give(std::exchange(sending_, nullptr)->own, sending_flits_);
         }
+        if (retained_ == nullptr) return;
+        for (auto& sent = retained_->packets; !sent.empty() && sent.front().until <= now;
+             sent.pop_front())
+            own_pool_.give(sent.front().queue->own, sent.front().flits);
     }
 
     void count(const Packet& packet, Time now) {
@@ -215,7 +210,9 @@ private:
     }
 
     void set_alarm(Time time) {
-        if (std::exchange(alarm_, time) != time) {
+        // The link and the buffer's retention each wait for a time, and ask for it by turns.
+        if (time != alarm_ && time != earlier_alarm_) {
+            earlier_alarm_ = std::exchange(alarm_, time);
             kernel_->wake(Event::of(EventKind::link_alarm, time, node_, port_));
         }
     }
@@ -226,6 +223,8 @@ private:
     CommonPool credit_pool_;
     Time free_at_ = 0;
     Queue* sending_ = nullptr;
+    /// Null unless packets are kept once they have left.
+    std::unique_ptr<Retained> retained_;
     int sending_flits_ = 0;
     int control_packets_ = 0;
     bool room_wanted_ = false;
@@ -239,6 +238,7 @@ private:
     Recorder* recorder_;
 
     Time alarm_ = 0;
+    Time earlier_alarm_ = 0;
     NodeId node_;
     int port_;
     Time warmup_;

@@ -164,7 +164,8 @@ void MerlinSwitch::setup() {
                     &occupancy_,
                     settings_.bandwidth};
     for (int index = 0; index < port_count(); ++index) site.ports.push_back(plan(index));
-    kernel().add(inside, settings_.design->build(std::move(site)));
+    site.seed = settings_.id;
+    or_fatal(*this, [&] { kernel().add(inside, settings_.design->build(std::move(site))); });
     MerlinFacing::setup();
 }
 
@@ -268,5 +269,7 @@ LANNER_SWITCH_COMPONENT(OmniPathComponent, "omnipath",
                         "An Omni-Path switch, in place of merlin.hr_router");
 LANNER_SWITCH_COMPONENT(EthernetComponent, "ethernet",
                         "An Ethernet switch on Merlin's credits, in place of merlin.hr_router");
+LANNER_SWITCH_COMPONENT(TiledComponent, "tiled",
+                        "A tiled switch without a stash, in place of merlin.hr_router");
 
 }  // namespace lanner

@@ -17,8 +17,9 @@ constexpr std::array<std::pair<const char*, const char*>, 5> synonyms = {{
     {"output_buf_size", "output_buffer"},
 }};
 
+/// Merlin's credits are fixed for each VC.
 bool is_about_sharing(const std::string& name) {
-    return name == "buffer_sharing" || name == "lane_min" || name == "lane_max";
+    return name == "buffer_sharing" || name.rfind("lane_", 0) == 0 || name.rfind("stash.", 0) == 0;
 }
 
 }  // namespace

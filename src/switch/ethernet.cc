@@ -115,7 +115,7 @@ public:
         samples_.clear();
     }
 
-    void leaving(int port, const Packet& packet, Time /*now*/) {
+    void leaving(int port, const Packet& packet) {
         if (!rules_.at_inputs && packet.is_data()) points_[port].leave(packet.flits);
     }
 
@@ -185,9 +185,9 @@ private:
         const int source_port = port_of(victim->source);
         if (!from_end_port) {
             if (source_port >= 0 && !rules_.at_inputs) {
-                router().notified(sample.port, sample.feedback, now);
+                router_->notified(sample.port, sample.feedback, now);
             } else {
-                router().sent_notice(*victim, rules_.at_inputs ? -1 : sample.port, sample.feedback,
+                router_->sent_notice(*victim, rules_.at_inputs ? -1 : sample.port, sample.feedback,
                                      now);
             }
         }
@@ -208,7 +208,7 @@ private:
         const int host_port =
             packet.kind == Packet::Kind::notice ? port_of(packet.destination) : -1;
         if (host_port < 0) return false;
-        if (!packet.is_marked) router().notified(at.port, static_cast<int>(packet.message), now);
+        if (!packet.is_marked) router_->notified(at.port, static_cast<int>(packet.message), now);
         if (reacts(host_port)) return false;
         leave_input(at, packet, now);
         context_.kernel->packets().give(&packet);

@@ -65,12 +65,6 @@ private:
     LaneMap injection_lanes_;
 };
 
-int most_channels(const SwitchSite& site) {
-    int most = 1;
-    for (const PortPlan& port : site.ports) most = std::max(most, port.link.channels);
-    return most;
-}
-
 std::size_t mports_of(const SwitchSite& site) {
     return (site.ports.size() + mport_size - 1) / mport_size;
 }
@@ -78,27 +72,28 @@ std::size_t mports_of(const SwitchSite& site) {
 class OmniPathSwitch final : public CrossbarSwitch<OmniPathSwitch> {
 public:
     OmniPathSwitch(const OmniPath& design, SwitchSite& site)
-        : CrossbarSwitch(design, site,
-                         std::vector<int>(mports_of(site) * design.links,
-                                          mport_size * design.lanes.lanes() * most_channels(site))),
+        : CrossbarSwitch(
+              design, site,
+              std::vector<int>(mports_of(site) * design.links,
+                               mport_size * design.lanes.lanes() * site.most_channels())),
           kernel_(*site.context.kernel),
-          centres_(mports_of(site), design.centre_plan(*site.classes, most_channels(site))),
+          centres_(mports_of(site), design.centre_plan(*site.classes, site.most_channels())),
           mport_rate_(multiple_of_fastest_link(site, design.speedup)),
           link_rate_(multiple_of_fastest_link(site, design.link_speedup)),
           centre_rate_(multiple_of_fastest_link(site, design.centre_speedup)),
           centre_latency_(design.centre_latency),
           links_(design.links),
-          channels_(most_channels(site)),
+          channels_(site.most_channels()),
           queues_per_port_(design.lanes.lanes() * channels_) {}
 
     static constexpr bool outputs_share_room = true;
 
     Terminal route(Terminal from, Packet& packet) {
         if (is_link(from))
-            return {packet.output,
-                    static_cast<std::uint16_t>(ports_[packet.output].queue_on_link(packet))};
+            return {packet.tag,
+                    static_cast<std::uint16_t>(ports_[packet.tag].queue_on_link(packet))};
         const Terminal to = route_to_port(from.port, packet);
-        packet.output = to.port;
+        packet.tag = to.port;
         return to.port / mport_size == from.port / mport_size
                    ? to
                    : centre_queue(from.port, lane_major(from));

@@ -16,6 +16,7 @@ BufferPolicy buffer_policy(const Params& params, const std::string& name) {
                 "applies to shared buffers only; remove it, or set buffer_sharing to \"dynamic\"");
         }
     }
+    policy.reserve = params.number("lane_reserve");
     if (params.has("lane_min")) policy.lane_min = params.integer("lane_min");
     if (params.has("lane_max")) policy.lane_max = params.integer("lane_max");
     if (policy.lane_max != 0 && policy.lane_max < policy.lane_min) {
@@ -27,7 +28,7 @@ BufferPolicy buffer_policy(const Params& params, const std::string& name) {
 }  // namespace
 
 // Each name is a function, defined in the file of that name, that returns its model.
-#define LANNER_SWITCHES infiniband(), omnipath(), ethernet()
+#define LANNER_SWITCHES infiniband(), omnipath(), ethernet(), tiled()
 
 SwitchModel LANNER_SWITCHES;
 
@@ -59,9 +60,13 @@ Parameters SwitchDesign::parameters_and(const Parameters& own,
          "Whether lanes share a buffer between lane_min and lane_max, or split it equally."},
         {"lane_min", Unit::size, "", "1B..1GiB",
          "What a shared buffer reserves for each lane. Unset, each queue has its largest packet "
-         "and an equal part of half the rest."},
+         "and an equal part of lane_reserve."},
+        {"lane_reserve", Unit::number, "0.5", "0..1",
+         "For that: the share of the rest of the buffer."},
         {"lane_max", Unit::size, "", "1B..1GiB",
          "The most that a lane may take of a shared buffer. Unset, all that is not reserved."},
+        {"ecn_threshold", Unit::number, "0.5", "0..1",
+         "An input is congested when it holds over this share of the most that one queue may."},
     };
     for (Parameter& parameter : all) {
         const auto other = defaults.find(parameter.name);
@@ -76,6 +81,7 @@ SwitchDesign::SwitchDesign(const Params& params, LaneMap lane_map)
       crossbar_latency(params.integer("crossbar_latency")),
       output_latency(params.integer("output_latency")),
       speedup(params.number("speedup")),
+      ecn_threshold(params.number("ecn_threshold")),
       credit_at_head(params.choice("credit_return") == "head"),
       input_buffer(buffer_policy(params, "input_buffer")),
       output_buffer(buffer_policy(params, "output_buffer")),

@@ -34,6 +34,14 @@ struct SwitchSite {
     /// Whether anything reacts to congestion notices, and whether the NICs do.
     bool sends_notices = false;
     bool hosts_react = false;
+    /// Whether the NICs react to ECN.
+    bool marks = false;
+
+    int most_channels() const {
+        int most = 1;
+        for (const PortPlan& port : ports) most = std::max(most, port.link.channels);
+        return most;
+    }
 };
 
 /// A configured architecture. It must outlive its switches.
@@ -76,13 +84,19 @@ public:
     /// The length of a congestion notice beside these classes; zero if it cannot send any.
     virtual int notice_bytes(const TrafficClasses& /*classes*/) const { return 0; }
 
+    /// Whether the first switch resends a packet that arrives corrupt.
+    virtual bool retransmits() const { return false; }
+
     int flit_bytes;
     /// The three parts of the latency: before allocation, in the crossbar, after the arbiter.
     Time input_latency;
     Time crossbar_latency;
     Time output_latency;
     double speedup;
+    double ecn_threshold;
     bool credit_at_head;
+    /// Whether an output buffer keeps each packet for a round trip of its cable.
+    bool retains_output = false;
     BufferPolicy input_buffer;
     BufferPolicy output_buffer;
     LaneMap lanes;

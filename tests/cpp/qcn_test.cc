@@ -97,12 +97,12 @@ TEST(QcnSwitch, TheBaseDesignDecreasesByAFactorAndIncreasesByAStep) {
 
 // Figure 4: a feedback of 60 among high ones, and alone.
 TEST(QcnSwitch, ComparisonTellsUniformFromAdversarial) {
-    QcnSwitchZero uniform({});
+    QcnSwitchZero uniform(Settings{});
     for (const int port : {2, 3, 5, 6}) uniform->notified(port, 25, 0);
     uniform->notified(4, 60, 0);
     EXPECT_EQ(uniform.minimal_share(), 1);
 
-    QcnSwitchZero adversarial({{"increase", "0.1"}});
+    QcnSwitchZero adversarial(Settings{{"increase", "0.1"}});
     adversarial->notified(4, 60, 0);
     EXPECT_NEAR(adversarial.minimal_share(), 1 - 48.0 / 64, 0.01);
     adversarial->notified(2, 20, 0);

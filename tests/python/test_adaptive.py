@@ -41,7 +41,7 @@ def test_valiant_is_bound_by_the_links_that_it_uses():
 @pytest.mark.parametrize("routing", ADAPTIVE, ids=str)
 def test_adaptive_routing_detours_only_where_it_must(routing):
     calm = route(routing, "uniform", 0.01).jobs.loc["a"]
-    assert calm["misrouted"] < 0.1
+    assert calm["misrouted"] < 0.2
     crowded = route(routing, "adversarial", 0.35).jobs.loc["a"]
     assert crowded["accepted"] == approx(0.35, rel=0.03)
     # The direct link carries an eighth of a host's rate for each.

@@ -11,7 +11,7 @@ from merlin_helpers import GROUPS, SINGLE, UGAL, merlin, peers, shifted, statist
 
 pytestmark = pytest.mark.sst
 
-SWITCHES = ["InfiniBandSwitch", "OmniPathSwitch", "EthernetSwitch"]
+SWITCHES = ["InfiniBandSwitch", "OmniPathSwitch", "EthernetSwitch", "TiledSwitch"]
 GRID = {"shape": "3x3", "width": "1x1", "local_ports": 2}
 TOPOLOGIES = {
     "single": (SINGLE, 4),

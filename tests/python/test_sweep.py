@@ -108,10 +108,10 @@ class Markup(HTMLParser):
 def test_the_report_is_self_contained_and_names_stay_text(name):
     simulate({"job": {name: {}}}, out="out")
     page = Markup("out/report.html")
-    assert page.tags.count("svg") == 3
+    assert page.tags.count("svg") == 4
     assert "script" not in page.tags
     assert all(link.startswith("#") for link in page.links)
-    assert page.text.count(name) == 3
+    assert page.text.count(name) == 4
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("study", metavar="STUDY", help=" or ".join(STUDIES))
     parser.add_argument("--scale", choices=SCALES, default=SCALES[0])
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: results/STUDY-SCALE")
+    parser.add_argument(
+        "--traces",
+        type=Path,
+        metavar="DIR",
+        help="for stashing: replay these, not generated programs",
+    )
     add_workers_option(parser)
 
 
@@ -21,6 +27,7 @@ def execute(options: Namespace) -> int:
             options.study,
             scale=options.scale,
             out=out,
+            traces=options.traces,
             workers=options.workers,
             on_progress=on_progress,
         )

@@ -2,7 +2,7 @@
 
 from lanner._merlin.arbiter import Arbiter
 from lanner._merlin.nic import LannerNIC
-from lanner._merlin.switch import EthernetSwitch, InfiniBandSwitch, OmniPathSwitch
+from lanner._merlin.switch import EthernetSwitch, InfiniBandSwitch, OmniPathSwitch, TiledSwitch
 from lanner._merlin.topology import ExperimentTopology
 from lanner._sst_graph import build_in_sst
 
@@ -13,5 +13,6 @@ __all__ = [
     "InfiniBandSwitch",
     "LannerNIC",
     "OmniPathSwitch",
+    "TiledSwitch",
     "build_in_sst",
 ]

@@ -27,6 +27,8 @@ _REFUSED = {
     "buffer_sharing": _FIXED_CREDITS,
     "lane_min": _FIXED_CREDITS,
     "lane_max": _FIXED_CREDITS,
+    "lane_reserve": _FIXED_CREDITS,
+    "stash": "Merlin's credits cannot be lent to a stash; run an experiment by ExperimentTopology",
     "qos_settings": _USE_ARBITER,
     "output_arb": _USE_ARBITER,
     "vn_remap": "set vn_remap on the NICs instead",
@@ -50,8 +52,9 @@ class _Switch(RouterTemplate):
     def __init__(self) -> None:
         super().__init__()
         own = [parameter.name for parameter in kinds("switch")[self._kind].parameters]
+        refused = [*_REFUSED, *(name for name in own if name.startswith("stash."))]
         names = dict.fromkeys([*_FROM_HR_ROUTER, *own])
-        self._declareParams("params", [name for name in names if name not in _REFUSED])
+        self._declareParams("params", [name for name in names if name not in refused])
         # Most scripts set xbar_arb. It is ignored: the allocator is part of the architecture.
         self._declareClassVariables(["arbiter", "classes", "xbar_arb", *_REFUSED])
         for name in _REFUSED:
@@ -101,3 +104,9 @@ class EthernetSwitch(_Switch):
     """Lanner's Ethernet switch, in place of hr_router. Merlin's links keep their credits."""
 
     _kind = "ethernet"
+
+
+class TiledSwitch(_Switch):
+    """Lanner's tiled switch, in place of hr_router. xbar_bw is the rate of its buses and tiles."""
+
+    _kind = "tiled"

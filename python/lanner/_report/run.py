@@ -15,6 +15,7 @@ from lanner._result import Result
 
 _MOST_JOBS_DRAWN = 16
 _BUSIEST_LINKS = 12
+_FEW_POINTS = 20
 
 
 def write_report(result: Result, path: Path) -> None:
@@ -41,6 +42,7 @@ def write_report(result: Result, path: Path) -> None:
             page.heading("Latency")
             page.text("From a message's creation to the arrival of its last byte.")
             page.figure(_latency(result, by))
+            page.figure(_latency_over_time(result, by))
         if has_counters(result) and not result.timeline.empty:
             page.heading("Counters")
             for sentence in summary["advice"]:
@@ -102,6 +104,25 @@ def _latency(result: Result, by: str) -> Figure:
     axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}%"))
     axes.tick_params(axis="y", which="minor", left=False, labelleft=False)
     nanoseconds_axis(axes, "x")
+    add_legend(figure, handles, _names(result, by))
+    return figure
+
+
+def _latency_over_time(result: Result, by: str) -> Figure:
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    axes = figure.subplots()
+    bins = result.timeline.assign(
+        total=result.timeline["latency_mean_ns"] * result.timeline["messages"]
+    )
+    handles = []
+    for series, name in enumerate(_names(result, by)):
+        sums = bins[bins[by] == name].groupby("end_ns")[["total", "messages"]].sum()
+        sums = sums[sums["messages"] > 0]
+        marker = "." if len(sums) < _FEW_POINTS else ""
+        handles += axes.plot(sums["total"] / sums["messages"], marker=marker, **line_style(series))
+    axes.set(ylabel="mean latency, by time of arrival")
+    nanoseconds_axis(axes, "y")
+    time_axis(axes, result.summary["end_ns"])
     add_legend(figure, handles, _names(result, by))
     return figure
 

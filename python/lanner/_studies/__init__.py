@@ -15,12 +15,13 @@ from lanner._report.style import plotting
 from lanner._studies.base import SCALES, Claim, Study
 from lanner._studies.ib_opa_dtable import IbOpaDtable
 from lanner._studies.qcn_switch import QcnSwitch
+from lanner._studies.stashing import Stashing
 from lanner._studies.two_rate_qos import TwoRateQos
 from lanner._tidy import over_seeds, tidy
 from lanner._values import choose
 
 STUDIES: dict[str, type[Study]] = {
-    study.name: study for study in (IbOpaDtable, TwoRateQos, QcnSwitch)
+    study.name: study for study in (IbOpaDtable, TwoRateQos, QcnSwitch, Stashing)
 }
 VERDICTS = {True: "holds", False: "missed", None: "not judged"}
 
@@ -39,11 +40,16 @@ def reproduce(
     *,
     scale: str = "quick",
     out: PathLike | None = None,
+    traces: PathLike | None = None,
     workers: int | None = None,
     on_progress: OnProgress | None = None,
 ) -> Reproduction:
-    """Runs a study. With `out`, it is saved there and resumes as a sweep does."""
-    chosen = STUDIES[choose("study", study, STUDIES)](choose("--scale", scale, SCALES))
+    """Runs a study. With `out`, it is saved there and resumes as a sweep does.
+
+    `traces` is a folder of MPI traces, for a study that would otherwise generate its programs.
+    """
+    kind = STUDIES[choose("study", study, STUDIES)]
+    chosen = kind(choose("--scale", scale, SCALES), None if traces is None else Path(traces))
     labels, experiments = zip(*chosen.experiments(), strict=True)
     results = run_all(experiments, RESULTS, out, workers, on_progress)
     chosen.results = list(zip(labels, results, strict=True))

@@ -1,11 +1,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
+from lanner._errors import InputError
 from lanner._experiment import Experiment
 from lanner._result import Result
 
@@ -35,8 +37,12 @@ class Study(ABC):
     name: ClassVar[str]
     paper: ClassVar[str]
 
-    def __init__(self, scale: str) -> None:
-        self.scale = scale
+    takes_traces: ClassVar[bool] = False
+
+    def __init__(self, scale: str, traces: Path | None = None) -> None:
+        if traces is not None and not self.takes_traces:
+            raise InputError(f"--traces: the study {self.name} replays none; remove it")
+        self.scale, self.traces = scale, traces
         self.results: list[tuple[Mapping[str, Any], Result]] = []
         """With their labels, once the experiments have run."""
 

@@ -15,7 +15,7 @@ from lanner._catalogue import version
 from lanner._declarations import MOST_HOSTS
 from lanner._errors import InputError
 
-_ARCHIVES = (".tar.gz", ".tgz", ".tar")
+ARCHIVES = (".tar.gz", ".tgz", ".tar")
 _ANCHORS = (".meta", ".otf2")
 
 
@@ -39,7 +39,7 @@ def locate(path: Path) -> Trace:
     try:
         if not str(path).isprintable():
             raise InputError(f"{path!r}: has a control character in its name; rename it")
-        if path.is_file() and path.name.endswith(_ARCHIVES):
+        if path.is_file() and path.name.endswith(ARCHIVES):
             archive = path
             return locate(
                 _anchor_in(_cached(_stamp([path]), lambda to: _unpack(archive, to)), path)

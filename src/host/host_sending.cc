@@ -1,0 +1,114 @@
+// A host's way from messages to packets on the link.
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "host/host.h"
+
+namespace lanner {
+namespace {
+
+template <class Feeds>
+auto& earliest(Feeds& feeds) {
+    return *std::min_element(feeds.begin(), feeds.end(), [](const auto& one, const auto& other) {
+        return one.next_time < other.next_time;
+    });
+}
+
+}  // namespace
+
+void Host::send(Time now) {
+    for (ClassQueue& queue : queues_) {
+        if (ready_at(queue) > now || port_.holds(queue.level)) continue;
+        if (queue.by_destination) {
+            serve_destinations(queue, now);
+            continue;
+        }
+        if (queue.open.uncut_bytes == 0) queue.open = take_message(queue, now);
+        cut_packet(queue, queue.open, now);
+        queue.resume_at = queue.open.uncut_bytes > 0 ? now : never;
+    }
+    port_.transmit(now, [&](const Packet& packet) {
+        if (!packet.is_data()) return;
+        ++accounts_[packet.job].tally.injected;
+        if (packet.envelope() != nullptr)
+            application_of(packet.job).sent(*packet.envelope(), port_.free_at());
+    });
+    set_alarm(now);
+}
+
+Time Host::ready_at(const ClassQueue& queue) const {
+    const bool is_full =
+        queue.by_destination && queue.by_destination->size() == design_.open_messages;
+    return std::max(queue.held_until, std::min(queue.resume_at, is_full ? never : queue.due));
+}
+
+void Host::serve_destinations(ClassQueue& queue, Time now) {
+    SendQueues& queues = *queue.by_destination;
+    while (queue.due <= now && queues.size() < design_.open_messages)
+        queues.add(take_message(queue, now));
+    const auto opens_at = [&](const OpenMessage& open) {
+        if (!windows_) return now;
+        const std::int64_t bytes =
+            std::min(open.uncut_bytes, design_.mtu[queue.level]) + design_.header_bytes;
+        return windows_->opens_at(open.message.destination,
+                                  static_cast<int>(flits_for(bytes, context_.flit_bytes)));
+    };
+    queue.resume_at =
+        queues.serve(now, opens_at, [&](OpenMessage& open) { cut_packet(queue, open, now); });
+}
+
+OpenMessage Host::take_message(ClassQueue& queue, Time now) {
+    Feed& feed = earliest(queue.feeds);
+    const Message message = feed.source->take();
+    feed.next_time = feed.source->next_time();
+    queue.due = earliest(queue.feeds).next_time;
+    const std::int64_t bytes = message.bytes;
+    const std::int64_t mtu = design_.mtu[queue.level];
+    const std::int64_t packets = bytes <= mtu ? 1 : (bytes + mtu - 1) / mtu;
+    if (packets > std::numeric_limits<std::uint32_t>::max())
+        throw InputError("nic.mtu", "a ", bytes, "B message has too many packets; raise it");
+
+    JobAccount& account = accounts_[feed.account];
+    account.tally.offer(message.created, bytes);
+    if (reporter_ && account.finite && !account.is_program) {
+        reporter_->message_taken(now);
+        reporter_->source_waits_until(feed.next_time, now);
+    }
+    return {message, bytes, feed.account, next_message_++, static_cast<std::uint32_t>(packets)};
+}
+
+void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
+    const std::int64_t payload = std::min(open.uncut_bytes, design_.mtu[queue.level]);
+    open.uncut_bytes -= payload;
+
+    Packet* const packet = kernel_.packets().take();
+    *packet = {};
+    if (open.uncut_bytes == 0) packet->cargo = open.message.envelope;
+    packet->created = open.message.created;
+    packet->source = id_;
+    packet->destination = open.message.destination;
+    packet->message = open.number;
+    packet->message_packets = open.packets;
+    packet->bytes = static_cast<std::uint32_t>(payload + design_.header_bytes);
+    packet->flits = static_cast<std::uint16_t>(flits_for(packet->bytes, context_.flit_bytes));
+    packet->job = static_cast<std::uint16_t>(open.account);
+    packet->level = static_cast<std::uint8_t>(queue.level);
+    packet->lane = design_.lanes.lane(node_, 0, 0, *packet);
+    if (queue.limiter) queue.held_until = queue.limiter->send(packet->bytes, now);
+    if (windows_) windows_->send(packet->destination, packet->flits, now);
+    port_.enqueue(queue.level, packet);
+}
+
+void Host::set_alarm(Time now) {
+    Time due = never;
+    for (const ClassQueue& queue : queues_) {
+        if (!port_.holds(queue.level)) due = std::min(due, ready_at(queue));
+    }
+    due = std::max(due, port_.free_at());
+    if (due != never && due > now && std::exchange(alarm_, due) != due) {
+        kernel_.wake(Event::of(EventKind::wake_up, due, node_));
+    }
+}
+
+}  // namespace lanner

@@ -1,0 +1,43 @@
+#include "switch/packet_switch.h"
+
+#include <utility>
+
+namespace lanner {
+
+PacketSwitch::PacketSwitch(const SwitchDesign& design, SwitchSite& site, bool watches_inputs)
+    : to_transmit_(site.ports.size()),
+      port_count_(static_cast<int>(site.ports.size())),
+      node_(site.node),
+      router_(std::move(site.router)),
+      observer_(site.observer),
+      lanes_(design.lanes),
+      crossbar_latency_(design.crossbar_latency),
+      credit_at_head_(design.credit_at_head) {
+    router_->attach({site.context, node_, site.ports, lanes_, *site.classes});
+    load_ = router_->load();
+    router_watches_ = router_->watches_steps();
+    if (watches_inputs || InputWatch::is_needed(site))
+        watch_ = std::make_unique<InputWatch>(site, design.ecn_threshold);
+    ports_.reserve(site.ports.size());
+    for (int port = 0; port < port_count_; ++port)
+        ports_.emplace_back(site.context, node_, port, site.ports[port]);
+}
+
+FlitRate PacketSwitch::multiple_of_fastest_link(const SwitchSite& site, double multiple) {
+    double fastest = site.nominal_bandwidth;
+    for (const PortPlan& port : site.ports) fastest = std::max(fastest, port.link.bandwidth);
+    return {site.context.flit_bytes, fastest * multiple};
+}
+
+bool PacketSwitch::originate(Packet* packet, Time now) {
+    const Terminal to = route_to_port(0, *packet);
+    const bool has_room = ports_[to.port].admits(to.queue, packet->flits, now);
+    if (has_room) {
+        enter_output(to, packet, now);
+    } else {
+        forget_route(to, packet->flits);
+    }
+    return has_room;
+}
+
+}  // namespace lanner

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "port/terminal.h"
+#include "port/work_list.h"
+#include "switch/input_watch.h"
+#include "switch/switch.h"
+
+namespace lanner {
+
+/// The rim of every cut-through switch: its ports, their flow control, and its router.
+/// What lies between the input and the output buffers is left to the architecture.
+class PacketSwitch : public Node {
+protected:
+    PacketSwitch(const SwitchDesign& design, SwitchSite& site, bool watches_inputs = false);
+
+    static FlitRate multiple_of_fastest_link(const SwitchSite& site, double multiple);
+
+    void receive_credit(const Event& credit) {
+        ports_[credit.port].receive_credit(credit);
+        if (load_ != nullptr)
+            load_->credited(credit.port, credit.queue, static_cast<int>(credit.value));
+        if (ports_[credit.port].has_packets()) to_transmit_.add(credit.port);
+    }
+
+    /// A packet's head has reached its input buffer.
+    void arrive(int port, Packet& packet, Time now) {
+        packet.tail = now + ports_[port].wire_time(packet.flits);
+        if (watch_ != nullptr) watch_->arrive(port, packet, now);
+    }
+
+    /// Chooses the output port, and there the lane and the channel.
+    Terminal route_to_port(int input, Packet& packet) {
+        const Hop hop = router_->route(packet, input);
+        packet.channel = static_cast<std::uint8_t>(hop.channel);
+        packet.lane = lanes_.lane(node_, input, hop.port, packet);
+        const Terminal to = output_queue(hop.port, packet);
+        if (load_ != nullptr) load_->routed(to.port, to.queue, packet.flits);
+        return to;
+    }
+
+    Terminal output_queue(int port, const Packet& packet) const {
+        return Terminal::of(port, ports_[port].queue_on_link(packet));
+    }
+
+    /// For a packet that has been routed, and will not leave after all.
+    void forget_route(Terminal to, int flits) {
+        if (load_ != nullptr) load_->routed(to.port, to.queue, -flits);
+    }
+
+    void leave_input(Terminal from, Packet& packet, Time now) {
+        ports_[from.port].return_credit(credit_at_head_ ? now : packet.tail, from.queue,
+                                        packet.flits);
+        if (watch_ != nullptr) watch_->leave(from.port, packet, now);
+    }
+
+    void enter_output(Terminal to, Packet* packet, Time now) {
+        OutputPort& port = ports_[to.port];
+        packet->tail =
+            std::max(packet->tail, now + port.wire_time(packet->flits)) + crossbar_latency_;
+        port.enqueue(to.queue, packet);
+        to_transmit_.add(to.port);
+        if (observer_ != nullptr) observer_->changed(to.port, *packet, packet->flits);
+    }
+
+    /// Routes a packet of the switch's own into an output buffer. Returns whether it had room.
+    bool originate(Packet* packet, Time now);
+
+    /// Ends a step. `leaving(port, packet)` sees each packet that starts.
+    template <class Leaving>
+    void transmit(Time now, Leaving&& leaving) {
+        to_transmit_.drain([&](int port) {
+            ports_[port].transmit(now, [&](const Packet& packet) {
+                leaving(port, packet);
+                if (observer_ != nullptr) observer_->changed(port, packet, -packet.flits);
+                if (load_ != nullptr)
+                    load_->sent(port, ports_[port].queue_on_link(packet), packet.flits);
+            });
+        });
+        if (router_watches_) router_->end_step(now);
+    }
+
+    Place place(Terminal at, Place::Stage stage) const {
+        const int channels = ports_[at.port].link().channels;
+        return {node_, stage, at.port, at.queue / channels, at.queue % channels};
+    }
+
+    std::vector<OutputPort> ports_;
+    WorkList to_transmit_;
+    int port_count_;
+    NodeId node_;
+    std::unique_ptr<Router> router_;
+    /// Null without ECN and errors.
+    std::unique_ptr<InputWatch> watch_;
+
+private:
+    PortLoad* load_ = nullptr;
+    OccupancyObserver* observer_;
+    const LaneMap& lanes_;
+    Time crossbar_latency_;
+    bool credit_at_head_;
+    bool router_watches_ = false;
+};
+
+}  // namespace lanner

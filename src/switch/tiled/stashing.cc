@@ -1,0 +1,114 @@
+// Blumrich, Jiang and Dennison, sections III and IV: storing, retrieving and deleting, for
+// end-to-end retransmission and against congestion.
+#include "switch/tiled/tiled_switch.h"
+
+namespace lanner {
+
+TiledSwitch::Way TiledSwitch::way_with_stash(int input, Queue& queue, Time now) {
+    const Packet& head = *queue.packets.front();
+    const bool can_advance = has_room(input, queue);
+    if (!head.is_data() || queue.vc == tiles_.retrieval_vc()) return {can_advance};
+    const bool wants_stash =
+        design_.use == StashUse::retransmission
+            ? can_advance && is_end_port(input)
+            : !can_advance && watch_->is_congested(input) && is_end_port(queue.to.port);
+    if (!wants_stash) return {can_advance};
+
+    const int column = space_.best_column(head.flits, [&](int each) {
+        return tiles_.row_has_room(input, each, tiles_.storage_vc(), head.flits);
+    });
+    if (column != StashSpace::nowhere && tickets_.can_issue()) return {can_advance, column};
+    wanting_stash_.add(input);
+    if (!std::exchange(queue.has_stalled, true)) count(Counter::stash_stalls, input, head, now);
+    return {};
+}
+
+void TiledSwitch::begin_store(int input, int column, Transit* transit, Time now) {
+    Packet& packet = *transit->packet;
+    count(Counter::stash_stores, input, packet, now);
+    if (design_.use == StashUse::retransmission) {
+        transit->ticket = tickets_.issue(packet, input);
+        transit->packet = nullptr;
+    } else {
+        packet.tag = transit->to.port;
+    }
+    transit->row_vc = transit->column_vc = static_cast<std::uint16_t>(tiles_.storage_vc());
+    space_.claim_column(column, transit->flits, now);
+    tiles_.claim_row(input, column, *transit);
+    unplaced_[column].push_back({input, transit});
+    place_in_column(column);
+}
+
+void TiledSwitch::place_in_column(int column) {
+    for (auto& waiting = unplaced_[column]; !waiting.empty(); waiting.pop_front()) {
+        const auto [input, transit] = waiting.front();
+        const int port = space_.claim_port(column, transit->flits);
+        if (port == StashSpace::nowhere) return;
+        transit->to = Terminal::of(port, 0);
+        tiles_.enter(input, transit);
+    }
+}
+
+void TiledSwitch::end_store(const Transit& transit) {
+    if (transit.packet != nullptr) {
+        enqueue(transit.to.port, tiles_.retrieval_vc(), transit.packet);
+    } else {
+        await_command(tickets_.stored(transit.ticket, transit.to.port, transit.tail));
+    }
+}
+
+void TiledSwitch::release(int port, int flits, Time now) {
+    space_.release(port, flits, now);
+    place_in_column(tiles_.column_of(port));
+    stash_has_shrunk_ = true;
+}
+
+Terminal TiledSwitch::route_retrieved(Packet& packet) {
+    if (design_.use == StashUse::congestion) return output_queue(packet.tag, packet);
+    packet.via = packet.channel = 0;
+    packet.is_misrouted = false;
+    return route_to_port(tickets_[packet.tag].end_port, packet);
+}
+
+bool TiledSwitch::ends_at_end_port(int port, Packet& packet, Time now) {
+    if (!is_end_port(port)) return false;
+    // SST's endpoints know nothing of acknowledgements, so their end port acts for them.
+    const bool has_endpoint = !ports_[port].link().delivers_at_tail;
+    if (packet.is_data()) {
+        if (!has_endpoint) return false;
+        const bool is_refused = packet.is_corrupt;
+        count(is_refused ? Counter::refusals : Counter::acknowledgements, port, packet, now);
+        Packet* const answer = is_refused ? context_.refuse(packet) : context_.acknowledge(packet);
+        arrive(port, *answer, now);
+        enqueue(port, answer->lane, answer);
+        return is_refused;
+    }
+    const bool is_refusal = packet.kind == Packet::Kind::refusal;
+    const Tickets::Ticket& ticket = tickets_[packet.tag];
+    if (ticket.located_at > now) count(Counter::early_answers, port, ticket.copy, now);
+    await_command(tickets_.answered(packet.tag, is_refusal ? &packet : nullptr, now));
+    if (!is_refusal && has_endpoint) context_.kernel->packets().give(&packet);
+    return is_refusal || has_endpoint;
+}
+
+void TiledSwitch::await_command(Time due) {
+    if (due != never) context_.kernel->wake(Event::of(EventKind::wake_up, due, node_));
+}
+
+void TiledSwitch::obey(std::uint16_t number, Time now) {
+    Tickets::Ticket& ticket = tickets_[number];
+    Packet* const packet = std::exchange(ticket.refused, nullptr);
+    count(packet != nullptr ? Counter::resends : Counter::stash_removals, ticket.stash_port,
+          ticket.copy, now);
+    if (packet == nullptr) {
+        release(ticket.stash_port, ticket.copy.flits, now);
+        tickets_.retire(number);
+        return;
+    }
+    // The refusal has brought the cargo back, so that only one packet ever owns it.
+    ticket.copy.cargo = packet->cargo;
+    *packet = ticket.copy;
+    enqueue(ticket.stash_port, tiles_.retrieval_vc(), packet);
+}
+
+}  // namespace lanner

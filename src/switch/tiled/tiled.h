@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "switch/switch.h"
+#include "switch/tiled/tiles.h"
+
+namespace lanner {
+
+enum class StashUse : std::uint8_t { none, retransmission, congestion };
+
+/// Blumrich, Jiang and Dennison, "Exploiting Idle Resources in a High-Radix Switch for
+/// Supplemental Storage". The defaults are those of its section V.
+class Tiled final : public SwitchDesign {
+public:
+    Tiled(const Params& params, const TrafficClasses& classes);
+
+    std::unique_ptr<Node> build(SwitchSite site) const override;
+    BufferPolicy input_buffer_on(LinkKind kind) const override {
+        return unstashed(input_buffer, kind);
+    }
+    BufferPolicy output_buffer_on(LinkKind kind) const override {
+        return unstashed(output_buffer, kind);
+    }
+    bool retransmits() const override { return use == StashUse::retransmission; }
+
+    Tiling tiling(const SwitchSite& site) const;
+    /// What each port stores. Refuses a stash that could hold no packet.
+    std::vector<int> stash_flits(const SwitchSite& site) const;
+
+    StashUse use;
+    int tile_packets;
+    Time side_band_latency;
+
+private:
+    std::int64_t stashed(const BufferPolicy& buffer, LinkKind kind) const;
+    BufferPolicy unstashed(BufferPolicy buffer, LinkKind kind) const;
+
+    std::string prefix_;
+    int rows_;
+    int columns_;
+    bool shuffles_ports_;
+    double capacity_;
+    /// By kind of link.
+    std::array<double, 3> shares_;
+};
+
+}  // namespace lanner

@@ -1,0 +1,230 @@
+// Blumrich, Jiang and Dennison, section II. On an idle switch a packet's head passes the row bus,
+// a tile and the multiplexer in one step; their delays are part of the switch's latency.
+#include "switch/tiled/tiled_switch.h"
+
+namespace lanner {
+namespace {
+
+/// An alarm's `queue` for a row bus or a multiplexer, beyond those of the tiles.
+constexpr int outside_tiles = Tiling::most;
+
+int vcs_with_stash(const Tiled& design, const SwitchSite& site) {
+    return design.lanes.lanes() * site.most_channels() + 2;
+}
+
+StashSpace space_of(const Tiled& design, const SwitchSite& site, const Tiles& tiles) {
+    const std::vector<int> flits = design.stash_flits(site);
+    std::vector<int> columns(flits.size());
+    for (std::size_t port = 0; port < flits.size(); ++port)
+        columns[port] = tiles.column_of(static_cast<int>(port));
+    Gauge* const gauge = design.use == StashUse::none
+                             ? nullptr
+                             : site.context.recorder->gauge("stash", site.node, -1);
+    return {flits, columns, tiles.columns(), gauge};
+}
+
+}  // namespace
+
+TiledSwitch::TiledSwitch(const Tiled& design, SwitchSite& site)
+    : PacketSwitch(design, site, design.use == StashUse::congestion),
+      design_(design),
+      context_(site.context),
+      vcs_(vcs_with_stash(design, site)),
+      tiles_(design.tiling(site), vcs_, multiple_of_fastest_link(site, design.speedup),
+             *context_.kernel, node_),
+      queues_(site.ports.size() * vcs_),
+      inputs_(site.ports.size()),
+      muxes_(2 * site.ports.size()),
+      to_drive_(inputs_.size()),
+      to_multiplex_(muxes_.size()),
+      space_(space_of(design, site, tiles_)),
+      tickets_(design.side_band_latency),
+      unplaced_(tiles_.columns()),
+      wanting_stash_(inputs_.size()) {
+    for (std::size_t index = 0; index < queues_.size(); ++index)
+        queues_[index].vc = static_cast<std::uint16_t>(index % vcs_);
+    const auto packet =
+        static_cast<int>(flits_for(largest_packet_of(*site.classes), design.flit_bytes));
+    tiles_.widen_buffers(design.tile_packets * packet);
+}
+
+void TiledSwitch::step(Time now, Inbox inbox) {
+    for (const Event& event : inbox) file(event, now);
+    tickets_.deliver(now, [&](std::uint16_t number) { obey(number, now); });
+    do {
+        if (std::exchange(stash_has_shrunk_, false))
+            wanting_stash_.drain([&](int input) { to_drive_.add(input); });
+        to_drive_.drain([&](int input) { drive_row_bus(input, now); });
+        if (tiles_.has_work()) tiles_.allocate(now, to_drive_, to_multiplex_);
+        to_multiplex_.drain([&](int mux) { multiplex(mux, now); });
+    } while (!to_drive_.empty() || tiles_.has_work() || stash_has_shrunk_);
+    transmit(now, [](int /*port*/, const Packet& /*packet*/) {});
+}
+
+void TiledSwitch::file(const Event& event, Time now) {
+    switch (event.kind) {
+        case EventKind::credit:
+            receive_credit(event);
+            break;
+        case EventKind::notice:
+            router_->hear(event);
+            break;
+        case EventKind::packet:
+            // In a Merlin script the largest packet is not known beforehand.
+            tiles_.widen_buffers(design_.tile_packets * event.packet->flits);
+            arrive(event.port, *event.packet, now);
+            enqueue(event.port, event.queue, event.packet);
+            break;
+        case EventKind::link_alarm:
+            to_transmit_.add(event.port);
+            if (ports_[event.port].room_was_wanted())
+                to_multiplex_.add(Tiles::mux_of(event.port, false));
+            break;
+        case EventKind::crossbar_input_free:
+        case EventKind::crossbar_output_free:
+            if (event.queue < outside_tiles) {
+                tiles_.file(event);
+            } else {
+                (event.kind == EventKind::crossbar_input_free ? to_drive_ : to_multiplex_)
+                    .add(event.port);
+            }
+            break;
+        case EventKind::wake_up:
+            break;
+    }
+}
+
+void TiledSwitch::enqueue(int input, int vc, Packet* packet) {
+    Queue& queue = queues_[input * vcs_ + vc];
+    if (queue.packets.empty()) {
+        queue.to = route(input, vc, *packet);
+        inputs_[input].busy.add(queue);
+    }
+    queue.packets.push(packet);
+    to_drive_.add(input);
+}
+
+Terminal TiledSwitch::route(int input, int vc, Packet& packet) {
+    return vc == tiles_.retrieval_vc() ? route_retrieved(packet) : route_to_port(input, packet);
+}
+
+bool TiledSwitch::has_room(int input, const Queue& queue) const {
+    return tiles_.row_has_room(input, tiles_.column_of(queue.to.port), queue.vc,
+                               queue.packets.front()->flits);
+}
+
+void TiledSwitch::drive_row_bus(int port, Time now) {
+    Input& input = inputs_[port];
+    if (input.busy.empty()) return;
+    if (input.bus.is_free(now)) {
+        Queue* best = nullptr;
+        Way best_way;
+        for (Queue* queue = input.busy.first(); queue != nullptr; queue = queue->next_busy) {
+            const Way way = design_.use == StashUse::none ? Way{has_room(port, *queue)}
+                                                          : way_with_stash(port, *queue, now);
+            if (!way.is_forwarded && !way.is_stashed()) continue;
+            if (best != nullptr &&
+                turn(best->vc, input.bus.last_user) < turn(queue->vc, input.bus.last_user))
+                continue;
+            best = queue;
+            best_way = way;
+        }
+        if (best == nullptr) return;
+        broadcast(port, *best, best_way, now);
+        if (input.busy.empty()) return;
+    }
+    input.bus.wake_when_free(*context_.kernel, EventKind::crossbar_input_free, node_, port,
+                             outside_tiles);
+}
+
+// The bus reaches every tile of its row, so a packet and its copy cost it one transfer.
+void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
+    Packet* const packet = queue.packets.pop();
+    const bool is_retrieved = queue.vc == tiles_.retrieval_vc();
+    Transit moving{nullptr,       packet, packet->tail, queue.to,
+                   packet->flits, 0,      queue.vc,     is_retrieved ? queue.vc : queue.to.queue};
+    inputs_[input].bus.occupy(tiles_.move(moving, now), queue.vc);
+    packet->tail = moving.tail;
+    if (!is_retrieved) {
+        leave_input(Terminal::of(input, queue.vc), *packet, now);
+    } else if (design_.use == StashUse::congestion) {
+        count(Counter::stash_removals, input, *packet, now);
+        release(input, packet->flits, now);
+    }
+    const auto copy_of_moving = [&] { return &(*transits_.take() = moving); };
+    if (way.is_stashed()) begin_store(input, way.stash_column, copy_of_moving(), now);
+    if (way.is_forwarded) {
+        tiles_.claim_row(input, tiles_.column_of(queue.to.port), moving);
+        tiles_.enter(input, copy_of_moving());
+    }
+
+    queue.has_stalled = false;
+    if (queue.packets.empty()) {
+        inputs_[input].busy.remove(queue);
+    } else {
+        queue.to = route(input, queue.vc, *queue.packets.front());
+    }
+}
+
+void TiledSwitch::multiplex(int mux, Time now) {
+    if (!tiles_.has_packets_for(mux)) return;
+    Path& path = muxes_[mux];
+    if (path.is_free(now)) {
+        const bool to_stash = mux % 2 == 1;
+        Transit* const transit = tiles_.take(mux, path, now, [&](const Transit& each) {
+            return to_stash || ports_[each.to.port].admits(each.to.queue, each.flits, now);
+        });
+        if (transit == nullptr) return;
+        if (transit->packet != nullptr) transit->packet->tail = transit->tail;
+        if (to_stash) {
+            end_store(*transit);
+        } else if (design_.use == StashUse::retransmission &&
+                   ends_at_end_port(transit->to.port, *transit->packet, now)) {
+            forget_route(transit->to, transit->flits);
+        } else {
+            enter_output(transit->to, transit->packet, now);
+        }
+        transits_.give(transit);
+        if (!tiles_.has_packets_for(mux)) return;
+    }
+    path.wake_when_free(*context_.kernel, EventKind::crossbar_output_free, node_, mux,
+                        outside_tiles);
+}
+
+void TiledSwitch::finish(Time end, Survey& survey) {
+    const auto inside = [&](int port, int vc) {
+        return place(Terminal::of(port, vc), Place::Stage::centre);
+    };
+    const auto show = [&](const Place& where, Packet* packet, std::optional<Wait> wait) {
+        if (packet == nullptr) return;
+        PacketQueue alone;
+        alone.push(packet);
+        survey.queue(where, alone, wait);
+    };
+    for (int port = 0; port < port_count_; ++port) {
+        for (const Queue* queue = inputs_[port].busy.first(); queue != nullptr;
+             queue = queue->next_busy) {
+            std::optional<Wait> wait;
+            if (!has_room(port, *queue)) wait = {inside(port, queue->vc), std::nullopt};
+            survey.queue(place(Terminal::of(port, queue->vc), Place::Stage::input), queue->packets,
+                         wait);
+        }
+    }
+    tiles_.for_each([&](int input, const Transit& transit, bool is_blocked) {
+        std::optional<Wait> wait;
+        if (is_blocked) wait = {place(transit.to, Place::Stage::output), std::nullopt};
+        show(input < 0 ? place(transit.to, Place::Stage::output) : inside(input, transit.row_vc),
+             transit.packet, wait);
+    });
+    for (const auto& column : unplaced_) {
+        for (const Unplaced& each : column)
+            show(inside(each.input, each.transit->row_vc), each.transit->packet, {});
+    }
+    for (const Tickets::Ticket& ticket : tickets_.all())
+        show(inside(ticket.end_port, 0), ticket.refused, {});
+    if (design_.use != StashUse::none)
+        survey.stash(space_.capacity() * design_.flit_bytes, space_.held() * design_.flit_bytes);
+    for (OutputPort& port : ports_) port.finish(end, survey);
+}
+
+}  // namespace lanner

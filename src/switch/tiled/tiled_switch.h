@@ -1,0 +1,96 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "port/busy_list.h"
+#include "switch/packet_switch.h"
+#include "switch/tiled/stash.h"
+#include "switch/tiled/tiled.h"
+
+namespace lanner {
+
+/// Row buses before the tiles and multiplexers after them; `stashing.cc` adds the stash's uses.
+class TiledSwitch final : public PacketSwitch {
+public:
+    TiledSwitch(const Tiled& design, SwitchSite& site);
+
+    void step(Time now, Inbox inbox) override;
+    void finish(Time end, Survey& survey) override;
+
+private:
+    /// One VC of an input buffer, or the packets that are being retrieved from the port's stash.
+    struct Queue {
+        PacketQueue packets;
+        Queue* next_busy = nullptr;
+        /// Where the head is going.
+        Terminal to{};
+        std::uint16_t vc = 0;
+        bool has_stalled = false;
+    };
+
+    struct Input {
+        BusyList<Queue> busy;
+        Path bus;
+    };
+
+    /// What the row bus would do with a head now.
+    struct Way {
+        bool is_forwarded = false;
+        int stash_column = StashSpace::nowhere;
+
+        bool is_stashed() const { return stash_column != StashSpace::nowhere; }
+    };
+
+    /// A packet in a row buffer for which no port of its column has room yet.
+    struct Unplaced {
+        int input;
+        Transit* transit;
+    };
+
+    void file(const Event& event, Time now);
+    void enqueue(int input, int vc, Packet* packet);
+    Terminal route(int input, int vc, Packet& packet);
+    void drive_row_bus(int input, Time now);
+    void broadcast(int input, Queue& queue, Way way, Time now);
+    void multiplex(int mux, Time now);
+    bool has_room(int input, const Queue& queue) const;
+    bool is_end_port(int port) const { return ports_[port].link().kind == LinkKind::host; }
+
+    // In stashing.cc.
+    Way way_with_stash(int input, Queue& queue, Time now);
+    void begin_store(int input, int column, Transit* transit, Time now);
+    void place_in_column(int column);
+    void end_store(const Transit& transit);
+    void release(int port, int flits, Time now);
+    Terminal route_retrieved(Packet& packet);
+    /// Whether a packet for an end port goes no further than its multiplexer.
+    bool ends_at_end_port(int port, Packet& packet, Time now);
+    void await_command(Time due);
+    void obey(std::uint16_t number, Time now);
+    void count(Counter counter, int port, const Packet& packet, Time now) const {
+        context_.recorder->count(counter, node_, port, packet.level, now);
+    }
+
+    const Tiled& design_;
+    PortContext context_;
+    int vcs_;
+    Tiles tiles_;
+    /// By input, then by VC.
+    std::vector<Queue> queues_;
+    std::vector<Input> inputs_;
+    std::vector<Path> muxes_;
+    WorkList to_drive_;
+    WorkList to_multiplex_;
+    Pool<Transit> transits_;
+
+    StashSpace space_;
+    Tickets tickets_;
+    /// By column.
+    std::vector<std::deque<Unplaced>> unplaced_;
+    /// The inputs that wait for room in the stash, and whether any has come free.
+    WorkList wanting_stash_;
+    bool stash_has_shrunk_ = false;
+};
+
+}  // namespace lanner

@@ -1,0 +1,256 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "core/kernel.h"
+#include "port/terminal.h"
+#include "port/work_list.h"
+
+namespace lanner {
+
+/// A packet on its way through the tiles, or a copy on its way to the stash.
+struct Transit {
+    Transit* next;
+    /// Null for a copy.
+    Packet* packet;
+    Time tail;
+    Terminal to;
+    std::uint16_t flits;
+    std::uint16_t ticket;
+    /// It has its input's VC in the row buffer and its output's in the column buffer, so that
+    /// each only lengthens a port's queue, and no new cycle of waits can form.
+    std::uint16_t row_vc;
+    std::uint16_t column_vc;
+};
+
+/// The FIFOs of all VCs between two points, as one list in the order of arrival.
+class VcQueues {
+public:
+    /// Those of a port, and storage and retrieval.
+    static constexpr std::size_t most_vcs = 258;
+
+    bool empty() const { return first_ == nullptr; }
+    const Transit* first() const { return first_; }
+
+    void push(Transit* transit) {
+        transit->next = nullptr;
+        (empty() ? first_ : last_->next) = transit;
+        last_ = transit;
+    }
+
+    /// The oldest that is first in its `vc` and can go, or null.
+    template <class CanGo>
+    Transit* find(std::uint16_t Transit::* vc, CanGo&& can_go) const {
+        if (can_go(*first_)) return first_;
+        std::bitset<most_vcs> blocked;
+        blocked[first_->*vc] = true;
+        for (Transit* each = first_->next; each != nullptr; each = each->next) {
+            if (blocked[each->*vc]) continue;
+            if (can_go(*each)) return each;
+            blocked[each->*vc] = true;
+        }
+        return nullptr;
+    }
+
+    void remove(const Transit* transit) {
+        Transit* before = nullptr;
+        for (Transit* each = first_; each != transit; each = each->next) before = each;
+        (before == nullptr ? first_ : before->next) = transit->next;
+        if (last_ == transit) last_ = before;
+    }
+
+private:
+    Transit* first_ = nullptr;
+    Transit* last_ = nullptr;
+};
+
+/// A bus, a channel or a multiplexer: it moves one packet at a time, for its users in turn.
+struct Path {
+    bool is_free(Time now) const { return free_at <= now; }
+
+    void occupy(Time until, int user) {
+        free_at = until;
+        last_user = static_cast<std::int16_t>(user);
+        alarm_set = false;
+    }
+
+    void wake_when_free(Kernel& kernel, EventKind kind, NodeId node, int port, int which) {
+        if (!std::exchange(alarm_set, true))
+            kernel.wake(Event::of(kind, free_at, node, port, which));
+    }
+
+    Time free_at = 0;
+    std::int16_t last_user = -1;
+    bool alarm_set = false;
+};
+
+/// Where a tiled switch's ports sit. A port's input and output have the same slot.
+struct Tiling {
+    /// So that a set of rows, or of one tile's inputs or outputs, fits a word.
+    static constexpr int most = 32;
+
+    int rows;
+    int columns;
+    /// The port in each slot. Rows and columns both take consecutive slots.
+    std::vector<int> ports;
+};
+
+/// The middle of a tiled switch: the row buffers with their virtual output queues, the tiles'
+/// crossbars with their separable output-first allocators, and the column buffers.
+///
+/// It sets `crossbar_input_free` and `crossbar_output_free` alarms whose `queue` is below
+/// `Tiling::most`.
+class Tiles {
+public:
+    /// A port's two multiplexers: to its output buffer, and to its stash.
+    static int mux_of(int port, bool to_stash) { return 2 * port + (to_stash ? 1 : 0); }
+
+    /// `vcs` counts storage and retrieval too, which come last.
+    Tiles(const Tiling& tiling, int vcs, FlitRate rate, Kernel& kernel, NodeId node);
+
+    int storage_vc() const { return vcs_ - 2; }
+    int retrieval_vc() const { return vcs_ - 1; }
+    int columns() const { return columns_; }
+    int column_of(int port) const { return seats_[port].column; }
+
+    /// The flits that each VC has in a row or a column buffer. It may only grow.
+    void widen_buffers(int flits) { capacity_ = std::max(capacity_, flits); }
+
+    bool row_has_room(int input, int column, int vc, int flits) const {
+        return row_held_[(input * columns_ + column) * vcs_ + vc] + flits <= capacity_;
+    }
+
+    /// Takes room in a row buffer; `enter` follows once the output is known.
+    void claim_row(int input, int column, const Transit& transit) {
+        row_held_[(input * columns_ + column) * vcs_ + transit.row_vc] += transit.flits;
+    }
+
+    void enter(int input, Transit* transit) {
+        const int output = transit->to.port;
+        const Seat from = seats_[input];
+        const Seat to = seats_[output];
+        crosspoints_[input * ports_ + output].push(transit);
+        tile_inputs_[input * columns_ + to.column].outputs |= bit(to.in_column);
+        channels_[output * rows_ + from.row].inputs |= bit(from.in_row);
+        to_allocate_.add(output * rows_ + from.row);
+    }
+
+    void file(const Event& alarm);
+    bool has_work() const { return !to_allocate_.empty(); }
+
+    /// One round in all tiles. Inputs that may now have room, and multiplexers that have a new
+    /// packet, are added to the lists.
+    void allocate(Time now, WorkList& inputs, WorkList& muxes);
+
+    bool has_packets_for(int mux) const { return waiting_rows_[mux] != 0; }
+
+    /// Takes the next packet that `can_go` from a multiplexer's column buffers, the rows in turn.
+    template <class CanGo>
+    Transit* take(int mux, Path& path, Time now, CanGo&& can_go) {
+        for (Mask left = waiting_rows_[mux]; left != 0;) {
+            const int row = next_bit(left, path.last_user);
+            left &= ~bit(row);
+            VcQueues& buffer = column_buffers_[mux * rows_ + row];
+            Transit* const transit = buffer.find(&Transit::column_vc, can_go);
+            if (transit == nullptr) continue;
+            buffer.remove(transit);
+            if (buffer.empty()) waiting_rows_[mux] &= ~bit(row);
+            const int channel = mux / 2 * rows_ + row;
+            column_held_[channel * vcs_ + transit->column_vc] -= transit->flits;
+            if (std::exchange(channels_[channel].wants_room, false)) to_allocate_.add(channel);
+            path.occupy(move(*transit, now), row);
+            return transit;
+        }
+        return nullptr;
+    }
+
+    /// Returns when the path that moves it from now on is free again.
+    Time move(Transit& transit, Time now) const {
+        const Time free_at = now + rate_.time(transit.flits);
+        transit.tail = std::max(transit.tail, free_at);
+        return free_at;
+    }
+
+    /// Calls `visit(input, transit, blocked)` for all in row buffers, where `blocked` means that
+    /// the column buffer is full, and with an input of -1 for all in column buffers.
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+        for (int point = 0; point < ports_ * ports_; ++point) {
+            const int channel = point % ports_ * rows_ + seats_[point / ports_].row;
+            for (const Transit* each = crosspoints_[point].first(); each != nullptr;
+                 each = each->next)
+                visit(point / ports_, *each, !column_has_room(channel, *each));
+        }
+        for (const VcQueues& buffer : column_buffers_) {
+            for (const Transit* each = buffer.first(); each != nullptr; each = each->next)
+                visit(-1, *each, false);
+        }
+    }
+
+private:
+    struct Seat {
+        std::uint8_t row;
+        std::uint8_t in_row;
+        std::uint8_t column;
+        std::uint8_t in_column;
+    };
+
+    struct TileInput {
+        Path path;
+        /// The tile's outputs for which it has packets.
+        Mask outputs = 0;
+        /// The best offer of this round.
+        Transit* granted = nullptr;
+    };
+
+    /// From one tile's output to its port's column buffers.
+    struct Channel {
+        Path path;
+        /// The tile's inputs that have packets for it.
+        Mask inputs = 0;
+        bool wants_room = false;
+    };
+
+    bool column_has_room(int channel, const Transit& transit) const {
+        return column_held_[channel * vcs_ + transit.column_vc] + transit.flits <= capacity_;
+    }
+
+    void offer(int channel, Time now);
+    void accept(int input, int column, Time now, WorkList& muxes);
+
+    Kernel& kernel_;
+    NodeId node_;
+    FlitRate rate_;
+    int ports_;
+    int rows_;
+    int columns_;
+    int inputs_per_tile_;
+    int outputs_per_tile_;
+    int vcs_;
+    int capacity_ = 0;
+    std::vector<int> port_in_slot_;
+    std::vector<Seat> seats_;
+
+    /// By input, then by output.
+    std::vector<VcQueues> crosspoints_;
+    /// By input, then by column, then by VC.
+    std::vector<TileInput> tile_inputs_;
+    std::vector<int> row_held_;
+    /// By output, then by row, then by VC.
+    std::vector<Channel> channels_;
+    std::vector<int> column_held_;
+    /// By multiplexer, then by row.
+    std::vector<VcQueues> column_buffers_;
+    std::vector<Mask> waiting_rows_;
+
+    WorkList to_allocate_;
+    /// Of this round: the channels that have made an offer, and the inputs and columns that got
+    /// one.
+    std::vector<int> offering_;
+    std::vector<std::pair<int, int>> offered_;
+};
+
+}  // namespace lanner
