@@ -79,8 +79,8 @@ def _lines(setup: Setup, partition: Partition) -> Iterator[str]:
     if partition.with_endpoints:
         yield f"set endpoints\t{setup.flat['external.hosts']}\n"
     for number, kind in enumerate(LINK_KINDS):
-        errors = setup.filled["links"][kind].get("error_rate", 0)
-        yield f"type {number} {setup.link(kind, 'latency')} {setup.link(kind, 'bandwidth')} {errors}\n"
+        cable = f"{setup.link(kind, 'latency')} {setup.link(kind, 'bandwidth')}"
+        yield f"type {number} {cable} {setup.filled['links'][kind].get('error_rate', 0)}\n"
     for region in partition.of_switch:
         yield f"switch {topology.ports} {region}\n"
     yield f"hosts {topology.hosts}\n"

@@ -105,6 +105,26 @@ ETHERNETS = st.fixed_dictionaries(
         "sample_packets": pick([1, 20]),
     }
 )
+TILEDS = st.fixed_dictionaries(
+    {
+        "kind": st.just("tiled"),
+        "latency": pick(["3ns", "40ns"]),
+        "speedup": pick([1, 1.3]),
+        "input_buffer": st.just("12kB"),
+        "output_buffer": st.just("12kB"),
+        "tile_packets": pick([1, 4]),
+        "ecn_threshold": pick([0.05, 0.5]),
+        "stash": st.fixed_dictionaries(
+            {
+                "use": pick(["none", "retransmission", "congestion"]),
+                "capacity": pick([0.03, 1]),
+                "host_share": st.just(0.75),
+                "local_share": st.just(0.25),
+            }
+        ),
+    },
+    optional={"rows": pick([1, 3]), "columns": pick([1, 2])},
+)
 QCNS = st.fixed_dictionaries(
     {"kind": st.just("qcn"), "trace": st.just(0)},
     optional={
@@ -118,15 +138,21 @@ QCNS = st.fixed_dictionaries(
 @st.composite
 def fabrics(draw, topology, classes):
     """Routing, switch and NIC that suit each other."""
-    routing, switch = draw(routings(topology, classes)), draw(switches(classes) | ETHERNETS)
+    routing, switch = (
+        draw(routings(topology, classes)),
+        draw(switches(classes) | ETHERNETS | TILEDS),
+    )
     nic = {"mtu": "256B", "header": draw(pick(["0B", "20B"]))}
+    nic |= draw(
+        pick([{}, {}, {"send_queues": "destination"}, {"ecn": {"react": True, "window": 60}}])
+    )
     if switch["kind"] == "ethernet":
         if topology["kind"] == "dragonfly" and draw(st.booleans()):
             routing = draw(QCNS)
         if "piggyback" in str(routing):
             switch |= {"flow_control": "credit"}
         nic["qcn"] = {"react": draw(st.booleans()), "least_rate": "1Gb/s"}
-    elif "kind" in routing:
+    elif switch["kind"] != "tiled" and ("kind" in routing or "ecn" in nic):
         switch |= dict.fromkeys(["input_buffer", "output_buffer"], "8KiB")
         switch |= {"centre_buffer": "32KiB"} if "centre_buffer" in switch else {}
     return {"routing": routing, "switch": switch, "nic": nic}

@@ -51,6 +51,10 @@ def test_threads_under_sst_change_nothing(described):
 RATED = {"classes": ["p", "q"], "arbiter": {"kind": "two_rate", "assured": 0.2, "peak": 0.3}}
 QUEUES = {"transit_queue": "12kB", "injection_queue": "12kB", "sample_tick": "1ns"}
 ETHERNET = RATED | {"switch": {"kind": "ethernet", "latency": "20ns", **QUEUES}}
+TILED = RATED | {
+    "switch": {"kind": "tiled", "input_buffer": "20kB", "output_buffer": "20kB"},
+    "routing.kind": "par",
+}
 MODELS = {
     **{kind: RATED | {"routing.kind": kind} for kind in ("valiant", "ugal", "piggyback", "par")},
     "qcn": ETHERNET | {"routing": {"kind": "qcn", "trace": "all"}},
@@ -60,6 +64,8 @@ MODELS = {
         "switch.sampling": "input",
         "nic.qcn.react": True,
     },
+    "resending": TILED | {"switch.stash.use": "retransmission", "links.error_rate": 0.02},
+    "stashing": TILED | {"switch.stash.use": "congestion", "nic.ecn.react": True},
     "par6": RATED | {"routing": {"kind": "par", "local_detours": True}},
 }
 

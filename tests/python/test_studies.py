@@ -11,6 +11,7 @@ from helpers import command
 HOLD = {
     "ib-opa-dtable": (5, ["A1"]),
     "qcn-switch": (10, ["C1", "C2"]),
+    "stashing": (8, []),
     "two-rate-qos": (5, ["B1", "B3", "B4", "B5"]),
 }
 

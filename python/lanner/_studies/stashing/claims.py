@@ -13,6 +13,7 @@ from lanner._studies.stashing.readings import (
 from lanner._studies.stashing.scenario import BASELINE, CAPACITIES, ONSET_US, VICTIM_LOAD
 
 _BYTES_PER_NS = 10
+_FOUR_WINDOWS = 4 * 4096 * 10
 _BANDWIDTH_BOUND = ("fft", "fill")
 
 
@@ -120,15 +121,21 @@ def _the_stash_cuts_the_tail(study: Study) -> Claim:
 
 
 def _the_stash_fills_and_drains(study: Study) -> Claim:
-    level = hot_stash(study.result(test="hot spots", switch="100%"))
+    result = study.result(test="hot spots", switch="100%")
+    level = hot_stash(result)
     before, peak = level.loc[:ONSET_US].max(), level.max()
     late = level.loc[level.index[-1] - 20 :].mean()
     return Claim(
         "E7",
         "The hot switch's stash fills at the onset, and is nearly empty once ECN has settled",
-        "from under 10% to over 80%, and under 10% in the last 20 us",
+        "from under 10% to over half of what four senders' windows can put there, and under 10% "
+        "in the last 20 us",
         f"from {before:.0%} to {peak:.0%} at {level.idxmax():.0f} us, then {late:.0%}",
-        bool(before < 0.1 and peak > 0.8 and late < 0.1),
+        bool(
+            before < 0.1
+            and peak > 0.5 * _FOUR_WINDOWS / result.summary["stash"]["bytes_per_switch"]
+            and late < 0.1
+        ),
     )
 
 

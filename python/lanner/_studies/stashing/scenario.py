@@ -15,8 +15,8 @@ BURSTS = (1, 8, 64, 256, 512)
 VICTIM_LOAD = 0.4
 PACKET_BYTES = 240
 ONSET_US = 20
-# A detour costs one more global cable, which is worth about so many packets in a queue.
-ROUTING = {"kind": "par", "local_detours": True, "threshold": 25}
+# With par's defaults, saturated uniform traffic takes detours and falls to 0.8.
+ROUTING = {"kind": "par", "local_detours": True, "threshold": 10, "bias": 8}
 
 # Table II's patterns and ranks. The sizes of their messages are ours.
 PROGRAMS: dict[str, dict[str, Any]] = {
@@ -45,7 +45,10 @@ def applications(size: int, traces: Path | None) -> dict[str, dict[str, Any]]:
         raise InputError(
             f"--traces: {traces} holds no trace; put a folder or an archive of each there"
         )
-    return {each.name: {"kind": "trace", "path": str(each.absolute())} for each in found}
+    return {
+        each.name: {"kind": "trace", "path": str(each.absolute()), "compute": False}
+        for each in found
+    }
 
 
 def _scaled(job: dict[str, Any], size: int) -> dict[str, Any]:
