@@ -13,7 +13,7 @@ from lanner._catalogue import version
 from lanner._declarations import LINK_KINDS
 from lanner._errors import EngineError, show
 from lanner._records import Bin, Port, Records, Tally
-from lanner._result import FORMAT, Result
+from lanner._result import FORMAT, OPTIONAL_TABLES, Result
 from lanner._setup import Setup
 
 
@@ -85,6 +85,7 @@ class Analysis:
                 "ranks": self._ranks(),
                 "counters": _counters.over_time(self.records, classes, self.bin_width, self.end),
                 "stalls": self._stalls(),
+                "streams": self._streams(),
                 "gauges": self._gauges(),
             },
         )
@@ -193,6 +194,7 @@ class Analysis:
             "finish_ns": tally.last_delivery / 1000 if tally.finished else None,
             "saturated": self.saturated[job.name],
             **({"ranks": job.ranks, **self.records.ranks[number].figures()} if job.ranks else {}),
+            **(self.records.videos[number].figures() if number in self.records.videos else {}),
         }
 
     def _late_warnings(self, total: Tally) -> Iterator[str]:
@@ -259,6 +261,15 @@ class Analysis:
         width = _counters.bin_width(setup.time("bin"), setup.time("most_port_bins"), self.end)
         nodes = setup.topology.node_names()
         return _counters.stalls(self.records, setup.classes, nodes, width, self.end)
+
+    def _streams(self) -> pd.DataFrame:
+        rows = [
+            (self.setup.jobs[number].name, *row)
+            for number, video in sorted(self.records.videos.items())
+            for row in video.rows()
+        ]
+        table = pd.DataFrame(rows, columns=OPTIONAL_TABLES["streams"].split())
+        return table.astype({"interval_mean_ms": float, "interval_std_ms": float})
 
     def _gauges(self) -> pd.DataFrame:
         setup, end = self.setup, self.records.end

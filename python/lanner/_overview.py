@@ -35,6 +35,18 @@ def tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[st
             headers = [noun, "offered", "accepted", "mean latency", "p99", "max"]
             rows = [[name, *_cells(entry, detours)] for name, entry in entries.items()]
             yield [*headers, *["misrouted"] * detours, ""], rows
+    videos = [
+        [
+            name,
+            *("-" if ms is None else f"{ms:.4g} ms" for ms in entry["frame_interval_ms"].values()),
+            *(f"{count:,}" for count in entry["connections"].values()),
+        ]
+        for name, entry in summary["jobs"].items()
+        if "connections" in entry
+    ]
+    if videos:
+        counts = ["attempted", "established", "dropped", "refused"]
+        yield ["video", "frame interval", "deviation", *counts], videos
     if counters := summary.get("counters"):
         yield ["counter", "whole run"], [[name, f"{n:,}"] for name, n in counters.items()]
     collectives = [

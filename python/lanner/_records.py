@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lanner._errors import EngineError
 from lanner._latency import Latencies
 from lanner._programs import Ranks
+from lanner._video import Streams
 
 _GAUGE_FULL = 2**20
 
@@ -104,6 +105,7 @@ class Records:
         self.accounts: defaultdict[tuple[int, int], Tally] = defaultdict(Tally)
         """By job and service level."""
         self.ranks: defaultdict[int, Ranks] = defaultdict(Ranks)
+        self.videos: defaultdict[int, Streams] = defaultdict(Streams)
         self.silent_hosts: defaultdict[int, set[int]] = defaultdict(set)
         self.ports: list[Port] = []
         self.waits: dict[Place, Wait] = {}
@@ -153,6 +155,8 @@ class Records:
             self.accounts[job, level].add(Tally(counts, latencies, [], last, bool(finite)))
         elif word == "stalls":
             self.stalls.append(numbers)
+        elif word in ("stream", "connections"):
+            self.videos[numbers[0]].add(word, numbers[1:])
         elif word == "stash":
             self.stashes.append(numbers)
         elif word == "gauge":

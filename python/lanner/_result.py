@@ -16,8 +16,9 @@ FORMAT = 1
 STUCK = ("deadlock", "stalled")
 _STORED_TABLES = ("ports", "timeline", "latency", "ranks")
 # Not every release wrote these.
-_OPTIONAL_TABLES = {
+OPTIONAL_TABLES = {
     "counters": "counter class start_ns end_ns count",
+    "streams": "job stream source destination intervals interval_mean_ms interval_std_ms",
     "gauges": "gauge node port start_ns end_ns mean",
     "stalls": "node port class start_ns end_ns packets green yellow red",
 }
@@ -36,9 +37,10 @@ class Result:
         self.ranks = tables["ranks"]
         optional = {
             name: tables.get(name, pd.DataFrame(columns=columns.split()))
-            for name, columns in _OPTIONAL_TABLES.items()
+            for name, columns in OPTIONAL_TABLES.items()
         }
         self.counters = optional["counters"]
+        self.streams = optional["streams"]
         self.gauges = optional["gauges"]
         self.stalls = optional["stalls"]
 
@@ -81,7 +83,7 @@ def write_tables(result: Result, folder: Path) -> None:
     write_csv(result.classes.reset_index(), folder / "classes.csv")
     write_csv(result.jobs.reset_index(), folder / "jobs.csv")
     write_csv(result.switches.reset_index(), folder / "switches.csv")
-    for name in (*_STORED_TABLES, *_OPTIONAL_TABLES):
+    for name in (*_STORED_TABLES, *OPTIONAL_TABLES):
         write_csv(getattr(result, name), folder / f"{name}.csv")
     text = json.dumps(result.summary, indent=2, ensure_ascii=False)
     (folder / "summary.json").write_text(text + "\n", encoding="utf-8")
@@ -93,7 +95,7 @@ def read_result(folder: PathLike) -> Result:
     try:
         summary = _summary_in(folder)
         if summary["format"] <= FORMAT:
-            present = [name for name in _OPTIONAL_TABLES if (folder / f"{name}.csv").exists()]
+            present = [name for name in OPTIONAL_TABLES if (folder / f"{name}.csv").exists()]
             names = [*_STORED_TABLES, *present]
             return Result(summary, {name: read_csv(folder / f"{name}.csv") for name in names})
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -118,6 +120,10 @@ def _table_of(entries: Mapping[str, Mapping[str, Any]], index: str) -> pd.DataFr
         for key, value in entry.items():
             if key == "latency_ns":
                 row |= {f"latency_{name}_ns": figure for name, figure in value.items()}
+            elif key == "frame_interval_ms":
+                row |= {f"frame_interval_{name}_ms": figure for name, figure in value.items()}
+            elif key == "connections":
+                row |= {f"connections_{name}": count for name, count in value.items()}
             elif not isinstance(value, dict):
                 row[key] = value
         rows.append({key: float("nan") if value is None else value for key, value in row.items()})

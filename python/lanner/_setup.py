@@ -168,7 +168,11 @@ class Setup:
                 f"routing.kind: {show(kind)} does not route a {self.topology.model.name}; "
                 f"choose from {', '.join(usable)}"
             )
-        return {**table, "kind": kind if kind in usable else usable[0]}
+        return {
+            **self.topology.routing_defaults,
+            **table,
+            "kind": kind if kind in usable else usable[0],
+        }
 
     def _read_vfabrics(self, tables: Mapping[str, Any]) -> dict[str, VFabric]:
         self.filled["vfabric"] = {}

@@ -3,8 +3,9 @@
 namespace lanner {
 
 // Each name is a function, defined in the file of that name, that returns its model.
-#define LANNER_ARBITERS \
-    round_robin(), strict_priority(), vlarb(), dtable(), deficit_round_robin(), scfq(), two_rate()
+#define LANNER_ARBITERS                                                                 \
+    round_robin(), strict_priority(), vlarb(), dtable(), deficit_round_robin(), scfq(), \
+        two_rate(), virtual_clock(), fifo()
 
 ArbiterModel LANNER_ARBITERS;
 

@@ -17,10 +17,22 @@ namespace lanner {
 /// The lanes or classes that could send now: each has a packet, and credit for all of it.
 struct Contenders {
     struct Head {
+        static Head of_packet(std::uint32_t bytes, int flits, Time time, int level, Time arrived,
+                              Time vtick = 0) {
+            return {bytes, static_cast<std::uint32_t>(flits), time, arrived, vtick, level, false};
+        }
+
         std::uint32_t bytes;
         std::uint32_t flits;
         /// How long it would hold the link.
         Time time;
+        /// When it came; `now` will do where that is not known.
+        Time arrived;
+        /// What its message asks for between flits, or zero.
+        Time vtick;
+        int level;
+        /// Whether it belongs to the same message as the contender's last.
+        bool continues;
     };
 
     /// In any unit, but the same as the heads' times.
@@ -69,10 +81,12 @@ public:
     /// Whether the contenders are lanes or service levels.
     enum class By : std::uint8_t { lane, level };
 
-    explicit Discipline(By by) : by_(by) {}
+    Discipline(By by, bool ranks_vcs) : by_(by), ranks_vcs_(ranks_vcs) {}
     virtual ~Discipline() = default;
 
     By by() const { return by_; }
+    /// Whether a wormhole router may let each of its VCs contend by itself.
+    bool ranks_vcs() const { return ranks_vcs_; }
     virtual std::unique_ptr<Arbiter> make() const = 0;
 
     /// Refuses a class that would wait for ever in the given lane.
@@ -87,16 +101,17 @@ protected:
 
 private:
     By by_;
+    bool ranks_vcs_;
     Mask served_ = ~Mask{0};
     std::string table_key_;
 };
 
 /// A discipline whose arbiters are `PerLink`, each constructed from one shared `Config`.
-template <class PerLink, class Config>
+template <class PerLink, class Config, bool of_vcs = false>
 class SharedConfig : public Discipline {
 public:
     SharedConfig(const Params& params, const TrafficClasses& classes)
-        : Discipline(Config::by), config_(params, classes) {
+        : Discipline(Config::by, of_vcs), config_(params, classes) {
         serve_only(config_.served(), params.key(Config::table_key));
     }
 
@@ -107,10 +122,11 @@ private:
 };
 
 /// A discipline without parameters.
-template <class PerLink, Discipline::By by_what>
+template <class PerLink, Discipline::By by_what, bool of_vcs = false>
 class Plain : public Discipline {
 public:
-    Plain(const Params& /*params*/, const TrafficClasses& /*classes*/) : Discipline(by_what) {}
+    Plain(const Params& /*params*/, const TrafficClasses& /*classes*/)
+        : Discipline(by_what, of_vcs) {}
 
     std::unique_ptr<Arbiter> make() const override { return std::make_unique<PerLink>(); }
 };

@@ -18,7 +18,7 @@ private:
 
 ArbiterModel round_robin() {
     return {{"round_robin", "Lanes take turns, one packet each.", {}},
-            ArbiterModel::construct<Plain<RoundRobin, Discipline::By::lane>>};
+            ArbiterModel::construct<Plain<RoundRobin, Discipline::By::lane, true>>};
 }
 
 }  // namespace lanner

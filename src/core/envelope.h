@@ -2,16 +2,32 @@
 
 #include <cstdint>
 
+#include "core/time.h"
+
 namespace lanner {
 
-/// What an MPI message tells its receiver. It rides on the message's last packet.
+/// What a message tells its receiver. It rides on the message's last packet.
+///
+/// For video, `from` is the stream, `sequence` the frame and `tag` that frame's messages; the two
+/// slots choose the VCs at both ends.
 struct Envelope {
     /// A rendezvous is a request, the receiver's clearance, and then the data.
-    enum class Kind : std::uint8_t { eager, request, clearance, data };
+    enum class Kind : std::uint8_t {
+        eager,
+        request,
+        clearance,
+        data,
+        video,
+        probe,
+        acceptance,
+        refusal
+    };
 
     Envelope* next = nullptr;
     std::int64_t bytes = 0;
     std::int64_t tag = 0;
+    /// The time that it asks for from one flit to the next; zero if it asks for none.
+    Time vtick = 0;
     /// Ranks in the job.
     std::uint32_t from = 0;
     std::uint32_t to = 0;

@@ -16,6 +16,8 @@ enum class EventKind : std::uint8_t {
     /// A side-band message. To the referee, `port` is its topic.
     notice,
     packet,
+    /// One that is not a worm's head; the head is a `packet`.
+    flit,
     /// A node's own alarms.
     link_alarm,
     crossbar_input_free,

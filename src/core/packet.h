@@ -58,6 +58,15 @@ struct alignas(64) Packet {
     /// Whether it is one of those that a job injected, or stands for one until that is resent.
     bool is_tallied() const { return (is_data() || kind == Kind::refusal) && !is_foreign; }
     Envelope* envelope() const { return static_cast<Envelope*>(cargo); }
+
+    /// Null unless it belongs to a video job.
+    const Envelope* video() const {
+        return !is_foreign && cargo != nullptr && envelope()->kind >= Envelope::Kind::video
+                   ? envelope()
+                   : nullptr;
+    }
+
+    Time vtick() const { return is_foreign || cargo == nullptr ? 0 : envelope()->vtick; }
 };
 
 static_assert(sizeof(Packet) == 64);

@@ -38,6 +38,16 @@ public:
     /// Exponential with mean 1.
     double exponential() { return -log(unit()); }
 
+    /// Normal with mean 0 and deviation 1, by Marsaglia's polar method.
+    double normal() {
+        while (true) {
+            const double x = 2 * unit() - 1;
+            const double y = 2 * unit() - 1;
+            const double square = x * x + y * y;
+            if (square > 0 && square < 1) return x * std::sqrt(-2 * log(square) / square);
+        }
+    }
+
     template <class Item>
     void shuffle(std::vector<Item>& items) {
         for (std::size_t left = items.size(); left > 1; --left) {

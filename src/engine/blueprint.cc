@@ -36,10 +36,7 @@ Blueprint::Blueprint(const Netlist& described)
     for (const std::string& name : netlist.list("jobs")) add_job(name);
     if (netlist.settings().count("endpoints") != 0) attach_endpoints();
     add_control_class();
-    if (design->pause && routing->needs_credits()) {
-        throw InputError("routing.kind",
-                         "piggyback reads credits; set switch.flow_control to \"credit\"");
-    }
+    check_flow_control();
     if (end != never || !endpoints.empty()) return;
     if (std::none_of(jobs.begin(), jobs.end(),
                      [](const PlacedJob& placed) { return placed.job->finite(); })) {
@@ -51,11 +48,21 @@ Blueprint::Blueprint(const Netlist& described)
 
 void Blueprint::add_job(const std::string& name) {
     const std::string prefix = "job." + name + ".";
+    const auto own_level = static_cast<int>(netlist.integer(prefix + "class"));
+    const auto hosts = parse_ranges(prefix + "hosts", netlist.text(prefix + "hosts"));
     const JobSite site{seed_of_job(netlist.integer("seed"), name),
-                       static_cast<int>(netlist.integer(prefix + "class")),
-                       parse_ranges(prefix + "hosts", netlist.text(prefix + "hosts")),
-                       static_cast<std::uint32_t>(netlist.integer("topology.hosts_per_group"))};
+                       own_level,
+                       hosts,
+                       static_cast<std::uint32_t>(netlist.integer("topology.hosts_per_group")),
+                       uplink(hosts.front()),
+                       nic.mtu[own_level],
+                       design->circuits(own_level)};
     auto job = configure(job_models(), netlist.settings(), prefix, site);
+    if (site.circuits > 0 && (!job->is_video() || classes[own_level].largest_packet > 0)) {
+        throw InputError(prefix + (job->is_video() ? "class" : "kind"),
+                         "pcs carries video only, one job to a class; change it, or set "
+                         "switch.kind to \"mediaworm\"");
+    }
 
     std::uint32_t first_sender = 0;
     while (first_sender < site.hosts.size() && !job->sends(first_sender)) ++first_sender;
@@ -70,6 +77,28 @@ void Blueprint::add_job(const std::string& name) {
             throw InputError("job", "there are too many jobs and classes of theirs; merge some");
     }
     jobs.push_back({name, first_account, site.hosts, std::move(job)});
+}
+
+Uplink Blueprint::uplink(HostId host) const {
+    return {netlist.cable(netlist.plug(netlist.switches() + host, 0)).bandwidth,
+            design->flit_bytes};
+}
+
+void Blueprint::check_flow_control() const {
+    if (routing->needs_credits() && (design->pause || design->moves_flits())) {
+        throw InputError(
+            "routing.kind", "piggyback reads credits for whole packets; ",
+            design->pause ? "set switch.flow_control to \"credit\"" : "choose another");
+    }
+    if (!design->moves_flits()) return;
+    const auto refuse = [](const char* key) {
+        throw InputError(key, "works on packet switches only; remove it");
+    };
+    if (nic.acknowledges) refuse(nic.ecn.is_on ? "nic.ecn.react" : "nic.acknowledge");
+    for (const auto& type : netlist.cable_types()) {
+        if (type.error_rate > 0) refuse("links.error_rate");
+    }
+    if (design->switching == Switching::circuits && !endpoints.empty()) refuse("external.hosts");
 }
 
 void Blueprint::attach_endpoints() {
@@ -157,12 +186,16 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
     };
     const BufferPolicy input = design->input_buffer_on(out.kind);
     const auto outbound = needs(node, port);
+    // Between routers that move flits, no buffer need hold a packet.
+    if (design->moves_flits() && out.kind != LinkKind::host) return plan;
     plan.downstream = divide(netlist.is_host(out.peer) ? nic.input_buffer : input, outbound);
     if (out.pauses) plan.downstream = BufferPlan::unbounded(outbound.size());
     if (netlist.is_host(node)) {
         plan.own = BufferPlan::unbounded(classes.size());
+        plan.hands_over = design->moves_flits();
         return plan;
     }
+    if (design->moves_flits()) return plan;
     plan.own = divide(design->output_buffer_on(out.kind), outbound);
     plan.error_rate = netlist.cable(netlist.plug(node, port)).error_rate;
     if (design->retains_output) plan.retention = 2 * out.latency;
@@ -184,6 +217,7 @@ std::string Blueprint::why_arbiter_has_no_say() const {
         ++busy_classes;
         busy_lanes |= lanes_of_level[level];
     }
+    if (design->moves_flits()) return {};
     if (busy_classes == 1) return "all jobs are in one class; give them different classes";
     if ((busy_lanes & (busy_lanes - 1)) == 0 && design->lanes.lanes() == nic.lanes.lanes()) {
         return "all classes share one lane, which is first in, first out; map them to different "

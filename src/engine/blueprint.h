@@ -30,6 +30,8 @@ public:
     /// Plans every port, for the refusals alone, and returns what is legal but likely a mistake.
     std::vector<std::string> check() const;
 
+    Uplink uplink(HostId host) const;
+
     /// The least delay of any message.
     Time lookahead() const;
     /// How far ahead most events lie.
@@ -63,6 +65,7 @@ private:
     /// Of the queues on the link out of a port.
     std::vector<QueueNeed> needs(NodeId node, int port) const;
     void add_control_class();
+    void check_flow_control() const;
     void attach_endpoints();
     void expect_packets(int level, std::int64_t payload);
     void add_job(const std::string& name);

@@ -90,9 +90,10 @@ public:
         const auto of_account = [&](const char* name, const auto&... fields) {
             line(name, account.job, account.level, fields...);
         };
-        const JobTally::Payload shown = account.is_program
-                                            ? tally.point_to_point
-                                            : JobTally::Payload{tally.messages, tally.bytes};
+        const JobTally::Payload shown =
+            account.is_program && !region_.blueprint().jobs[account.job].job->is_video()
+                ? tally.point_to_point
+                : JobTally::Payload{tally.messages, tally.bytes};
         of_account("account", account.finite, tally.injected, tally.delivered, tally.dropped,
                    tally.lost_messages, tally.offered_messages, tally.messages, shown.messages,
                    shown.bytes, tally.collective.messages, tally.collective.bytes,
@@ -119,6 +120,13 @@ public:
             latency.for_each([&](Time middle, std::uint64_t count) {
                 line("collective_latency", job, middle, count, '\t', each.first);
             });
+        }
+        const auto& [attempted, established, dropped, refused] = tally.connections;
+        if (attempted + refused > 0)
+            line("connections", job, attempted, established, dropped, refused);
+        for (const StreamTally& each : tally.streams) {
+            line("stream", job, each.stream, each.source, each.destination, each.intervals,
+                 each.sum, decimal(each.sum_of_squares));
         }
         for (const auto& finished : tally.finished)
             line("finished", job, finished.rank, finished.time);

@@ -47,6 +47,7 @@ void Region::add_switch(NodeId node) {
     SwitchSite site{context_, node, &blueprint_.classes, {}, blueprint_.routing->make(node)};
     site.seed = netlist_.integer("seed");
     site.sends_notices = blueprint_.sends_notices;
+    site.discipline = blueprint_.discipline.get();
     site.marks = blueprint_.nic.ecn.is_on;
     site.hosts_react = blueprint_.hosts_react;
     for (int port = 0; port < netlist_.ports(node); ++port)
@@ -70,11 +71,8 @@ std::int64_t Region::add_sources(const std::vector<Host*>& hosts) {
             if (placed.job->finite()) ++finite_sources;
             const HostId id = placed.hosts[rank];
             if (hosts[id] == nullptr) continue;
-            const auto& cable = netlist_.cable(netlist_.plug(netlist_.switches() + id, 0));
-            placed.job->install(rank, {*hosts[id],
-                                       {cable.bandwidth, context_.flit_bytes},
-                                       accounts_,
-                                       placed.first_account});
+            placed.job->install(
+                rank, {*hosts[id], blueprint_.uplink(id), accounts_, placed.first_account});
         }
     }
     return finite_sources;

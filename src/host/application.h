@@ -11,7 +11,17 @@
 
 namespace lanner {
 
-/// What the ranks of one job did in one kernel.
+/// The intervals between the frames of one video stream, in the measured window.
+struct StreamTally {
+    std::uint32_t stream = 0;
+    HostId source = 0;
+    HostId destination = 0;
+    std::uint64_t intervals = 0;
+    std::uint64_t sum = 0;
+    Wide sum_of_squares = 0;
+};
+
+/// What the applications of one job did in one kernel.
 struct ProgramTally {
     struct Finished {
         std::uint32_t rank;
@@ -29,9 +39,20 @@ struct ProgramTally {
     std::unordered_map<const char*, Histogram> collectives;
     std::vector<Finished> finished;
     std::vector<Blocked> blocked;
+
+    struct Connections {
+        std::uint64_t attempted = 0;
+        std::uint64_t established = 0;
+        std::uint64_t dropped = 0;
+        /// Never attempted: by admission control, or for want of a VC at the sender.
+        std::uint64_t refused = 0;
+    };
+
+    Connections connections;
+    std::vector<StreamTally> streams;
 };
 
-/// The ranks of one job on one host. Unlike a `Source`, they react to what arrives.
+/// One job's ranks or streams on one host. Unlike a `Source`, they react to what arrives.
 class Application {
 public:
     virtual ~Application() = default;
@@ -45,7 +66,7 @@ public:
     virtual void run(Time now) = 0;
     virtual bool done() const = 0;
     /// Called once, when the run has ended.
-    virtual void finish() = 0;
+    virtual void finish(Time end) = 0;
 };
 
 }  // namespace lanner

@@ -58,7 +58,7 @@ void Host::post(int account, HostId destination, std::int64_t bytes, const Envel
     static_cast<Outbox&>(*feed.source).push({now, destination, bytes, carried});
     feed.next_time = feed.source->next_time();
     queue.due = std::min(queue.due, now);
-    if (reporter_) reporter_->message_taken(now);
+    if (reporter_ && accounts_[account].finite) reporter_->message_taken(now);
 }
 
 void Host::step(Time now, Inbox inbox) {
@@ -87,7 +87,8 @@ void Host::follow(Tenant& tenant, Time now) {
     const Time next = tenant.application->next_time();
     if (next != never && std::exchange(tenant.alarm, next) != next) {
         kernel_.wake(Event::of(EventKind::wake_up, next, node_));
-        if (reporter_) reporter_->source_waits_until(next, now);
+        if (reporter_ && accounts_[tenant.first_account].finite)
+            reporter_->source_waits_until(next, now);
     }
     if (tenant.has_ended || !tenant.application->done()) return;
     tenant.has_ended = true;
@@ -116,7 +117,7 @@ void Host::finish(Time end, Survey& survey) {
         }
     }
     for (Tenant& tenant : tenants_) {
-        tenant.application->finish();
+        tenant.application->finish(end);
         if (!tenant.has_ended) ++accounts_[tenant.first_account].tally.open_sources;
     }
     port_.finish(end, survey);

@@ -25,6 +25,8 @@ struct JobAccount {
     JobTally tally;
     /// Whether an application sends it. If so, the job's first account has its ranks' figures.
     bool is_program = false;
+    /// What its packets have on top of the NIC's header.
+    int header_bytes = 0;
     ProgramTally program{};
 };
 
@@ -41,7 +43,7 @@ public:
     void add_source(int account, std::unique_ptr<Source> source);
     void add_application(int first_account, int accounts, std::unique_ptr<Application> application);
 
-    /// Queues a message, for an application that is running.
+    /// Queues a message, for an application that is running. `now` may lie in the past.
     void post(int account, HostId destination, std::int64_t bytes, const Envelope& envelope,
               Time now);
 
@@ -84,6 +86,9 @@ private:
     Application& application_of(int account);
     /// Sets an application's alarm, and notes its end.
     void follow(Tenant& tenant, Time now);
+    int header_bytes(int account) const {
+        return design_.header_bytes + accounts_[account].header_bytes;
+    }
     void count(Counter counter, int level, Time now) const {
         context_.recorder->count(counter, node_, 0, level, now);
     }

@@ -31,7 +31,7 @@ void Host::deliver(Packet& packet, Time now) {
     JobAccount& account = accounts_[packet.job];
     const Reassembly::State state = reassembly_.add(packet);
     const bool is_whole = state == Reassembly::State::whole;
-    const std::uint32_t payload = packet.bytes - design_.header_bytes;
+    const std::uint32_t payload = packet.bytes - header_bytes(packet.job);
     if (packet.is_corrupt) {
         account.tally.drop(payload, now);
     } else {

@@ -50,7 +50,7 @@ void Host::serve_destinations(ClassQueue& queue, Time now) {
     const auto opens_at = [&](const OpenMessage& open) {
         if (!windows_) return now;
         const std::int64_t bytes =
-            std::min(open.uncut_bytes, design_.mtu[queue.level]) + design_.header_bytes;
+            std::min(open.uncut_bytes, design_.mtu[queue.level]) + header_bytes(open.account);
         return windows_->opens_at(open.message.destination,
                                   static_cast<int>(flits_for(bytes, context_.flit_bytes)));
     };
@@ -90,7 +90,7 @@ void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
     packet->destination = open.message.destination;
     packet->message = open.number;
     packet->message_packets = open.packets;
-    packet->bytes = static_cast<std::uint32_t>(payload + design_.header_bytes);
+    packet->bytes = static_cast<std::uint32_t>(payload + header_bytes(open.account));
     packet->flits = static_cast<std::uint16_t>(flits_for(packet->bytes, context_.flit_bytes));
     packet->job = static_cast<std::uint16_t>(open.account);
     packet->level = static_cast<std::uint8_t>(queue.level);

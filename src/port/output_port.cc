@@ -9,12 +9,14 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
       kernel_(context.kernel),
       link_(plan.link),
       recorder_(context.recorder),
+      hands_over_(plan.hands_over),
       node_(node),
       port_(port),
       warmup_(context.warmup),
       pause_frame_flits_(static_cast<int>(flits_for(pause_frame_bytes, context.flit_bytes))) {
     if (!link_.connected()) return;
-    rate_ = FlitRate(context.flit_bytes, link_.bandwidth);
+    constexpr double at_once = 1e18;
+    rate_ = FlitRate(context.flit_bytes, hands_over_ ? at_once : link_.bandwidth);
     for (std::size_t index = 0; index < queues_.size(); ++index) {
         Queue& queue = queues_[index];
         // Distinct from the start, so that the least recent queue is always unique.
@@ -46,7 +48,11 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
             continue;
         }
         contenders.ready |= bit(contender);
-        contenders.heads[contender] = {head.bytes, head.flits, wire_time(head.flits)};
+        const Time time = wire_time(head.flits);
+        // In a NIC, a packet has waited since its message was created.
+        contenders.heads[contender] =
+            Contenders::Head::of_packet(head.bytes, head.flits, time, head.level,
+                                        std::max(head.created, head.tail - time), head.vtick());
         standing[contender] = queue;
     }
     if (contenders.ready == 0) return nullptr;
@@ -91,7 +97,7 @@ void OutputPort::finish(Time end, Survey& survey) {
     if (!link_.connected()) return;
     counters_.busy -= measured(end, free_at_);
     counters_.without_credit += measured(without_credit_since_, end);
-    survey.port(node_, port_, counters_);
+    if (!hands_over_) survey.port(node_, port_, counters_);
     for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
         const Packet& head = *queue->packets.front();
         std::optional<Wait> wait;

@@ -25,6 +25,8 @@ struct PortPlan {
     double error_rate = 0;
     /// How long the buffer keeps a packet from its start, in case the link must send it again.
     Time retention = 0;
+    /// Whether packets leave at once, for a peer that itself sends them over the link as flits.
+    bool hands_over = false;
 };
 
 /// The sending side of a link: its buffer, its credits and its arbiter.
@@ -239,6 +241,7 @@ private:
 
     Time alarm_ = 0;
     Time earlier_alarm_ = 0;
+    bool hands_over_;
     NodeId node_;
     int port_;
     Time warmup_;

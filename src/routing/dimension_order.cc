@@ -1,6 +1,7 @@
 // Dimension-order routing on a torus or a mesh. A switch's ports lead to its hosts, then for each
 // dimension a trunk up and a trunk down; the first dimension varies fastest in switch numbers.
 // On a torus a packet takes channel 1 from the link that wraps round until it leaves that ring.
+#include <optional>
 #include <utility>
 
 #include "core/bits.h"
@@ -17,7 +18,8 @@ public:
           hosts_per_switch(shape["hosts_per_switch"]),
           trunk(shape["trunk"]),
           wraps(shape.text("kind") == "torus"),
-          spreads_packets(params.choice("spread") == "packets") {}
+          spreads_packets(params.choice("spread") == "packets"),
+          follows_load(params.choice("spread") == "load") {}
 
     std::unique_ptr<Router> make(NodeId node) const override;
 
@@ -49,6 +51,7 @@ public:
     std::uint32_t trunk;
     bool wraps;
     bool spreads_packets;
+    bool follows_load;
 };
 
 class DimensionOrderRouter final : public Router {
@@ -58,6 +61,13 @@ public:
           node_(node),
           here_(grid.coordinates(node)),
           packets_sent_(2 * here_.size()) {}
+
+    void attach(const RouterSite& site) override {
+        if (grid_.follows_load)
+            load_.emplace(site.ports, site.lanes.lanes(), site.context.flit_bytes, false);
+    }
+
+    PortLoad* load() override { return load_ ? &*load_ : nullptr; }
 
     Hop route(Packet& packet, int input) override {
         std::uint32_t target = packet.destination / grid_.hosts_per_switch;
@@ -85,8 +95,18 @@ private:
             (grid_.spreads_packets ? packets_sent_[direction]++ : flow) % grid_.trunk;
         const bool wraps_now = here == (down ? 0 : size - 1);
         const bool has_wrapped = packet.channel == 1 && grid_.direction_of(input) / 2 == dimension;
-        return {static_cast<int>(grid_.hosts_per_switch + direction * grid_.trunk + link),
+        const auto first = static_cast<int>(grid_.hosts_per_switch + direction * grid_.trunk);
+        return {least_loaded(first, first + static_cast<int>(link)),
                 wraps_now || has_wrapped ? 1 : 0};
+    }
+
+    /// Of the trunk that starts at `first`; `best` unless another has less.
+    int least_loaded(int first, int best) const {
+        if (!load_) return best;
+        for (int port = first; port < first + static_cast<int>(grid_.trunk); ++port) {
+            if (load_->of_port(port) < load_->of_port(best)) best = port;
+        }
+        return best;
     }
 
     bool breaks_tie_down(std::uint64_t flow, std::uint32_t dimension) {
@@ -100,6 +120,7 @@ private:
     std::vector<std::uint32_t> here_;
     std::vector<std::uint64_t> packets_sent_;
     Mask ties_ = 0;
+    std::optional<PortLoad> load_;
 };
 
 std::unique_ptr<Router> DimensionOrder::make(NodeId node) const {
@@ -111,10 +132,10 @@ std::unique_ptr<Router> DimensionOrder::make(NodeId node) const {
 RoutingModel dimension_order() {
     return {{"dimension_order",
              "For a torus or a mesh: one dimension after the other, each the shorter way round.",
-             {{"spread", Unit::choice, "flows", "flows|packets",
+             {{"spread", Unit::choice, "flows", "flows|packets|load",
                "Over a trunk's links, and both ways half round a ring: by source and destination, "
-               "which keeps order, or packet by "
-               "packet."}}},
+               "which keeps order, or packet by packet. With load, a packet takes the least loaded "
+               "link."}}},
             RoutingModel::construct<DimensionOrder>};
 }
 

@@ -101,6 +101,8 @@ Packet* MerlinFacing::admit(int port, merlin::RtrEvent& event, void* cargo) {
     packet->cargo = cargo;
     packet->is_foreign = true;
     packet->created = now();
+    packet->source = static_cast<HostId>(event.getTrustedSrc());
+    packet->destination = static_cast<HostId>(event.getDest());
     packet->bytes = bytes_of(event);
     packet->flits = static_cast<std::uint16_t>(event.getSizeInFlits());
     packet->level = packet->lane = static_cast<std::uint8_t>(event.getRouteVN());

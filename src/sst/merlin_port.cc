@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sst/events.h"
+#include "sst/worm_event.h"
 
 namespace lanner {
 
@@ -14,7 +15,10 @@ MerlinPort::MerlinPort(SST::Link* link, const Offer& offer)
     : link_(link), offer_(offer), peer_buffers_(offer.queues) {}
 
 std::vector<SST::Event*> MerlinPort::introduction() const {
-    SST::Event* const rate = handshake(Word::REPORT_BW, 0, bits_per_second(offer_.bandwidth));
+    const SST::UnitAlgebra bandwidth = bits_per_second(offer_.bandwidth);
+    SST::Event* const rate = offer_.has_worms
+                                 ? handshake<WormGreeting>(Word::REPORT_BW, 0, bandwidth)
+                                 : handshake(Word::REPORT_BW, 0, bandwidth);
     SST::Event* const id = handshake(Word::REPORT_ID, offer_.id);
     if (!offer_.to_nic) return {rate, id, handshake(Word::REPORT_PORT, offer_.port)};
     const SST::UnitAlgebra flit(concat(8 * offer_.flit_bytes, "b"));
@@ -56,6 +60,12 @@ void MerlinPort::hear_introduction() {
     offer_.bandwidth = std::min(offer_.bandwidth, rate->ua_value.getDoubleValue());
     if (!offer_.to_nic) {
         if (!expect(Word::REPORT_ID) || !expect(Word::REPORT_PORT)) refuse();
+        if (offer_.has_worms != (dynamic_cast<WormGreeting*>(rate.get()) != nullptr)) {
+            throw InputError(
+                concat("port", offer_.port),
+                "joins a wormhole router to a packet "
+                "switch, which cannot take a worm's single flits; use one kind throughout");
+        }
         return;
     }
     to_stock_nic_ = dynamic_cast<NicGreeting*>(rate.get()) == nullptr;

@@ -24,6 +24,8 @@ public:
         int credits = 0;
         /// The parameter that sets `credits`.
         const char* buffer_key = "";
+        /// Whether worms cross the link, flit by flit.
+        bool has_worms = false;
     };
 
     /// `link` is null on a port without a cable.
@@ -45,11 +47,12 @@ public:
     /// Refuses a packet that the buffer on this side, or on the other, could never hold.
     void check_arrival(merlin::RtrEvent& packet) {
         heard_ = true;
-        if (packet.getSizeInFlits() > offer_.credits)
+        if (packet.getSizeInFlits() > offer_.credits && !offer_.has_worms)
             refuse_size(packet, offer_.credits, offer_.buffer_key, "");
     }
     void check_departure(merlin::RtrEvent& packet, int queue) const {
-        if (packet.getSizeInFlits() > peer_buffers_[queue]) refuse_departure(packet, queue);
+        if (packet.getSizeInFlits() > peer_buffers_[queue] && !offer_.has_worms)
+            refuse_departure(packet, queue);
     }
     void note_credit(const merlin::credit_event& credit) {
         if (peer_buffers_[credit.vc] == not_yet_known) peer_buffers_[credit.vc] = credit.credits;

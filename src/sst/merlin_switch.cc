@@ -8,6 +8,7 @@
 #include "sst/merlin_facing.h"
 #include "sst/merlin_routing.h"
 #include "sst/switch_settings.h"
+#include "sst/worm_event.h"
 
 namespace lanner {
 namespace {
@@ -55,7 +56,12 @@ private:
     void count(Counter counter, NodeId /*node*/, int index, int level, Time /*now*/) override {
         if (!counters_.empty()) counters_[index * settings_.classes.size() + level].add(counter);
     }
-    Time window_done(Time /*limit*/) override { return held_ > 0 ? kernel().next_time() : never; }
+    Time window_done(Time /*limit*/) override {
+        return held_ > 0 || has_worms() ? kernel().next_time() : never;
+    }
+    bool has_worms() const { return settings_.design->moves_flits(); }
+    void receive_worm(int index, WormEvent* event);
+    void carry_worm(const Event& event);
 
     SwitchSettings settings_;
     merlin::Topology* topology_;
@@ -99,7 +105,7 @@ MerlinSwitch::MerlinSwitch(SST::ComponentId_t id, const SwitchModel& model, cons
             add_port(concat("port", index),
                      {nic, nic ? topology_->getEndpointID(index) : settings_.id, index,
                       settings_.bandwidth, settings_.design->flit_bytes, queues, buffer.flits,
-                      buffer.key});
+                      buffer.key, !nic && has_worms()});
         }
     });
     register_statistics(settings_.classes);
@@ -165,11 +171,36 @@ void MerlinSwitch::setup() {
                     settings_.bandwidth};
     for (int index = 0; index < port_count(); ++index) site.ports.push_back(plan(index));
     site.seed = settings_.id;
+    site.discipline = settings_.discipline.get();
     or_fatal(*this, [&] { kernel().add(inside, settings_.design->build(std::move(site))); });
     MerlinFacing::setup();
 }
 
+void MerlinSwitch::receive_worm(int index, WormEvent* event) {
+    const std::unique_ptr<WormEvent> flit(event);
+    Event arrival =
+        Event::of(static_cast<EventKind>(flit->kind), now() + latency_, inside, index, flit->vc, 1);
+    if (merlin::internal_router_event* const wrapper = std::exchange(flit->head, nullptr))
+        arrival.packet = admit(index, *wrapper->getEncapsulatedEvent(), wrapper);
+    kernel().send(arrival);
+    run_by(arrival.time);
+}
+
+void MerlinSwitch::carry_worm(const Event& event) {
+    void* const head =
+        event.kind == EventKind::packet ? release(event.packet, event.time) : nullptr;
+    port(event.port)
+        .link()
+        ->send(ticks_until(event.time),
+               new WormEvent(event.kind, event.queue,
+                             static_cast<merlin::internal_router_event*>(head)));
+}
+
 void MerlinSwitch::receive_packet(int index, SST::Event* event) {
+    if (port(index).offer().has_worms) {
+        receive_worm(index, static_cast<WormEvent*>(event));
+        return;
+    }
     auto* const wrapper = to_nic(index)
                               ? topology_->process_input(static_cast<merlin::RtrEvent*>(event))
                               : static_cast<merlin::internal_router_event*>(event);
@@ -188,7 +219,7 @@ void MerlinSwitch::receive_credit(int index, int queue, int flits) {
     const Time due = now() + latency_;
     kernel().send(Event::of(EventKind::credit, due, inside, index,
                             to_nic(index) ? queue : numbering_.queue(queue), flits));
-    if (held_ > 0) run_by(due);
+    if (held_ > 0 || has_worms()) run_by(due);
 }
 
 Hop MerlinSwitch::route(const Packet& packet, int input) {
@@ -200,7 +231,7 @@ Hop MerlinSwitch::route(const Packet& packet, int input) {
         throw InputError(concat("port", output), "has no link, but endpoint ",
                          event.getTrustedSrc(), " sends through it to endpoint ", event.getDest());
     }
-    if (packet.flits > smallest_buffer_.flits) {
+    if (packet.flits > smallest_buffer_.flits && !has_worms()) {
         port(output).refuse_size(event, smallest_buffer_.flits, smallest_buffer_.key, "");
     }
     port(output).check_departure(event, to_nic(output) ? packet.level : wrapper.getVC());
@@ -208,6 +239,10 @@ Hop MerlinSwitch::route(const Packet& packet, int input) {
 }
 
 void MerlinSwitch::carry(const Event& event) {
+    if (port(event.port).offer().has_worms) {
+        carry_worm(event);
+        return;
+    }
     if (event.kind == EventKind::credit) {
         return_credit(event.port, event.time,
                       to_nic(event.port) ? event.queue : numbering_.vc(event.queue),
@@ -271,5 +306,7 @@ LANNER_SWITCH_COMPONENT(EthernetComponent, "ethernet",
                         "An Ethernet switch on Merlin's credits, in place of merlin.hr_router");
 LANNER_SWITCH_COMPONENT(TiledComponent, "tiled",
                         "A tiled switch without a stash, in place of merlin.hr_router");
+LANNER_SWITCH_COMPONENT(MediaWormComponent, "mediaworm",
+                        "A wormhole router, in place of every merlin.hr_router of a network");
 
 }  // namespace lanner

@@ -271,9 +271,9 @@ void Nic::transmit(SST::Event* /*alarm*/) {
         if (!or_fatal(*this, [&] { return can_send(level); })) continue;
         NumberedPacket& head = *lanes_[level].waiting.front();
         contenders.ready |= bit(level);
-        contenders.heads[level] = {bytes_of(head),
-                                   static_cast<std::uint32_t>(head.getSizeInFlits()),
-                                   rate_.time(head.getSizeInFlits())};
+        contenders.heads[level] =
+            Contenders::Head::of_packet(bytes_of(head), head.getSizeInFlits(),
+                                        rate_.time(head.getSizeInFlits()), level, head.created);
     }
     contenders.after_idle = std::exchange(was_idle_, contenders.ready == 0);
     alarm_set_ = contenders.ready != 0;

@@ -46,9 +46,8 @@ public:
             if (has_bit(contenders.ready, vn) && vcs_[standing[vn]].last_turn <= vcs_[vc].last_turn)
                 continue;
             contenders.ready |= bit(vn);
-            contenders.heads[vn] = {bytes_of(head),
-                                    static_cast<std::uint32_t>(head.getSizeInFlits()),
-                                    head.getSizeInFlits()};
+            contenders.heads[vn] = Contenders::Head::of_packet(
+                bytes_of(head), head.getSizeInFlits(), head.getSizeInFlits(), vn, contenders.now);
             standing[vn] = vc;
         }
         if (contenders.ready == 0) return -1;

@@ -1,5 +1,6 @@
 #include "sst/switch_settings.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -87,21 +88,36 @@ void SwitchSettings::translate() {
         if (given(merlins) && given(ours))
             throw InputError(merlins, "and ", ours, " set the same thing; remove one");
     }
-    settings_.emplace("credit_return", params().text("credit_return"));
+    const auto declares = [&](const std::string& name) {
+        return std::any_of(declared_.begin(), declared_.end(),
+                           [&](const Parameter& each) { return name == each.name; });
+    };
+    settings_.emplace("credit_return", "head");
     settings_.emplace("flow_control", "credit");
     if (given("flit_size")) settings_["flit"] = concat(params().integer("flit_size"), "B");
     if (given("xbar_bw"))
         settings_["speedup"] = std::to_string(params().number("xbar_bw") / bandwidth);
+    // A wormhole router has one VC for each of Merlin's, and buffers of hr_router's size.
+    settings_.emplace("vcs", "1");
+    if (given("input_buf_size")) {
+        const std::int64_t flits = params().integer("input_buf_size") / params().integer("flit");
+        settings_.emplace("buffer_flits",
+                          std::to_string(std::clamp<std::int64_t>(flits, 1, 65536)));
+    }
     if (given("latency")) return;
 
     // hr_router waits for its crossbar's clock, half a period on average, and then for one flit.
     const auto flit = static_cast<int>(params().integer("flit"));
-    const Time stages = FlitRate(flit, 2 * bandwidth * params().number("speedup")).time(1) +
-                        FlitRate(flit, bandwidth).time(1);
-    const Time input = given("input_latency") ? params().integer("input_latency") : 0;
-    settings_["latency"] = concat(
-        input + stages + params().integer("crossbar_latency") + params().integer("output_latency"),
-        "ps");
+    const Time flit_time = FlitRate(flit, bandwidth).time(1);
+    Time before_output = given("input_latency") ? params().integer("input_latency") : 0;
+    if (declares("speedup")) {
+        before_output += FlitRate(flit, 2 * bandwidth * params().number("speedup")).time(1) +
+                         flit_time + params().integer("crossbar_latency");
+    } else {
+        // A wormhole router waits for its clock too, and then has five cycles of its own.
+        before_output = std::max<Time>(0, before_output - 4 * flit_time);
+    }
+    settings_["latency"] = concat(before_output + params().integer("output_latency"), "ps");
 }
 
 SwitchSettings::Buffer SwitchSettings::buffer(const char* per_vc, const BufferPolicy& own,

@@ -108,6 +108,7 @@ private:
             case EventKind::crossbar_output_free:
                 allocator_.retry(event.port);
                 break;
+            case EventKind::flit:
             case EventKind::wake_up:
                 break;
         }

@@ -28,7 +28,7 @@ BufferPolicy buffer_policy(const Params& params, const std::string& name) {
 }  // namespace
 
 // Each name is a function, defined in the file of that name, that returns its model.
-#define LANNER_SWITCHES infiniband(), omnipath(), ethernet(), tiled()
+#define LANNER_SWITCHES infiniband(), omnipath(), ethernet(), tiled(), mediaworm(), pcs()
 
 SwitchModel LANNER_SWITCHES;
 
@@ -75,17 +75,23 @@ Parameters SwitchDesign::parameters_and(const Parameters& own,
     return joined({all, own});
 }
 
-SwitchDesign::SwitchDesign(const Params& params, LaneMap lane_map)
-    : flit_bytes(static_cast<int>(params.integer("flit"))),
+SwitchDesign::SwitchDesign(const Params& params, LaneMap lane_map, Switching how)
+    : switching(how),
+      flit_bytes(static_cast<int>(params.integer("flit"))),
       input_latency(params.integer("latency")),
-      crossbar_latency(params.integer("crossbar_latency")),
       output_latency(params.integer("output_latency")),
-      speedup(params.number("speedup")),
-      ecn_threshold(params.number("ecn_threshold")),
-      credit_at_head(params.choice("credit_return") == "head"),
-      input_buffer(buffer_policy(params, "input_buffer")),
-      output_buffer(buffer_policy(params, "output_buffer")),
       lanes(std::move(lane_map)) {
+    if (moves_flits()) {
+        input_buffer = output_buffer = {params.key("input_buffer"), params.key(""),
+                                        params.integer("input_buffer")};
+    } else {
+        crossbar_latency = params.integer("crossbar_latency");
+        speedup = params.number("speedup");
+        ecn_threshold = params.number("ecn_threshold");
+        credit_at_head = params.choice("credit_return") == "head";
+        input_buffer = buffer_policy(params, "input_buffer");
+        output_buffer = buffer_policy(params, "output_buffer");
+    }
     input_latency -= crossbar_latency + output_latency;
     if (input_latency < 0) {
         params.refuse("latency", "includes crossbar_latency and output_latency, so raise it to ",

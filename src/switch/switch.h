@@ -20,6 +20,8 @@ public:
     virtual void changed(int port, const Packet& packet, int flits) = 0;
 };
 
+enum class Switching : std::uint8_t { packets, worms, circuits };
+
 /// One switch's place in a network.
 struct SwitchSite {
     PortContext context;
@@ -31,6 +33,8 @@ struct SwitchSite {
     /// The rate that the switch is built for, if its links may all be slower.
     double nominal_bandwidth = 0;
     std::uint64_t seed = 0;
+    /// Unlike the context's, set even if there is only one class.
+    const Discipline* discipline = nullptr;
     /// Whether anything reacts to congestion notices, and whether the NICs do.
     bool sends_notices = false;
     bool hosts_react = false;
@@ -52,7 +56,9 @@ public:
     static Parameters parameters_and(const Parameters& own,
                                      const std::map<std::string, const char*>& defaults = {});
 
-    SwitchDesign(const Params& params, LaneMap lane_map);
+    /// Of the common parameters, a design that moves flits has only the flit, the latencies and
+    /// the input buffer.
+    SwitchDesign(const Params& params, LaneMap lane_map, Switching how = Switching::packets);
     virtual ~SwitchDesign() = default;
 
     virtual std::unique_ptr<Node> build(SwitchSite site) const = 0;
@@ -87,14 +93,19 @@ public:
     /// Whether the first switch resends a packet that arrives corrupt.
     virtual bool retransmits() const { return false; }
 
+    /// The circuits that a class can have on one link; zero where none is needed.
+    virtual int circuits(int /*level*/) const { return 0; }
+    bool moves_flits() const { return switching != Switching::packets; }
+
+    Switching switching;
     int flit_bytes;
     /// The three parts of the latency: before allocation, in the crossbar, after the arbiter.
     Time input_latency;
-    Time crossbar_latency;
+    Time crossbar_latency = 0;
     Time output_latency;
-    double speedup;
-    double ecn_threshold;
-    bool credit_at_head;
+    double speedup = 1;
+    double ecn_threshold = 1;
+    bool credit_at_head = false;
     /// Whether an output buffer keeps each packet for a round trip of its cable.
     bool retains_output = false;
     BufferPolicy input_buffer;

@@ -4,7 +4,7 @@ namespace lanner {
 
 // Each name is a function, defined in the file of that name, that returns its model.
 #define LANNER_JOBS \
-    synthetic(), trace(), allreduce(), halo3d(), fft(), multigrid(), conjugate_gradient()
+    synthetic(), trace(), allreduce(), halo3d(), fft(), multigrid(), conjugate_gradient(), video()
 
 JobModel LANNER_JOBS;
 

@@ -9,6 +9,12 @@
 
 namespace lanner {
 
+/// The link on which a source sends, which gives its load a meaning.
+struct Uplink {
+    double bandwidth;
+    int flit_bytes;
+};
+
 /// Where a job runs. The experiment has already placed it.
 struct JobSite {
     /// The job's own, so that adding a job leaves the others' traffic as it was.
@@ -17,12 +23,11 @@ struct JobSite {
     std::vector<HostId> hosts;
     /// Hosts in a dragonfly group, or on one switch of any other topology.
     std::uint32_t hosts_per_group;
-};
-
-/// The link on which a source sends, which gives its load a meaning.
-struct Uplink {
-    double bandwidth;
-    int flit_bytes;
+    /// That of its first host.
+    Uplink uplink;
+    /// For its class: the most payload in a packet, and what `SwitchDesign::circuits` says.
+    std::int64_t mtu;
+    int circuits;
 };
 
 /// One of a job's hosts.
@@ -44,6 +49,7 @@ public:
     /// The classes in which it sends, its own first.
     virtual std::vector<int> levels() const = 0;
     virtual bool sends(std::uint32_t position) const = 0;
+    virtual bool is_video() const { return false; }
     /// Adds a source or an application to a host that sends.
     virtual void install(std::uint32_t position, const HostSite& site) const = 0;
     /// Refuses what would otherwise fail during the run, even if finding it takes a while.

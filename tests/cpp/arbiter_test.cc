@@ -15,7 +15,9 @@ public:
           arbiter_(discipline_->make()),
           everyone_(bit(static_cast<int>(flits.size())) - 1) {
         for (std::size_t index = 0; index < flits.size(); ++index)
-            contenders_.heads[index] = {flits[index] * 64, flits[index], flits[index]};
+            contenders_.heads[index] =
+                Contenders::Head::of_packet(flits[index] * 64, static_cast<int>(flits[index]),
+                                            flits[index], static_cast<int>(index), 0);
     }
 
     int pick(Mask ready) {

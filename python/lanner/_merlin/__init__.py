@@ -2,7 +2,13 @@
 
 from lanner._merlin.arbiter import Arbiter
 from lanner._merlin.nic import LannerNIC
-from lanner._merlin.switch import EthernetSwitch, InfiniBandSwitch, OmniPathSwitch, TiledSwitch
+from lanner._merlin.switch import (
+    EthernetSwitch,
+    InfiniBandSwitch,
+    MediaWormRouter,
+    OmniPathSwitch,
+    TiledSwitch,
+)
 from lanner._merlin.topology import ExperimentTopology
 from lanner._sst_graph import build_in_sst
 
@@ -12,6 +18,7 @@ __all__ = [
     "ExperimentTopology",
     "InfiniBandSwitch",
     "LannerNIC",
+    "MediaWormRouter",
     "OmniPathSwitch",
     "TiledSwitch",
     "build_in_sst",

@@ -110,3 +110,9 @@ class TiledSwitch(_Switch):
     """Lanner's tiled switch, in place of hr_router. xbar_bw is the rate of its buses and tiles."""
 
     _kind = "tiled"
+
+
+class MediaWormRouter(_Switch):
+    """Lanner's wormhole router, in place of all hr_routers. It has no use for xbar_bw."""
+
+    _kind = "mediaworm"

@@ -17,6 +17,7 @@ class Topology(ABC):
     model: ClassVar[Model]
     routings: ClassVar[tuple[str, ...]]
     """The algorithms that work on it. The first is the default."""
+    routing_defaults: ClassVar[Mapping[str, Any]] = {}
 
     hosts: int
     switches: int

@@ -1,5 +1,6 @@
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 from lanner._declarations import MOST_HOSTS, MOST_PORTS, REQUIRED, Model, Parameter
@@ -53,3 +54,17 @@ class Torus(Grid):
 class Mesh(Grid):
     model = Model("topology", "mesh", "A grid of any dimension with open ends.", _PARAMETERS)
     wraps = False
+
+
+class FatMesh(Mesh):
+    model = Model(
+        "topology",
+        "fat_mesh",
+        "A mesh with parallel links, of which a packet takes the least loaded.",
+        (
+            _PARAMETERS[0],
+            replace(_PARAMETERS[1], default="4"),
+            replace(_PARAMETERS[2], default="2"),
+        ),
+    )
+    routing_defaults: ClassVar = {"spread": "load"}

@@ -89,6 +89,7 @@ void TiledSwitch::file(const Event& event, Time now) {
                     .add(event.port);
             }
             break;
+        case EventKind::flit:
         case EventKind::wake_up:
             break;
     }

@@ -54,7 +54,7 @@ public:
 
     bool done() const override { return running_ == 0 && agenda_.empty(); }
 
-    void finish() override {
+    void finish(Time /*end*/) override {
         for (std::uint32_t index = 0; index < ranks_.size(); ++index) {
             if (auto reason = ranks_[index].why_blocked())
                 tally().blocked.push_back({first_rank_ + index, std::move(*reason)});

@@ -1,0 +1,25 @@
+#include "arbiter/arbiter.h"
+#include "arbiter/stamps.h"
+
+namespace lanner {
+namespace {
+
+class Fifo final : public Arbiter {
+public:
+    int pick(const Contenders& contenders) override {
+        return stamps_.take_lowest(contenders.ready,
+                                   [&](int index) { return contenders.heads[index].arrived; });
+    }
+
+private:
+    Stamps stamps_;
+};
+
+}  // namespace
+
+ArbiterModel fifo() {
+    return {{"fifo", "What has waited longest goes.", {}},
+            ArbiterModel::construct<Plain<Fifo, Discipline::By::lane, true>>};
+}
+
+}  // namespace lanner

@@ -1,0 +1,57 @@
+// Yum et al., section 3.5. A probe reserves a VC on each link, without backtracking. Its answer
+// comes back the same way, and a refusal frees what it passes. Both pass beside the data, and take
+// as long as a head does.
+#include <utility>
+
+#include "switch/wormhole/worm_router.h"
+
+namespace lanner {
+
+void WormRouter::signal(int input, int vc, Packet* packet, Time now) {
+    Port& port = ports_[input];
+    Envelope& word = *packet->envelope();
+    const bool is_probe = word.kind == Envelope::Kind::probe;
+    if (port.to_host()) {
+        vc = port.layout.one_of(packet->level, 0, is_probe ? word.send_slot : word.receive_slot);
+        kernel_.send(Event::of(EventKind::credit, now + port.link.latency, port.link.peer,
+                               port.link.peer_port, packet->level, packet->flits));
+    }
+    if (!is_probe) {
+        const Terminal back = port.reserved_for[vc];
+        if (word.kind == Envelope::Kind::refusal) {
+            port.held &= ~bit(vc);
+            ports_[back.port].connected &= ~bit(back.queue);
+            if (load_ != nullptr) load_->routed(input, packet->level * port.link.channels, -1);
+        }
+        pass_signal(back, packet, now);
+        return;
+    }
+
+    const Terminal to = route(input, *packet);
+    Port& output = ports_[to.port];
+    const Mask free = vcs_for(*packet, output) & ~output.held;
+    if (free == 0) {
+        word.kind = Envelope::Kind::refusal;
+        std::swap(packet->source, packet->destination);
+        pass_signal(Terminal::of(input, vc), packet, now);
+        return;
+    }
+    // A link's load is the number of its circuits.
+    if (load_ != nullptr) load_->routed(to.port, packet->level * output.link.channels, 1);
+    port.targets[vc] = Terminal::of(to.port, lowest_bit(free));
+    port.connected |= bit(vc);
+    output.held |= bit(lowest_bit(free));
+    output.reserved_for[lowest_bit(free)] = Terminal::of(input, vc);
+    pass_signal(port.targets[vc], packet, now);
+}
+
+void WormRouter::pass_signal(Terminal to, Packet* packet, Time now) {
+    const Port& port = ports_[to.port];
+    constexpr int stages = 5;
+    ++ports_[to.port].to_peer.counters.run_packets;
+    const Time due = now + stages * cycle_ + port.link.latency + port.link.pipeline;
+    kernel_.send(Event::arrival(due, port.link.peer, port.link.peer_port,
+                                port.to_host() ? packet->level : to.queue, packet));
+}
+
+}  // namespace lanner

@@ -1,0 +1,383 @@
+// Yum et al., sections 3.1 and 3.2. A flit that arrives by one cycle is buffered in it. A head is
+// then routed and given a VC in the next two, which other flits skip. One more cycle takes a flit
+// through the crossbar, and another through the output's multiplexer.
+#include "switch/wormhole/worm_router.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lanner {
+namespace {
+
+Time flit_time_of(const Link& link, int flit_bytes) {
+    return link.connected() ? FlitRate(flit_bytes, link.bandwidth).time(1) : never;
+}
+
+int oldest(Mask ready, const std::vector<FlitBuffer>& buffers) {
+    int first = lowest_bit(ready);
+    for (Mask left = ready & (ready - 1); left != 0; left &= left - 1) {
+        if (buffers[lowest_bit(left)].front_arrival() < buffers[first].front_arrival())
+            first = lowest_bit(left);
+    }
+    return first;
+}
+
+/// A stream keeps to its VCs, and so does another simulator's flow, which must stay in order.
+std::uint64_t draw_for(const Packet& packet, std::uint64_t salt) {
+    if (packet.is_foreign) return hash_of(salt, packet.source, packet.destination);
+    if (const Envelope* const video = packet.video()) return hash_of(salt, packet.job, video->from);
+    return hash_of(salt, packet.source, packet.message);
+}
+
+}  // namespace
+
+WormRouter::Port::Port(const PortPlan& plan, const Wormhole& design, const Discipline& discipline)
+    : link(plan.link),
+      layout(design.vcs, link.channels),
+      nic_multiplexer(discipline, design.flit_bytes, flit_time_of(link, design.flit_bytes),
+                      design.switching == Switching::circuits),
+      multiplexer(discipline, design.flit_bytes, flit_time_of(link, design.flit_bytes),
+                  design.switching == Switching::circuits) {
+    if (!link.connected()) return;
+    const auto vcs = static_cast<std::size_t>(layout.size());
+    from_nic.flit_time = to_peer.flit_time = flit_time_of(link, design.flit_bytes);
+    inputs.assign(vcs, FlitBuffer(design.buffer_flits));
+    outputs = inputs;
+    targets.resize(vcs);
+    reserved_for.resize(vcs);
+    credits.assign(vcs, design.buffer_flits);
+    credited = ~Mask{0};
+    if (!to_host()) return;
+    nic.resize(vcs);
+    leaving.resize(vcs);
+    host_room = plan.downstream;
+}
+
+WormRouter::WormRouter(const Wormhole& design, SwitchSite& site)
+    : design_(design),
+      kernel_(*site.context.kernel),
+      node_(site.node),
+      seed_(hash_of(site.seed, site.node)),
+      warmup_(site.context.warmup),
+      has_circuits_(design.switching == Switching::circuits),
+      router_(std::move(site.router)),
+      observer_(site.observer) {
+    router_->attach({site.context, node_, site.ports, design.lanes, *site.classes});
+    load_ = router_->load();
+    ports_.reserve(site.ports.size());
+    for (const PortPlan& plan : site.ports) {
+        ports_.emplace_back(plan, design, *site.discipline);
+        cycle_ = std::min(cycle_, flit_time_of(plan.link, design.flit_bytes));
+    }
+}
+
+void WormRouter::step(Time now, Inbox inbox) {
+    bool has_news = false;
+    for (const Event& event : inbox) {
+        if (event.kind == EventKind::wake_up) continue;
+        has_news = true;
+        file(event, now);
+    }
+    Time next = has_news ? std::min(next_cycle_, next_edge(now)) : next_cycle_;
+    if (next == now) {
+        run_cycle(now);
+        next = is_busy_ || !decoding_.empty() ? now + cycle_ : never;
+    }
+    if (std::exchange(next_cycle_, next) != next && next != never)
+        kernel_.wake(Event::of(EventKind::wake_up, next, node_));
+}
+
+void WormRouter::file(const Event& event, Time now) {
+    Port& port = ports_[event.port];
+    if (event.kind == EventKind::notice) {
+        router_->hear(event);
+    } else if (event.kind == EventKind::credit && port.to_host()) {
+        port.host_room.pool.give(port.host_room.shares[event.queue], static_cast<int>(event.value));
+        grant_vcs(event.port);
+    } else if (event.kind == EventKind::credit) {
+        ++port.credits[event.queue];
+        port.credited |= bit(event.queue);
+    } else if (event.kind == EventKind::flit) {
+        receive_flit(event.port, event.queue, nullptr, next_edge(now));
+    } else if (has_circuits_ && event.packet->envelope()->kind != Envelope::Kind::video) {
+        signal(event.port, event.queue, event.packet, now);
+    } else if (port.to_host()) {
+        receive_from_nic(event.port, event.packet, now);
+    } else {
+        receive_flit(event.port, event.queue, event.packet, next_edge(now));
+    }
+}
+
+void WormRouter::receive_from_nic(int index, Packet* packet, Time now) {
+    Port& port = ports_[index];
+    const Envelope* const video = packet->video();
+    const int vc = port.layout.one_of(
+        packet->level, 0, video != nullptr ? video->send_slot : draw_for(*packet, ~seed_));
+    port.nic[vc].push(packet, now);
+    port.nic_waiting |= bit(vc);
+}
+
+inline void WormRouter::receive_flit(int index, int vc, Packet* head, Time edge) {
+    Port& port = ports_[index];
+    FlitBuffer& buffer = port.inputs[vc];
+    buffer.push(head, edge);
+    if (buffer.is_full()) port.inputs_full |= bit(vc);
+    if (buffer.held() > 1) return;
+    port.inputs_waiting |= bit(vc);
+    port.just_arrived |= bit(vc);
+    if (head != nullptr) reach_front(index, vc, edge);
+}
+
+void WormRouter::reach_front(int index, int vc, Time edge) {
+    if (!has_circuits_) decoding_.push_back({edge + 2 * cycle_, Terminal::of(index, vc)});
+}
+
+// From the last stage to the first, so that a flit passes one in each cycle.
+void WormRouter::run_cycle(Time now) {
+    is_busy_ = false;
+    const std::size_t ports = ports_.size();
+    for (std::size_t index = 0; index < ports; ++index) {
+        if (ports_[index].outputs_waiting != 0) send_to_peer(static_cast<int>(index), now);
+    }
+    bool has_crossed = false;
+    for (std::size_t nth = 0, index = first_input_; nth < ports;
+         ++nth, index = index + 1 == ports ? 0 : index + 1) {
+        if ((ports_[index].inputs_waiting & ports_[index].connected) == 0) continue;
+        cross(static_cast<int>(index), now);
+        has_crossed = true;
+    }
+    if (has_crossed && ++first_input_ == ports) first_input_ = 0;
+    for (const int index : released_) grant_vcs(index);
+    released_.clear();
+    route_heads(now);
+    for (std::size_t index = 0; index < ports; ++index) {
+        Port& port = ports_[index];
+        if ((port.nic_waiting & ~port.inputs_full) != 0)
+            send_from_nic(static_cast<int>(index), now);
+        if (std::exchange(port.just_arrived, 0) != 0) is_busy_ = true;
+    }
+    router_->end_step(now);
+}
+
+inline bool WormRouter::is_free(const Wire& wire, Time now) {
+    is_busy_ = true;
+    return wire.free_at < now + cycle_;
+}
+
+/// Returns when the flit starts.
+inline Time WormRouter::occupy(Wire& wire, const Packet* head, Time now) {
+    const Time start = std::max(now, wire.free_at);
+    wire.free_at = start + wire.flit_time;
+    wire.counters.run_packets += head != nullptr ? 1 : 0;
+    if (now < warmup_) return start;
+    wire.counters.busy += wire.flit_time;
+    if (head != nullptr) {
+        ++wire.counters.packets;
+        wire.counters.bytes += head->bytes;
+    }
+    return start;
+}
+
+inline void WormRouter::send_from_nic(int index, Time now) {
+    Port& port = ports_[index];
+    if (!is_free(port.from_nic, now)) return;
+    const int vc = port.nic_multiplexer.pick(port.nic_waiting & ~port.inputs_full, port.nic.data(),
+                                             port.layout, now);
+    MessageQueue& queue = port.nic[vc];
+    Packet* const head = queue.pop();
+    occupy(port.from_nic, head, now);
+    if (queue.is_at_head()) {
+        if (queue.empty()) port.nic_waiting &= ~bit(vc);
+        kernel_.send(Event::of(EventKind::credit, now + port.link.latency, port.link.peer,
+                               port.link.peer_port, port.layout.level_of(vc), queue.worm().flits));
+    }
+    receive_flit(index, vc, head, now);
+}
+
+void WormRouter::route_heads(Time now) {
+    for (; !decoding_.empty() && decoding_.front().done_at <= now; decoding_.pop_front()) {
+        const Terminal at = decoding_.front().at;
+        Packet& packet = *ports_[at.port].inputs[at.queue].heads().front();
+        const Terminal to = route(at.port, packet);
+        const Mask vcs = vcs_for(packet, ports_[to.port]);
+        ports_[at.port].targets[at.queue] = Terminal::of(to.port, lowest_bit(vcs));
+        ports_[to.port].claims.push_back({at, vcs});
+        if (load_ != nullptr) load_->routed(to.port, to.queue, packet.flits);
+        if (observer_ != nullptr) observer_->changed(to.port, packet, packet.flits);
+        grant_vcs(to.port);
+    }
+}
+
+Terminal WormRouter::route(int input, Packet& packet) {
+    const Hop hop = router_->route(packet, input);
+    packet.channel = static_cast<std::uint8_t>(hop.channel);
+    return Terminal::of(hop.port, packet.level * ports_[hop.port].link.channels + hop.channel);
+}
+
+/// The VC to a host is drawn beforehand. Between routers, any that is free will do.
+Mask WormRouter::vcs_for(const Packet& packet, const Port& output) const {
+    if (!output.to_host() && !packet.is_foreign)
+        return output.layout.all_of(packet.level, packet.channel);
+    const Envelope* const video = packet.video();
+    return bit(
+        output.layout.one_of(packet.level, packet.channel,
+                             video != nullptr ? video->receive_slot : draw_for(packet, seed_)));
+}
+
+void WormRouter::grant_vcs(int index) {
+    Port& output = ports_[index];
+    const auto is_granted = [&](const Port::Claim& claim) {
+        const Mask free = claim.vcs & ~output.held;
+        if (free == 0) return false;
+        Port& input = ports_[claim.from.port];
+        if (output.to_host()) {
+            const Packet& packet = *input.inputs[claim.from.queue].heads().front();
+            Share& room = output.host_room.shares[packet.level];
+            if (!output.host_room.pool.fits(room, packet.flits)) return false;
+            output.host_room.pool.take(room, packet.flits);
+        }
+        // One that the last worm has left is better than one that it is still in.
+        const Mask drained = free & ~output.outputs_waiting;
+        const int vc = lowest_bit(drained != 0 ? drained : free);
+        output.held |= bit(vc);
+        input.targets[claim.from.queue] = Terminal::of(index, vc);
+        input.connected |= bit(claim.from.queue);
+        is_busy_ = true;
+        return true;
+    };
+    output.claims.erase(std::remove_if(output.claims.begin(), output.claims.end(), is_granted),
+                        output.claims.end());
+}
+
+inline void WormRouter::cross(int index, Time now) {
+    Port& port = ports_[index];
+    Mask ready = 0;
+    for (Mask left = port.inputs_waiting & port.connected & ~port.just_arrived; left != 0;
+         left &= left - 1) {
+        const Terminal to = port.targets[lowest_bit(left)];
+        const Port& output = ports_[to.port];
+        if (output.filled_at != now && !output.outputs[to.queue].is_full())
+            ready |= bit(lowest_bit(left));
+    }
+    if (ready == 0) return;
+    is_busy_ = true;
+    if (design_.has_full_crossbar) {
+        for (; ready != 0; ready &= ready - 1) cross_flit(index, lowest_bit(ready), now);
+        return;
+    }
+    const int vc = port.multiplexer.pick(ready, port.inputs.data(), port.layout, now);
+    ports_[port.targets[vc].port].filled_at = now;
+    cross_flit(index, vc, now);
+}
+
+inline void WormRouter::cross_flit(int index, int vc, Time now) {
+    Port& port = ports_[index];
+    FlitBuffer& buffer = port.inputs[vc];
+    const Terminal to = port.targets[vc];
+    Port& output = ports_[to.port];
+    output.outputs[to.queue].push(buffer.pop(), now);
+    output.outputs_waiting |= bit(to.queue);
+    port.inputs_full &= ~bit(vc);
+    if (buffer.held() == 0) port.inputs_waiting &= ~bit(vc);
+    if (!port.to_host())
+        kernel_.send(Event::of(EventKind::credit, now + port.link.latency, port.link.peer,
+                               port.link.peer_port, vc, 1));
+    if (!buffer.is_at_head() || has_circuits_) return;
+
+    port.connected &= ~bit(vc);
+    output.held &= ~bit(to.queue);
+    if (buffer.held() > 0) reach_front(index, vc, now);
+    // A head that gets the VC now must not cross in this cycle too.
+    if (!output.claims.empty()) released_.push_back(to.port);
+}
+
+inline void WormRouter::send_to_peer(int index, Time now) {
+    Port& port = ports_[index];
+    Wire& wire = port.to_peer;
+    const Mask ready = port.outputs_waiting & port.credited;
+    if (ready == 0) {
+        wire.without_credit_since = std::min(wire.without_credit_since, now);
+        return;
+    }
+    if (!is_free(wire, now)) return;
+    if (wire.without_credit_since != never)
+        wire.counters.without_credit += std::max<Time>(
+            0, now - std::max(warmup_, std::exchange(wire.without_credit_since, never)));
+    const int vc = design_.has_full_crossbar
+                       ? port.multiplexer.pick(ready, port.outputs.data(), port.layout, now)
+                       : oldest(ready, port.outputs);
+    FlitBuffer& buffer = port.outputs[vc];
+    Packet* const head = buffer.pop();
+    if (buffer.held() == 0) port.outputs_waiting &= ~bit(vc);
+    const Time sent = occupy(wire, head, now) + cycle_;
+    if (head != nullptr && !has_circuits_) {
+        if (load_ != nullptr)
+            load_->routed(index, head->level * port.link.channels + head->channel, -head->flits);
+        if (observer_ != nullptr) observer_->changed(index, *head, -head->flits);
+    }
+    if (port.to_host()) {
+        send_to_host(index, vc, head, sent);
+        return;
+    }
+    if (--port.credits[vc] == 0) port.credited &= ~bit(vc);
+    const Time due = sent + port.link.latency + port.link.pipeline;
+    kernel_.send(head != nullptr
+                     ? Event::arrival(due, port.link.peer, port.link.peer_port, vc, head)
+                     : Event::of(EventKind::flit, due, port.link.peer, port.link.peer_port, vc));
+}
+
+inline void WormRouter::send_to_host(int index, int vc, Packet* head, Time sent) {
+    Port& port = ports_[index];
+    if (head != nullptr) port.leaving[vc] = head;
+    const bool at_tail = port.link.delivers_at_tail;
+    if (at_tail ? !port.outputs[vc].is_at_head() : head == nullptr) return;
+    const Time due =
+        sent + (at_tail ? port.to_peer.flit_time : 0) + port.link.latency + port.link.pipeline;
+    kernel_.send(Event::arrival(due, port.link.peer, port.link.peer_port, port.layout.level_of(vc),
+                                std::exchange(port.leaving[vc], nullptr)));
+}
+
+void WormRouter::finish(Time end, Survey& survey) {
+    const auto place = [&](NodeId node, Place::Stage stage, int index, const Port& like, int vc) {
+        return Place{node, stage, index, like.layout.level_of(vc), vc};
+    };
+    const auto report = [&](NodeId node, int index, Wire& wire) {
+        wire.counters.busy -= std::max<Time>(0, wire.free_at - end);
+        wire.counters.without_credit +=
+            std::max<Time>(0, end - std::max(warmup_, wire.without_credit_since));
+        wire.counters.busy = std::max<Time>(0, wire.counters.busy);
+        survey.port(node, index, wire.counters);
+    };
+    for (int index = 0; index < static_cast<int>(ports_.size()); ++index) {
+        Port& port = ports_[index];
+        if (!port.link.connected()) continue;
+        report(node_, index, port.to_peer);
+        if (port.link.delivers_at_tail) report(port.link.peer, 0, port.from_nic);
+        for (int vc = 0; vc < port.layout.size(); ++vc) {
+            const Terminal to = port.targets[vc];
+            std::optional<Wait> wait;
+            if (has_bit(port.inputs_waiting, vc) && ports_[to.port].link.connected() &&
+                ports_[to.port].outputs[to.queue].is_full())
+                wait = {place(node_, Place::Stage::output, to.port, ports_[to.port], to.queue),
+                        std::nullopt};
+            survey.queue(place(node_, Place::Stage::input, index, port, vc),
+                         port.inputs[vc].heads(), wait);
+
+            wait.reset();
+            if (has_bit(port.outputs_waiting & ~port.credited, vc))
+                wait = {place(port.link.peer, Place::Stage::input, port.link.peer_port, port, vc),
+                        std::nullopt};
+            const Place output = place(node_, Place::Stage::output, index, port, vc);
+            survey.queue(output, port.outputs[vc].heads(), wait);
+            if (!port.to_host()) continue;
+
+            PacketQueue leaving;
+            if (port.leaving[vc] != nullptr) leaving.push(port.leaving[vc]);
+            survey.queue(output, leaving, std::nullopt);
+            survey.queue(place(node_, Place::Stage::input, index, port, vc), port.nic[vc].heads(),
+                         std::nullopt);
+        }
+    }
+}
+
+}  // namespace lanner

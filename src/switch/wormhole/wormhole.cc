@@ -1,0 +1,64 @@
+#include "switch/wormhole/wormhole.h"
+
+#include "switch/wormhole/worm_router.h"
+
+namespace lanner {
+namespace {
+
+constexpr int usual_vcs(Switching switching) { return switching == Switching::circuits ? 24 : 16; }
+
+Parameters wormhole_parameters(Switching switching) {
+    return {
+        {"flit", Unit::size, "4B", "1B..1KiB", "What a link moves in one cycle of the router."},
+        {"latency", Unit::time, "0ns", "0ps..1s", "Added to the five cycles of a head's pipeline."},
+        {"output_latency", Unit::time, "0ns", "0ps..1s", "The part of latency that follows them."},
+        {"vcs", Unit::integer, "", "1..32",
+         switching == Switching::circuits
+             ? "A class's VCs on each link. Unset, an equal part of 24."
+             : "A class's VCs on each link. Unset, an equal part of 16.",
+         true},
+        {"buffer_flits", Unit::integer, "20", "1..65536", "Of each VC, at inputs and at outputs."},
+        {"crossbar", Unit::choice, "multiplexed", "multiplexed|full",
+         "A crossbar port for each link, with the arbiter before it; or one for each VC, with the "
+         "arbiter at the outputs."},
+        {"input_buffer", Unit::size, "64KiB", "1B..1GiB",
+         "For the whole messages in a NIC's queues for its VCs, split among the classes."},
+    };
+}
+
+template <Switching switching>
+SwitchModel wormhole_model(const char* name, const char* summary) {
+    return {
+        {name, summary, wormhole_parameters(switching)},
+        [](const Params& params, const TrafficClasses& classes) -> std::unique_ptr<SwitchDesign> {
+            return std::make_unique<Wormhole>(params, classes, switching);
+        }};
+}
+
+}  // namespace
+
+Wormhole::Wormhole(const Params& params, const TrafficClasses& classes, Switching how)
+    : SwitchDesign(params, LaneMap::one_each(classes.size()), how),
+      vcs(classes.size(), std::max(1, usual_vcs(how) / static_cast<int>(classes.size()))),
+      buffer_flits(static_cast<int>(params.integer("buffer_flits"))),
+      has_full_crossbar(params.choice("crossbar") == "full") {
+    if (!params.has("vcs")) return;
+    const auto given = params.per_class("vcs", classes.size());
+    vcs.assign(given.begin(), given.end());
+}
+
+std::unique_ptr<Node> Wormhole::build(SwitchSite site) const {
+    return std::make_unique<WormRouter>(*this, site);
+}
+
+SwitchModel mediaworm() {
+    return wormhole_model<Switching::worms>(
+        "mediaworm", "A pipelined wormhole router that interleaves the flits of its VCs.");
+}
+
+SwitchModel pcs() {
+    return wormhole_model<Switching::circuits>(
+        "pcs", "Pipelined circuit switching: each video stream reserves a VC on every link.");
+}
+
+}  // namespace lanner

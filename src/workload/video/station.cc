@@ -1,0 +1,166 @@
+#include "workload/video/station.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lanner {
+namespace {
+
+constexpr int most_unsent = 16;
+
+}  // namespace
+
+Station::Station(const Video& job, std::uint32_t position, const HostSite& site)
+    : job_(job),
+      host_(site.host),
+      accounts_(site.accounts),
+      account_(site.first_account),
+      position_(position) {
+    for (std::uint32_t slot = 0; slot < job.streams_per_host; ++slot) {
+        Envelope label;
+        label.from = position * job.streams_per_host + slot;
+        label.to = job.streams[label.from].target;
+        label.send_slot = slot;
+        outgoing_.push_back({label, Random(job.seed, label.from, Purpose::arrivals)});
+    }
+}
+
+Time Station::next_time() const {
+    if (!has_begun_ || !signals_.empty()) return signalled_at_;
+    return agenda_.empty() || unsent_ >= most_unsent ? never
+                                                     : std::max(last_sent_, agenda_.top().first);
+}
+
+void Station::run(Time now) {
+    for (std::uint32_t slot = 0; !has_begun_ && slot < outgoing_.size(); ++slot) {
+        const bool has_vc = job_.circuits == 0 || slot < static_cast<std::uint32_t>(job_.circuits);
+        if (!job_.streams[outgoing_[slot].label.from].is_admitted || !has_vc) {
+            ++account().program.connections.refused;
+        } else if (job_.circuits > 0) {
+            probe(slot, now);
+        } else {
+            ++account().program.connections.attempted;
+            outgoing_[slot].label.receive_slot =
+                static_cast<std::uint32_t>(outgoing_[slot].random.word());
+            start(slot, now);
+        }
+    }
+    has_begun_ = true;
+    for (const Envelope& word : std::exchange(signals_, {})) answer(word, now);
+    while (!agenda_.empty() && agenda_.top().first <= now && unsent_ < most_unsent) {
+        const auto [due, slot] = agenda_.top();
+        const Envelope label = outgoing_[slot].label;
+        ++unsent_;
+        host_.post(account_, job_.hosts[label.to], advance(slot), label, due);
+    }
+}
+
+void Station::probe(std::uint32_t slot, Time now) {
+    Outgoing& stream = outgoing_[slot];
+    if (stream.attempts++ > 0)
+        stream.label.to =
+            draw_other(stream.random, position_, static_cast<std::uint32_t>(job_.hosts.size() - 1));
+    stream.label.kind = Envelope::Kind::probe;
+    stream.label.receive_slot = stream.random.below(job_.circuits);
+    ++account().program.connections.attempted;
+    host_.post(account_, job_.hosts[stream.label.to], job_.flit_bytes, stream.label, now);
+}
+
+void Station::answer(Envelope word, Time now) {
+    if (word.kind == Envelope::Kind::probe) {
+        word.kind = Envelope::Kind::acceptance;
+        host_.post(account_, job_.hosts[word.from / job_.streams_per_host], job_.flit_bytes, word,
+                   now);
+    } else if (word.kind == Envelope::Kind::acceptance) {
+        start(word.send_slot, now);
+    } else {
+        ++account().program.connections.dropped;
+        if (outgoing_[word.send_slot].attempts < job_.most_attempts) probe(word.send_slot, now);
+    }
+}
+
+void Station::start(std::uint32_t slot, Time now) {
+    Outgoing& stream = outgoing_[slot];
+    ++account().program.connections.established;
+    stream.label.kind = Envelope::Kind::video;
+    stream.frame_start =
+        now + static_cast<Time>(stream.random.unit() * static_cast<double>(job_.frame_interval));
+    begin_frame(stream);
+    agenda_.emplace(stream.frame_start, slot);
+}
+
+void Station::begin_frame(Outgoing& stream) const {
+    const double bytes = job_.frame_bytes + job_.frame_deviation * stream.random.normal();
+    stream.uncut_bytes = std::max<std::int64_t>(1, std::llround(bytes));
+    stream.next_message = 0;
+    Envelope& label = stream.label;
+    ++label.sequence;
+    label.tag = (stream.uncut_bytes + job_.message_payload - 1) / job_.message_payload;
+    const std::int64_t flits =
+        flits_for(stream.uncut_bytes + label.tag * job_.header_bytes, job_.flit_bytes);
+    label.vtick = std::max<Time>(1, job_.frame_interval / flits);
+}
+
+std::int64_t Station::advance(std::uint32_t slot) {
+    Outgoing& stream = outgoing_[slot];
+    const std::int64_t bytes = std::min(stream.uncut_bytes, job_.message_payload);
+    stream.uncut_bytes -= bytes;
+    ++stream.next_message;
+    if (stream.uncut_bytes == 0) {
+        stream.frame_start += job_.frame_interval;
+        begin_frame(stream);
+    }
+    agenda_.pop();
+    agenda_.emplace(
+        stream.frame_start + job_.frame_interval / stream.label.tag * stream.next_message, slot);
+    return bytes;
+}
+
+void Station::sent(const Envelope& envelope, Time time) {
+    if (envelope.kind != Envelope::Kind::video) return;
+    if (unsent_-- == most_unsent) last_sent_ = time;
+}
+
+void Station::receive(const Envelope& envelope, Time now) {
+    if (envelope.kind == Envelope::Kind::video) {
+        watch(envelope, now);
+        return;
+    }
+    // Signals need no room in a link's order, so several may come at once.
+    const auto by_stream = [](const Envelope& one, const Envelope& other) {
+        return one.from < other.from;
+    };
+    signals_.insert(std::upper_bound(signals_.begin(), signals_.end(), envelope, by_stream),
+                    envelope);
+    signalled_at_ = now;
+}
+
+void Station::watch(const Envelope& message, Time now) {
+    Incoming& stream = incoming_[message.from];
+    auto frame = std::find_if(stream.partial.begin(), stream.partial.end(),
+                              [&](const auto& each) { return each.first == message.sequence; });
+    if (frame == stream.partial.end()) frame = stream.partial.insert(frame, {message.sequence, 0});
+    if (++frame->second < message.tag) return;
+    stream.partial.erase(frame);
+    const Time last = std::exchange(stream.last_frame, now);
+    if (last == never || now < account().tally.warmup) return;
+    const auto interval = static_cast<std::uint64_t>(now - last);
+    ++stream.tally.intervals;
+    stream.tally.sum += interval;
+    stream.tally.sum_of_squares += Wide{interval} * interval;
+}
+
+void Station::finish(Time end) {
+    while (!agenda_.empty() && agenda_.top().first < end) {
+        const auto [due, slot] = agenda_.top();
+        account().tally.offer(due, advance(slot));
+    }
+    for (auto& [number, stream] : incoming_) {
+        stream.tally.stream = number;
+        stream.tally.source = job_.hosts[number / job_.streams_per_host];
+        stream.tally.destination = job_.hosts[position_];
+        account().program.streams.push_back(stream.tally);
+    }
+}
+
+}  // namespace lanner

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "core/random.h"
+#include "workload/video/video.h"
+
+namespace lanner {
+
+inline std::uint32_t draw_other(Random& random, std::uint32_t self, std::uint32_t others) {
+    const std::uint32_t drawn = random.below(others);
+    return drawn + (drawn >= self ? 1 : 0);
+}
+
+/// One host's part in a video job: it sets up and paces its streams, and times those that it gets.
+class Station final : public Application {
+public:
+    Station(const Video& job, std::uint32_t position, const HostSite& site);
+
+    void receive(const Envelope& envelope, Time now) override;
+    void sent(const Envelope& envelope, Time time) override;
+    Time next_time() const override;
+    void run(Time now) override;
+    bool done() const override { return false; }
+    void finish(Time end) override;
+
+private:
+    struct Outgoing {
+        /// What each of its messages says.
+        Envelope label;
+        Random random;
+        std::int64_t attempts = 0;
+        Time frame_start = 0;
+        std::int64_t uncut_bytes = 0;
+        std::int64_t next_message = 0;
+    };
+
+    struct Incoming {
+        /// The messages that have come, of each frame that is not yet whole.
+        std::vector<std::pair<std::uint32_t, std::int64_t>> partial;
+        Time last_frame = never;
+        StreamTally tally;
+    };
+
+    /// When a stream's next message is due, and its slot.
+    using Due = std::pair<Time, std::uint32_t>;
+
+    void probe(std::uint32_t slot, Time now);
+    void answer(Envelope word, Time now);
+    void start(std::uint32_t slot, Time now);
+    void begin_frame(Outgoing& stream) const;
+    /// Returns the bytes of a stream's next message, and schedules the one after.
+    std::int64_t advance(std::uint32_t slot);
+    void watch(const Envelope& message, Time now);
+    JobAccount& account() { return accounts_[account_]; }
+
+    const Video& job_;
+    Host& host_;
+    std::vector<JobAccount>& accounts_;
+    int account_;
+    std::uint32_t position_;
+    std::vector<Outgoing> outgoing_;
+    std::priority_queue<Due, std::vector<Due>, std::greater<>> agenda_;
+    std::map<std::uint32_t, Incoming> incoming_;
+    /// Probes and answers that have come, and since when.
+    std::vector<Envelope> signals_;
+    Time signalled_at_ = 0;
+    bool has_begun_ = false;
+    /// Only so many messages are posted ahead, so a backlog takes no memory.
+    int unsent_ = 0;
+    Time last_sent_ = 0;
+};
+
+}  // namespace lanner

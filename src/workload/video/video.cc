@@ -1,0 +1,98 @@
+#include "workload/video/video.h"
+
+#include <cmath>
+
+#include "workload/video/station.h"
+
+namespace lanner {
+
+Video::Video(const Params& params, const JobSite& site)
+    : hosts(site.hosts),
+      seed(site.seed),
+      level(site.level),
+      circuits(site.circuits),
+      flit_bytes(site.uplink.flit_bytes),
+      header_bytes(circuits > 0 ? 0 : flit_bytes),
+      message_payload(params.integer("message_flits") * flit_bytes - header_bytes),
+      frame_bytes(params.number("frame")),
+      frame_deviation(params.choice("encoding") == "vbr" ? params.number("frame_deviation") : 0),
+      frame_interval(params.integer("frame_interval")),
+      most_attempts(params.integer("most_attempts")) {
+    constexpr double most_streams = 1e8;
+    const double load_of_one =
+        8 * frame_bytes * second / static_cast<double>(frame_interval) / site.uplink.bandwidth;
+    const double wanted = std::round(params.number("load") / load_of_one);
+    if (wanted < 1) params.refuse("load", "is less than one stream; raise it to ", load_of_one);
+    if (wanted * static_cast<double>(hosts.size()) > most_streams)
+        params.refuse("load", "takes over ", most_streams,
+                      " streams; lower it, or make frames larger");
+    streams_per_host = static_cast<std::uint32_t>(wanted);
+    if (largest_message() > site.mtu)
+        params.refuse("message_flits",
+                      "a message must fit one packet; lower it, or raise nic.mtu to ",
+                      largest_message(), "B");
+    if (hosts.size() > 1) draw_streams(params, load_of_one);
+}
+
+void Video::draw_streams(const Params& params, double load_of_one) {
+    const auto others = static_cast<std::uint32_t>(hosts.size() - 1);
+    const double wire_load =
+        load_of_one * static_cast<double>(largest_message()) / static_cast<double>(message_payload);
+    const double most_incoming = std::max<double>(
+        streams_per_host,
+        params.has("most_incoming") ? params.number("most_incoming") : std::floor(1 / wire_load));
+    const double admitted = params.has("admission_limit")
+                                ? std::floor(params.number("admission_limit") / load_of_one)
+                                : HUGE_VAL;
+    std::vector<std::uint32_t> drawn(hosts.size());
+    std::vector<std::uint32_t> incoming(hosts.size());
+    std::vector<std::uint32_t> outgoing(hosts.size());
+    streams.resize(hosts.size() * streams_per_host);
+    Random random(seed, 0, Purpose::permutation);
+    // Slot by slot, so that no host has the first pick.
+    for (std::uint32_t slot = 0; slot < streams_per_host; ++slot) {
+        for (std::uint32_t sender = 0; sender <= others; ++sender) {
+            // The only room that is left may be the sender's own, so the search has an end.
+            std::uint32_t target = draw_other(random, sender, others);
+            for (std::uint32_t tries = 0; drawn[target] >= most_incoming && tries < 20 * others;
+                 ++tries)
+                target = draw_other(random, sender, others);
+            ++drawn[target];
+            const bool is_admitted = outgoing[sender] < admitted && incoming[target] < admitted;
+            streams[std::size_t{sender} * streams_per_host + slot] = {target, is_admitted};
+            outgoing[sender] += is_admitted ? 1 : 0;
+            incoming[target] += is_admitted ? 1 : 0;
+        }
+    }
+}
+
+void Video::install(std::uint32_t position, const HostSite& site) const {
+    site.accounts[site.first_account].header_bytes = header_bytes;
+    site.host.add_application(site.first_account, 1,
+                              std::make_unique<Station>(*this, position, site));
+}
+
+JobModel video() {
+    return {
+        {"video",
+         "Streams of frames between random pairs of hosts, cut into evenly paced messages.",
+         {{"encoding", Unit::choice, "vbr", "vbr|cbr", "Whether the size of frames varies."},
+          {"load", Unit::number, "0.5", "0..100",
+           "The frames that each host offers, as a share of its link; rounded to whole streams."},
+          {"frame", Unit::size, "16666B", "1B..1GiB", "The mean size of a frame."},
+          {"frame_deviation", Unit::size, "3333B", "0B..1GiB",
+           "For vbr: that of a normal distribution."},
+          {"frame_interval", Unit::time, "33ms", "1ns..10s", "From one frame to the next."},
+          {"message_flits", Unit::integer, "20", "2..65535",
+           "Of a message, with its header flit. On a circuit it has none."},
+          {"most_incoming", Unit::integer, "", "1..1000000000",
+           "Targets are drawn among hosts with fewer streams than this. Unset, what a link "
+           "carries."},
+          {"admission_limit", Unit::number, "", "0..100",
+           "Refuse a stream that would take its sender's or its target's link past this load."},
+          {"most_attempts", Unit::integer, "1000", "1..1000000",
+           "On circuits: how often a stream draws a target and a VC before it gives up."}}},
+        JobModel::construct<Video>};
+}
+
+}  // namespace lanner
