@@ -1,7 +1,7 @@
-"""Packets per CPU second on the job of examples/dragonfly.toml, beside Merlin's hr_router.
+"""Packet-hops per CPU second on the job of examples/dragonfly.toml, beside Merlin's hr_router.
 
 Each case is the simulator's whole process, set-up included. The cases take turns, and the table
-gives each one's median.
+gives each one's median. MediaWorm runs its paper's router at load 0.8, and counts flits as packets.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +19,8 @@ import pandas as pd
 import lanner
 from lanner import _run
 from lanner._netlist import Partition, Workspace, prepare
+from lanner._records import Records
+from lanner._studies.mediaworm import scenario as mediaworm
 
 HERE = Path(__file__).absolute().parent
 JOB = HERE.parent / "examples" / "dragonfly.toml"
@@ -29,6 +31,8 @@ class Cost:
     packets: int
     seconds: float
     megabytes: float
+    hops_per_packet: float | None = None
+    """Merlin does not count them; its paths are those of the embedded case."""
 
 
 def usage(command: list[str], folder: Path) -> tuple[float, float]:
@@ -42,14 +46,27 @@ def usage(command: list[str], folder: Path) -> tuple[float, float]:
 
 def experiment_case(engine: str, microseconds: int, load: float, folder: Path) -> Cost:
     settings = {"run.warmup": "0us", "run.duration": f"{microseconds}us", "job.traffic.load": load}
-    experiment = lanner.load(JOB, settings)
+    return measure(lanner.load(JOB, settings), engine, folder)
+
+
+def mediaworm_case(microseconds: int, folder: Path) -> Cost:
+    tables = mediaworm.tables(mediaworm.Point(mediaworm.CLOCK, 80, 0.8), shrink=1)
+    # Every stream has begun within one frame.
+    run = {"duration": f"{33 + 10 * microseconds}ms"}
+    cost = measure(lanner.Experiment(tables | {"run": run}), "embedded", folder)
+    ports = Records([Workspace(folder).records(0)]).ports
+    return replace(cost, packets=sum(port.busy for port in ports if port.node == 0) // 80_000)
+
+
+def measure(experiment: lanner.Experiment, engine: str, folder: Path) -> Cost:
     workspace = Workspace(folder)
     prepare(experiment, Partition(experiment._setup, 1), workspace)
     command = (
         _run._embedded(workspace) if engine == "embedded" else _run._under_sst(workspace, 1, 1)
     )
     used = usage(command, folder)
-    return Cost(_run._analyse(experiment, workspace, engine).summary["packets"]["delivered"], *used)
+    packets = _run._analyse(experiment, workspace, engine).summary["packets"]
+    return Cost(packets["delivered"], *used, packets["hops"] / packets["delivered"])
 
 
 def merlin_case(router: str, microseconds: int, folder: Path) -> Cost:
@@ -71,6 +88,7 @@ def cases(microseconds: int) -> dict[str, Callable[[Path], Cost]]:
     found["embedded"] = partial(experiment_case, "embedded", microseconds, 0.4)
     found["embedded, overload"] = partial(experiment_case, "embedded", microseconds // 5, 1.0)
     found["the same, 10x as long"] = partial(experiment_case, "embedded", microseconds * 2, 1.0)
+    found["MediaWorm, in flits"] = partial(mediaworm_case, microseconds)
     return found
 
 
@@ -89,14 +107,15 @@ def main() -> None:
     table = pd.DataFrame(
         {
             "packets": runs[0].packets,
+            "hops each": runs[0].hops_per_packet or costs["embedded"][0].hops_per_packet,
             "CPU s": statistics.median(run.seconds for run in runs),
             "peak MB": max(run.megabytes for run in runs),
         }
         for runs in costs.values()
     ).set_axis(list(costs))
-    table["packets/CPU s"] = (table["packets"] / table["CPU s"]).astype(int)
+    table["hops/CPU s"] = (table["packets"] * table["hops each"] / table["CPU s"]).astype(int)
     if "Merlin hr_router" in costs:
-        table["x hr_router"] = table["packets/CPU s"] / table["packets/CPU s"]["Merlin hr_router"]
+        table["x hr_router"] = table["hops/CPU s"] / table["hops/CPU s"]["Merlin hr_router"]
     print(table.round(2).to_string())
     print(f"Load average: {os.getloadavg()[0]:.1f}")
 

@@ -35,8 +35,8 @@ private:
         // A message with a Vtick is a connection of its own, which starts with a fresh clock.
         if (head.vtick > 0)
             return std::max(head.arrived, head.continues ? last : 0) + head.vtick * head.flits;
-        // Infinite, yet in the order of arrival.
-        if (shares_[head.level] == 0) return never + head.arrived;
+        // Infinite, yet in the order in which the messages came.
+        if (shares_[head.level] == 0) return head.continues ? stamps_[index] : never + head.arrived;
         const double tick = static_cast<double>(head.time) / shares_[head.level];
         return static_cast<Time>(std::min(static_cast<double>(never) / 2, tick)) +
                std::max(head.arrived, last);

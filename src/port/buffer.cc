@@ -35,7 +35,8 @@ BufferPlan BufferPlan::fixed(const std::vector<int>& flits) {
 
 int BufferPlan::largest_limit() const {
     int most = 0;
-    for (const Share& share : shares) most = std::max(most, share.limit);
+    for (const Share& share : shares)
+        most = std::max(most, std::min(share.limit, share.reserved + pool.free));
     return most;
 }
 

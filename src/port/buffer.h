@@ -49,6 +49,7 @@ struct BufferPlan {
         return fixed(std::vector<int>(queues, no_bound));
     }
 
+    /// The most that any one queue can hold.
     int largest_limit() const;
 
     static constexpr int no_bound = 1 << 28;

@@ -66,9 +66,16 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
 }
 
 const Packet* OutputPort::oldest_data() const {
+    std::array<int, max_lanes> held{};
+    for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
+        if (queue->packets.front()->is_data())
+            held[queue->packets.front()->level] += queue->own.used;
+    }
+    const auto fullest = std::max_element(held.begin(), held.end()) - held.begin();
     const Queue* oldest = nullptr;
     for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
-        if (!queue->packets.front()->is_data()) continue;
+        if (!queue->packets.front()->is_data() || queue->packets.front()->level != fullest)
+            continue;
         if (oldest == nullptr || queue->last_served < oldest->last_served) oldest = queue;
     }
     return oldest == nullptr ? nullptr : oldest->packets.front();

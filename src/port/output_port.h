@@ -70,7 +70,7 @@ public:
         control_packets_ += packet->is_data() ? 0 : 1;
     }
 
-    /// Of the data packets at the heads of the queues, that of the queue served longest ago.
+    /// In the class that holds most, the head of the queue served longest ago. Null without data.
     const Packet* oldest_data() const;
 
     void receive_credit(const Event& credit) {

@@ -166,7 +166,7 @@ private:
             samples_.push_back({port, feedback});
     }
 
-    /// At an output the packet that has waited longest; at an input, any.
+    /// At an output a packet that is next in line; at an input, any.
     const Packet* victim_at(int port) {
         if (!rules_.at_inputs) return ports_[port].oldest_data();
         const Packet* victim = nullptr;

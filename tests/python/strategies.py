@@ -22,7 +22,7 @@ TOPOLOGIES = st.one_of(
     ),
     st.fixed_dictionaries(
         {
-            "kind": pick(["torus", "mesh"]),
+            "kind": pick(["torus", "mesh", "fat_mesh"]),
             "shape": pick([[2], [7], [4, 3], [2, 2, 5]]),
             "hosts_per_switch": pick([1, 2]),
             "trunk": pick([1, 2]),
@@ -34,7 +34,15 @@ TOPOLOGIES = st.one_of(
 def arbiters(classes):
     weights = st.lists(st.integers(1, 40), min_size=classes, max_size=classes)
     return st.one_of(
-        pick([{"kind": "round_robin"}, {"kind": "strict_priority"}, {"kind": "vlarb"}]),
+        pick(
+            [
+                {"kind": "round_robin"},
+                {"kind": "strict_priority"},
+                {"kind": "vlarb"},
+                {"kind": "fifo"},
+            ]
+        ),
+        weights.map(lambda each: {"kind": "virtual_clock", "rate": [n // 2 / 60 for n in each]}),
         weights.map(lambda each: {"kind": "dtable", "table": [*map(list, enumerate(each))]}),
         weights.map(lambda each: {"kind": "scfq", "weight": each}),
         weights.map(
@@ -125,6 +133,17 @@ TILEDS = st.fixed_dictionaries(
     },
     optional={"rows": pick([1, 3]), "columns": pick([1, 2])},
 )
+WORMHOLES = st.fixed_dictionaries(
+    {
+        "kind": st.just("mediaworm"),
+        "flit": pick(["16B", "64B"]),
+        "vcs": pick([1, 3]),
+        "buffer_flits": pick([1, 3, 20]),
+        "crossbar": pick(["multiplexed", "full"]),
+        "latency": pick(["0ns", "3ns"]),
+        "input_buffer": st.just("2KiB"),
+    }
+)
 QCNS = st.fixed_dictionaries(
     {"kind": st.just("qcn"), "trace": st.just(0)},
     optional={
@@ -140,9 +159,15 @@ def fabrics(draw, topology, classes):
     """Routing, switch and NIC that suit each other."""
     routing, switch = (
         draw(routings(topology, classes)),
-        draw(switches(classes) | ETHERNETS | TILEDS),
+        draw(switches(classes) | ETHERNETS | TILEDS | WORMHOLES),
     )
     nic = {"mtu": "256B", "header": draw(pick(["0B", "20B"]))}
+    if switch["kind"] == "mediaworm":
+        return {
+            "routing": {} if "piggyback" in str(routing) else routing,
+            "switch": switch,
+            "nic": nic,
+        }
     nic |= draw(
         pick([{}, {}, {"send_queues": "destination"}, {"ecn": {"react": True, "window": 60}}])
     )

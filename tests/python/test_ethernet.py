@@ -92,6 +92,17 @@ def test_the_example_shows_pause_notices_and_the_reaction():
         assert result.jobs.at["bystander", "accepted"] == approx(0.2, abs=0.01)
 
 
+def test_notices_go_to_the_class_that_fills_the_queue():
+    aside = {"job.bystander.hosts": 8, "job.bystander.targets": 7, "job.bystander.load": 0.05}
+    result = lanner.run(
+        lanner.load(EXAMPLES / "pause_and_qcn.toml", aside | {"arbiter.kind": "strict_priority"})
+    )
+    flood, bystander = (
+        each["counters"].get("rate_cuts", 0) for each in result.summary["classes"].values()
+    )
+    assert flood > bystander
+
+
 def test_notices_lower_the_probability_of_the_crowded_port_only():
     result = simulate(QCN | {"routing.trace": 1})
     assert result.jobs.at["a", "accepted"] == approx(0.3, rel=0.03)

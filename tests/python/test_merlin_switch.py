@@ -29,10 +29,11 @@ TOPOLOGIES = {
     ("routers", "nic"),
     [
         (SWITCHES, "stock"),
+        (["MediaWormRouter"], "stock"),
         ([*SWITCHES, "hr_router"], "stock"),
         (["hr_router", *SWITCHES], "lanner"),
     ],
-    ids=["alone", "alternating", "lanner_nic"],
+    ids=["alone", "worms", "alternating", "lanner_nic"],
 )
 def test_test_nic_delivers_everything(name, routers, nic, monkeypatch):
     # test_nic takes its first target from a field that it has not set. This makes fresh memory
@@ -51,7 +52,7 @@ def test_untimed_broadcasts_arrive_in_init_and_complete(ranks):
     assert seen["untimed"].to_list() == [2 * 15] * 16
 
 
-@pytest.mark.parametrize("switch", SWITCHES)
+@pytest.mark.parametrize("switch", [*SWITCHES, "MediaWormRouter"])
 @pytest.mark.parametrize(
     "motif",
     [

@@ -11,7 +11,7 @@ from strategies import experiments
 
 def assert_same(one, other):
     assert one.summary | {"engine": ""} == other.summary | {"engine": ""}
-    for table in ("ports", "timeline", "latency", "counters", "stalls", "gauges"):
+    for table in ("ports", "timeline", "latency", "counters", "stalls", "gauges", "streams"):
         assert getattr(one, table).equals(getattr(other, table)), table
 
 

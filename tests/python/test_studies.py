@@ -12,6 +12,7 @@ HOLD = {
     "ib-opa-dtable": (5, ["A1"]),
     "qcn-switch": (10, ["C1", "C2"]),
     "stashing": (8, []),
+    "mediaworm": (7, []),
     "two-rate-qos": (5, ["B1", "B3", "B4", "B5"]),
 }
 

@@ -47,7 +47,12 @@ def test_tiles_remove_the_head_of_line_limit_without_speed_up():
     busy = TILED | {"topology.hosts": 20, "switch.speedup": 1, "job.a.load": 1}
     assert accepted(simulate(busy)) > 0.93
     # One tile with buffers of one packet is a plain input-queued crossbar, near 0.6.
-    flat = {"switch.rows": 1, "switch.columns": 1, "switch.tile_packets": 1}
+    flat = {
+        "switch.rows": 1,
+        "switch.columns": 1,
+        "switch.tile_packets": 1,
+        "switch.output_queues": "shared",
+    }
     assert 0.58 < accepted(simulate(busy | flat)) < 0.8
 
 
@@ -70,6 +75,22 @@ def test_the_stash_has_the_papers_size():
 def test_copies_compete_with_packets_for_a_tile():
     one_tile = TILED | {"switch.rows": 1, "switch.columns": 1, "switch.speedup": 1, "job.a.load": 1}
     assert 0.4 < accepted(simulate(one_tile | {"switch.stash.use": "retransmission"})) < 0.5
+
+
+def test_small_packets_do_not_starve_large_ones_at_a_full_stash():
+    sizes = {"a": {"hosts": "0-3", "message": "240B"}, "b": {"hosts": "4-7", "message": "40B"}}
+    tight = {"switch.stash": {"use": "retransmission", "capacity": 0.02}, "links.latency": "200ns"}
+    result = simulate(TILED | tight | {"job": sizes})
+    assert accepted(result, "a") > accepted(result, "b") > 0
+
+
+def test_one_vc_alone_can_congest_an_input():
+    local = {"pattern": "fixed", "targets": 0, "hosts": "2,4,6", "load": 1, "message": "240B"}
+    routing = {"kind": "par", "local_detours": True, "threshold": 1000}
+    stashing = {"topology": DRAGONFLY, "switch.stash.use": "congestion", "routing": routing}
+    assert (
+        simulate(TILED | stashing | {"job": {"a": local}}).summary["counters"]["stash_stores"] > 0
+    )
 
 
 def test_acknowledgements_take_bandwidth():

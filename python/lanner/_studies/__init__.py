@@ -14,6 +14,7 @@ from lanner._report.page import Page
 from lanner._report.style import plotting
 from lanner._studies.base import SCALES, Claim, Study
 from lanner._studies.ib_opa_dtable import IbOpaDtable
+from lanner._studies.mediaworm import MediaWorm
 from lanner._studies.qcn_switch import QcnSwitch
 from lanner._studies.stashing import Stashing
 from lanner._studies.two_rate_qos import TwoRateQos
@@ -21,7 +22,7 @@ from lanner._tidy import over_seeds, tidy
 from lanner._values import choose
 
 STUDIES: dict[str, type[Study]] = {
-    study.name: study for study in (IbOpaDtable, TwoRateQos, QcnSwitch, Stashing)
+    study.name: study for study in (IbOpaDtable, TwoRateQos, QcnSwitch, Stashing, MediaWorm)
 }
 VERDICTS = {True: "holds", False: "missed", None: "not judged"}
 
@@ -71,6 +72,10 @@ def _write_report(study: Study, means: pd.DataFrame, claims: Sequence[Claim], fo
     page.text(study.paper)
     rows = [(c.id, VERDICTS[c.holds], c.claim, c.expected, c.measured) for c in claims]
     page.table(["", "", "claim", "expected", "measured"], rows, 5)
+    for heading, table in study.tables():
+        page.heading(heading)
+        cells = table.reset_index().astype(str)
+        page.table(list(cells.columns), cells.to_numpy().tolist(), 1)
     page.heading("What the paper leaves open")
     page.table(["parameter", "value"], study.chosen().items(), 2)
     page.heading("Figures")

@@ -62,5 +62,9 @@ class Study(ABC):
     def figures(self, means: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
         """Each with the stem of its file."""
 
+    def tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Further tables for the report, each with its heading."""
+        return iter(())
+
     @abstractmethod
     def claims(self, means: pd.DataFrame) -> Iterator[Claim]: ...

@@ -14,9 +14,9 @@ TiledSwitch::Way TiledSwitch::way_with_stash(int input, Queue& queue, Time now) 
             : !can_advance && watch_->is_congested(input) && is_end_port(queue.to.port);
     if (!wants_stash) return {can_advance};
 
-    const int column = space_.best_column(head.flits, [&](int each) {
-        return tiles_.row_has_room(input, each, tiles_.storage_vc(), head.flits);
-    });
+    // If small packets could take any room that came free, large ones would never get enough.
+    const int column = space_.best_column(
+        largest_flits_, [&](int each) { return tiles_.storage_has_room(input, each, head.flits); });
     if (column != StashSpace::nowhere && tickets_.can_issue()) return {can_advance, column};
     wanting_stash_.add(input);
     if (!std::exchange(queue.has_stalled, true)) count(Counter::stash_stalls, input, head, now);
@@ -34,7 +34,7 @@ void TiledSwitch::begin_store(int input, int column, Transit* transit, Time now)
     }
     transit->row_vc = transit->column_vc = static_cast<std::uint16_t>(tiles_.storage_vc());
     space_.claim_column(column, transit->flits, now);
-    tiles_.claim_row(input, column, *transit);
+    tiles_.claim_storage(input, column, transit->flits);
     unplaced_[column].push_back({input, transit});
     place_in_column(column);
 }

@@ -30,6 +30,7 @@ Tiled::Tiled(const Params& params, const TrafficClasses& classes)
       rows_(integer_or_zero(params, "rows")),
       columns_(integer_or_zero(params, "columns")),
       shuffles_ports_(params.choice("port_order") == "random"),
+      queues_share_room_(params.choice("output_queues") == "shared"),
       capacity_(params.number("stash.capacity")),
       shares_{params.number("stash.host_share"), params.number("stash.local_share"),
               params.number("stash.global_share")} {
@@ -65,7 +66,8 @@ Tiling Tiled::tiling(const SwitchSite& site) const {
         }
         return count;
     };
-    Tiling tiling{lines(rows_, "rows"), lines(columns_, "columns"), std::vector<int>(ports)};
+    Tiling tiling{lines(rows_, "rows"), lines(columns_, "columns"), std::vector<int>(ports),
+                  queues_share_room_};
     std::iota(tiling.ports.begin(), tiling.ports.end(), 0);
     if (shuffles_ports_) Random(site.seed, site.node, Purpose::layout).shuffle(tiling.ports);
     return tiling;
@@ -99,6 +101,9 @@ SwitchModel tiled() {
          "How ports are dealt to rows and columns."},
         {"tile_packets", Unit::integer, "4", "1..1024",
          "What each VC has in a row or a column buffer, in the largest packets."},
+        {"output_queues", Unit::choice, "separate", "separate|shared",
+         "Whether each of a VC's virtual output queues has that many in a row buffer, or all "
+         "together."},
         {"stash.use", Unit::choice, "none", "none|retransmission|congestion",
          "Keep a copy of each injected packet until it is acknowledged, or set aside packets that "
          "block a congested input."},

@@ -42,6 +42,7 @@ private:
     int rows_;
     int columns_;
     bool shuffles_ports_;
+    bool queues_share_room_;
     double capacity_;
     /// By kind of link.
     std::array<double, 3> shares_;

@@ -29,6 +29,8 @@ TiledSwitch::TiledSwitch(const Tiled& design, SwitchSite& site)
     : PacketSwitch(design, site, design.use == StashUse::congestion),
       design_(design),
       context_(site.context),
+      largest_flits_(
+          static_cast<int>(flits_for(largest_packet_of(*site.classes), design.flit_bytes))),
       vcs_(vcs_with_stash(design, site)),
       tiles_(design.tiling(site), vcs_, multiple_of_fastest_link(site, design.speedup),
              *context_.kernel, node_),
@@ -43,9 +45,7 @@ TiledSwitch::TiledSwitch(const Tiled& design, SwitchSite& site)
       wanting_stash_(inputs_.size()) {
     for (std::size_t index = 0; index < queues_.size(); ++index)
         queues_[index].vc = static_cast<std::uint16_t>(index % vcs_);
-    const auto packet =
-        static_cast<int>(flits_for(largest_packet_of(*site.classes), design.flit_bytes));
-    tiles_.widen_buffers(design.tile_packets * packet);
+    tiles_.widen_buffers(design.tile_packets * largest_flits_);
 }
 
 void TiledSwitch::step(Time now, Inbox inbox) {
@@ -110,8 +110,7 @@ Terminal TiledSwitch::route(int input, int vc, Packet& packet) {
 }
 
 bool TiledSwitch::has_room(int input, const Queue& queue) const {
-    return tiles_.row_has_room(input, tiles_.column_of(queue.to.port), queue.vc,
-                               queue.packets.front()->flits);
+    return tiles_.row_has_room(input, queue.to.port, queue.vc, queue.packets.front()->flits);
 }
 
 void TiledSwitch::drive_row_bus(int port, Time now) {
@@ -154,10 +153,7 @@ void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
     }
     const auto copy_of_moving = [&] { return &(*transits_.take() = moving); };
     if (way.is_stashed()) begin_store(input, way.stash_column, copy_of_moving(), now);
-    if (way.is_forwarded) {
-        tiles_.claim_row(input, tiles_.column_of(queue.to.port), moving);
-        tiles_.enter(input, copy_of_moving());
-    }
+    if (way.is_forwarded) tiles_.enter(input, copy_of_moving());
 
     queue.has_stalled = false;
     if (queue.packets.empty()) {

@@ -74,6 +74,7 @@ private:
 
     const Tiled& design_;
     PortContext context_;
+    int largest_flits_;
     int vcs_;
     Tiles tiles_;
     /// By input, then by VC.

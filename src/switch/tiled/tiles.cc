@@ -12,11 +12,12 @@ Tiles::Tiles(const Tiling& tiling, int vcs, FlitRate rate, Kernel& kernel, NodeI
       inputs_per_tile_((ports_ + rows_ - 1) / rows_),
       outputs_per_tile_((ports_ + columns_ - 1) / columns_),
       vcs_(vcs),
+      rooms_(tiling.queues_share_room ? columns_ : ports_),
       port_in_slot_(tiling.ports),
       seats_(ports_),
       crosspoints_(seats_.size() * ports_),
       tile_inputs_(seats_.size() * columns_),
-      row_held_(tile_inputs_.size() * vcs),
+      row_held_(seats_.size() * rooms_ * vcs),
       channels_(seats_.size() * rows_),
       column_held_(channels_.size() * vcs),
       column_buffers_(2 * channels_.size()),
@@ -26,7 +27,8 @@ Tiles::Tiles(const Tiling& tiling, int vcs, FlitRate rate, Kernel& kernel, NodeI
     for (int slot = 0; slot < ports_; ++slot) {
         seats_[port_in_slot_[slot]] = {
             small(slot / inputs_per_tile_), small(slot % inputs_per_tile_),
-            small(slot / outputs_per_tile_), small(slot % outputs_per_tile_)};
+            small(slot / outputs_per_tile_), small(slot % outputs_per_tile_),
+            tiling.queues_share_room ? slot / outputs_per_tile_ : slot};
     }
 }
 
@@ -108,7 +110,8 @@ void Tiles::accept(int input, int column, Time now, WorkList& muxes) {
         from.outputs &= ~bit(seats_[output].in_column);
         channel.inputs &= ~bit(seat.in_row);
     }
-    row_held_[(input * columns_ + column) * vcs_ + transit->row_vc] -= transit->flits;
+    const int room = transit->row_vc == storage_vc() ? column : seats_[output].room;
+    row_held_[row_room(input, room, transit->row_vc)] -= transit->flits;
     column_held_[index * vcs_ + transit->column_vc] += transit->flits;
 
     const Time free_at = move(*transit, now);

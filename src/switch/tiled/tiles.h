@@ -96,6 +96,8 @@ struct Tiling {
     int columns;
     /// The port in each slot. Rows and columns both take consecutive slots.
     std::vector<int> ports;
+    /// Whether a VC's virtual output queues share its room in a row buffer, or each has as much.
+    bool queues_share_room;
 };
 
 /// The middle of a tiled switch: the row buffers with their virtual output queues, the tiles'
@@ -119,19 +121,25 @@ public:
     /// The flits that each VC has in a row or a column buffer. It may only grow.
     void widen_buffers(int flits) { capacity_ = std::max(capacity_, flits); }
 
-    bool row_has_room(int input, int column, int vc, int flits) const {
-        return row_held_[(input * columns_ + column) * vcs_ + vc] + flits <= capacity_;
+    bool row_has_room(int input, int output, int vc, int flits) const {
+        return row_held_[row_room(input, seats_[output].room, vc)] + flits <= capacity_;
     }
 
-    /// Takes room in a row buffer; `enter` follows once the output is known.
-    void claim_row(int input, int column, const Transit& transit) {
-        row_held_[(input * columns_ + column) * vcs_ + transit.row_vc] += transit.flits;
+    bool storage_has_room(int input, int column, int flits) const {
+        return row_held_[row_room(input, column, storage_vc())] + flits <= capacity_;
+    }
+
+    /// Takes room on the storage VC. `enter` follows once the port is chosen.
+    void claim_storage(int input, int column, int flits) {
+        row_held_[row_room(input, column, storage_vc())] += flits;
     }
 
     void enter(int input, Transit* transit) {
         const int output = transit->to.port;
         const Seat from = seats_[input];
         const Seat to = seats_[output];
+        if (transit->row_vc != storage_vc())
+            row_held_[row_room(input, to.room, transit->row_vc)] += transit->flits;
         crosspoints_[input * ports_ + output].push(transit);
         tile_inputs_[input * columns_ + to.column].outputs |= bit(to.in_column);
         channels_[output * rows_ + from.row].inputs |= bit(from.in_row);
@@ -196,6 +204,8 @@ private:
         std::uint8_t in_row;
         std::uint8_t column;
         std::uint8_t in_column;
+        /// Which of an input's row buffers holds the packets for this port.
+        int room;
     };
 
     struct TileInput {
@@ -214,6 +224,8 @@ private:
         bool wants_room = false;
     };
 
+    int row_room(int input, int room, int vc) const { return (input * rooms_ + room) * vcs_ + vc; }
+
     bool column_has_room(int channel, const Transit& transit) const {
         return column_held_[channel * vcs_ + transit.column_vc] + transit.flits <= capacity_;
     }
@@ -230,13 +242,14 @@ private:
     int inputs_per_tile_;
     int outputs_per_tile_;
     int vcs_;
+    int rooms_;
     int capacity_ = 0;
     std::vector<int> port_in_slot_;
     std::vector<Seat> seats_;
 
     /// By input, then by output.
     std::vector<VcQueues> crosspoints_;
-    /// By input, then by column, then by VC.
+    /// By input, then by column.
     std::vector<TileInput> tile_inputs_;
     std::vector<int> row_held_;
     /// By output, then by row, then by VC.

@@ -74,7 +74,7 @@ public:
     /// `buffers` are indexed by VC.
     template <class Buffer>
     int pick(Mask ready, const Buffer* buffers, const VcLayout& layout, Time now) {
-        Contenders contenders;
+        Contenders& contenders = contenders_;
         contenders.now = now;
         contenders.after_idle = now > std::exchange(last_pick_, now) + flit_time_;
         const auto head_of = [&](int vc) {
@@ -89,9 +89,11 @@ public:
         };
         if (ranks_vcs_) {
             contenders.ready = ready;
-            for (Mask left = ready; left != 0; left &= left - 1)
+            for (Mask left = ready & ~described_; left != 0; left &= left - 1)
                 contenders.heads[lowest_bit(left)] = head_of(lowest_bit(left));
-            return arbiter_->pick(contenders);
+            const int vc = arbiter_->pick(contenders);
+            described_ = (described_ | ready) & ~bit(vc);
+            return vc;
         }
         const auto standing = [&](int level) {
             return next_bit(ready & layout.of_class(level), last_vc_[level]);
@@ -116,6 +118,9 @@ private:
     /// On a circuit, a VC's messages are one connection.
     bool keeps_clocks_;
     std::array<std::uint8_t, max_lanes> last_vc_{};
+    /// The VCs whose heads in `contenders_` are still current.
+    Mask described_ = 0;
+    Contenders contenders_{};
 };
 
 }  // namespace lanner

@@ -46,6 +46,7 @@ class Stashing(Study):
         return {
             "switch latency and side band": "10 ns each",
             "buffers": "each VC reserves one packet and shares the rest",
+            "row buffers": "four packets for each VC and output",
             "acknowledgements": "a VC of their own, routed minimally and sent first",
             "routing": listed(scenario.ROUTING),
             **{name: listed(job) for name, job in self._applications.items()},

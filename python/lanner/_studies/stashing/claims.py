@@ -145,7 +145,7 @@ def _bursts_are_absorbed(study: Study) -> Claim:
         "E8",
         "Beside bursts of 1 to 512 packets the victim keeps its rate, and stashing lowers its tail",
         "0.40 within 3%; a 90th percentile never above the baseline's",
-        f"{rates.min(axis=None):.3f} to {rates.max(axis=None):.3f}; "
+        f"{rates.to_numpy().min():.3f} to {rates.to_numpy().max():.3f}; "
         + ", ".join(
             f"{n}: {row['100%']:.0f} against {row[BASELINE]:.0f} ns" for n, row in tails.iterrows()
         ),

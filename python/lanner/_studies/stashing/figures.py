@@ -33,7 +33,7 @@ def applications(study: Study, names: Sequence[str]) -> Figure:
     axes.axhline(1, color="black", linewidth=0.8)
     axes.set_xticks(range(len(times)), [name.replace(" (", "\n(") for name in names])
     axes.set(ylabel="run time over the baseline's")
-    add_legend(figure, handles, list(times))
+    add_legend(figure, handles, list(times.columns))
     return figure
 
 
@@ -51,8 +51,8 @@ def congestion(study: Study) -> Figure:
         if switch != BASELINE:
             stash.plot(hot_stash(result), **style)
     tails = under_bursts(study, "latency_p90_ns")
-    for switch in tails:
-        bursts.plot(tails[switch], marker=".", **line_style(list(CAPACITIES).index(str(switch))))
+    for switch in tails.columns:
+        bursts.plot(tails[switch], marker=".", **line_style(list(CAPACITIES).index(switch)))
     over_time.set(title="Hot spots: the victim", xlabel="us", ylabel="mean latency")
     tail.set(title="Its tail", xlabel="latency", ylabel="share at least this slow", yscale="log")
     tail.yaxis.set_major_formatter("{x:.0e}")

@@ -1,0 +1,184 @@
+"""The wormhole and circuit switching routers, Virtual Clock and video."""
+
+import pytest
+from pytest import approx
+
+import lanner
+from helpers import SHARED, experiment, run_shuffled, simulate
+from merlin_helpers import UGAL, merlin
+from test_properties import assert_same
+
+# One flit takes 80 ns.
+WORM = {
+    "run": {"warmup": "200us", "duration": "2ms"},
+    "links": {"bandwidth": "400Mb/s", "latency": "80ns"},
+    "switch": {"kind": "mediaworm"},
+    "arbiter.kind": "virtual_clock",
+}
+# Streams of 4 Mb/s, with small frames so that a run sees many.
+VIDEO = {"kind": "video", "frame": "500B", "frame_deviation": "100B", "frame_interval": "1ms"}
+FILM = WORM | {"run": {"warmup": "3ms", "duration": "6ms"}}
+MESH = {"kind": "fat_mesh", "shape": [3, 2], "hosts_per_switch": 2}
+
+
+def flow(source, target, size="80B", **more):
+    pattern = {"pattern": "fixed", "hosts": source, "targets": target, "message": size}
+    return pattern | {"load": 1, "arrivals": "constant"} | more
+
+
+def once(source, target, size, start="0ns", **more):
+    """A message that is created exactly at `start`."""
+    return flow(source, target, size, messages=1, load=100, start=start, **more)
+
+
+@pytest.mark.shared
+def test_the_reference_router():
+    jobs = lanner.run(lanner.load(SHARED / "mediaworm8.toml", {"run.duration": "70ms"})).summary[
+        "jobs"
+    ]
+    assert jobs["video"]["frame_interval_ms"]["mean"] == approx(33, rel=0.001)
+    assert jobs["video"]["frame_interval_ms"]["std"] < 1
+    assert jobs["best_effort"]["latency_ns"]["mean"] == approx(15_800, rel=0.45)
+
+
+@pytest.mark.parametrize(
+    ("topology", "target", "routers"), [({}, 1, 1), ({"topology": MESH}, 11, 4)]
+)
+@pytest.mark.parametrize("flits", [1, 20, 100])
+@pytest.mark.parametrize("crossbar", ["multiplexed", "full"])
+def test_idle_latency_is_five_cycles_a_router(topology, target, routers, flits, crossbar):
+    job = {"a": once(0, target, f"{4 * flits}B")}
+    result = simulate(WORM | topology | {"run": {}, "switch.crossbar": crossbar, "job": job})
+    assert result.jobs.at["a", "latency_max_ns"] == 80 * (routers + 1 + 5 * routers + flits)
+
+
+@pytest.mark.parametrize(("sources", "crossbar"), [((0, 0), "multiplexed"), ((0, 1), "full")])
+def test_flits_interleave_in_the_ratio_of_their_vticks(sources, crossbar):
+    jobs = {
+        name: once(source, 7, "2400B", **{"class": name})
+        for name, source in zip("xy", sources, strict=True)
+    }
+    settings = {"classes": ["x", "y"], "arbiter.rate": [0.75, 0.25], "switch.crossbar": crossbar}
+    finish = simulate(WORM | settings | {"run": {}, "job": jobs}).jobs["finish_ns"] / 80
+    # While x sends 600 flits, y sends 200. Whole messages in turn would end x after 600.
+    assert finish.to_list() == approx([800, 1200], abs=25)
+
+
+def test_best_effort_gets_only_what_is_left():
+    jobs = {"x": flow(0, 1, load=0.7, **{"class": "x"}), "y": flow(0, 2, **{"class": "y"})}
+    settings = {"classes": ["x", "y"], "arbiter.rate": [0.01, 0], "job": jobs}
+    result = simulate(WORM | settings)
+    assert result.jobs["accepted"].to_list() == approx([0.7, 0.3], abs=0.01)
+    assert result.jobs.at["x", "latency_max_ns"] <= 80 * 28
+
+
+@pytest.mark.parametrize(("vcs", "is_held_up"), [(1, True), (2, False)])
+def test_a_blocked_worm_holds_its_vcs_upstream(vcs, is_held_up):
+    """The second waits at router 2 behind the first. The third shares only its first link."""
+    line = {"kind": "mesh", "shape": [3], "hosts_per_switch": 2}
+    jobs = {
+        "first": once(4, 5, "4000B", **{"class": "one"}),
+        "second": once(0, 5, "800B", "1us", **{"class": "one"}),
+        "third": once(1, 2, "80B", "30us", **{"class": "one"}),
+    }
+    settings = {"topology": line, "classes": ["one"], "switch.vcs": vcs, "switch.buffer_flits": 8}
+    result = simulate(WORM | settings | {"run": {}, "job": jobs})
+    assert (result.jobs.at["third", "finish_ns"] > 80_000) == is_held_up
+
+
+def test_a_fat_mesh_uses_both_of_two_links():
+    pair = {"kind": "fat_mesh", "shape": [2], "hosts_per_switch": 2}
+    result = simulate(WORM | {"topology": pair, "job": {"a": flow("0,1", "2,3", load=0.9)}})
+    assert result.jobs.at["a", "accepted"] == approx(0.9, abs=0.01)
+    used = result.ports.query("node == 'switch 0' and link == 'local'")["utilisation"]
+    assert used.to_list() == approx([0.9, 0.9], abs=0.1)
+
+
+@pytest.mark.parametrize("kind", ["mediaworm", "pcs", "infiniband"])
+def test_video_keeps_its_pace_on_any_switch(kind):
+    switch = {"kind": kind, "flit": "4B"}
+    result = simulate(
+        FILM | {"switch": switch, "job": {"v": VIDEO | {"load": 0.2, "encoding": "cbr"}}}
+    )
+    video = result.summary["jobs"]["v"]
+    assert video["accepted"] == approx(0.2, rel=0.01)
+    assert video["frame_interval_ms"] == {"mean": approx(1, abs=0.001), "std": approx(0, abs=0.005)}
+    assert len(result.streams) == video["connections"]["established"] == 160
+    # Seven messages to a frame, each with a header flit unless it is on a circuit.
+    sent = result.ports[result.ports["node"].str.startswith("host")]["utilisation"].mean()
+    assert sent == approx(0.2 * (1 if kind == "pcs" else 528 / 500), rel=0.01)
+    result.save("out")
+    assert lanner.read_result("out").streams["stream"].to_list() == list(range(160))
+
+
+def test_virtual_clock_shields_video_on_a_packet_switch():
+    jobs = {"v": VIDEO | {"load": 0.3}, "hog": {"class": "y", "load": 1, "message": "400B"}}
+    shared = FILM | {"classes": ["x", "y"], "switch": {"flit": "4B", "speedup": 8}, "job": jobs}
+    clock, fifo = (
+        simulate(shared | {"arbiter.kind": kind}).jobs.at["v", "latency_mean_ns"]
+        for kind in ("virtual_clock", "fifo")
+    )
+    assert clock < 20_000 < 0.05 * fifo
+
+
+def test_admission_control_refuses_streams_past_its_limit():
+    result = simulate(FILM | {"job": {"v": VIDEO | {"load": 0.5, "admission_limit": 0.3}}})
+    counts = result.summary["jobs"]["v"]["connections"]
+    assert counts["established"] + counts["refused"] == 400
+    for end in ("source", "destination"):
+        assert result.streams.groupby(end).size().max() == 30
+
+
+def test_circuits_are_refused_as_often_as_a_drawn_vc_is_busy():
+    result = simulate(
+        FILM | {"switch.kind": "pcs", "topology.hosts": 32, "job": {"v": VIDEO | {"load": 0.2}}}
+    )
+    counts = result.summary["jobs"]["v"]["connections"]
+    assert counts["attempted"] == counts["established"] + counts["dropped"]
+    assert counts["attempted"] == approx(sum(768 / (768 - taken) for taken in range(640)), rel=0.1)
+    assert result.streams.groupby("destination").size().max() <= 24
+
+
+def test_a_refusal_frees_the_vcs_that_its_probe_took():
+    line = {"kind": "mesh", "shape": [2], "hosts_per_switch": 1}
+    result = simulate(
+        FILM | {"switch.kind": "pcs", "topology": line, "job": {"v": VIDEO | {"load": 0.3}}}
+    )
+    counts = result.summary["jobs"]["v"]["connections"]
+    assert (counts["established"], counts["refused"]) == (48, 12)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"switch.kind": "pcs"}, "job.a.kind: pcs carries video only"),
+        ({"nic.ecn.react": True}, "nic.ecn.react: works on packet switches only"),
+        ({"switch.vcs": 20, "classes": ["x", "y"]}, "switch.vcs: a link can have 32 VCs"),
+        ({"job.a": VIDEO | {"load": 0.001}}, "job.a.load: is less than one stream"),
+        ({"job.a": VIDEO | {"message_flits": 2000}}, "a message must fit one packet"),
+    ],
+)
+def test_what_cannot_work_is_refused(settings, message):
+    with pytest.raises(lanner.InputError, match=message):
+        simulate(WORM | settings)
+
+
+@pytest.mark.sst
+@pytest.mark.parametrize("kind", ["mediaworm", "pcs"])
+def test_a_fat_mesh_gives_one_result_across_ranks(kind):
+    jobs = {"v": VIDEO | {"load": 0.2}} | (
+        {"b": {"load": 0.3, "message": "200B"}} if kind != "pcs" else {}
+    )
+    run = {"warmup": "1ms", "duration": "1.5ms"}
+    described = experiment(WORM | {"topology": MESH, "switch.kind": kind, "run": run, "job": jobs})
+    embedded = lanner.run(described)
+    assert embedded.streams["intervals"].sum() > 0
+    for other in (lanner.run(described, engine="sst", ranks=2), run_shuffled(described)):
+        assert_same(embedded, other)
+
+
+@pytest.mark.sst
+@pytest.mark.parametrize("other", ["hr_router", "InfiniBandSwitch"])
+def test_a_cable_to_a_packet_switch_is_refused(other):
+    output = merlin(routers=["MediaWormRouter", other], topology=UGAL, fails=True)
+    assert "joins a wormhole router to a packet switch" in output
