@@ -86,7 +86,14 @@ void Station::start(std::uint32_t slot, Time now) {
     stream.frame_start =
         now + static_cast<Time>(stream.random.unit() * static_cast<double>(job_.frame_interval));
     begin_frame(stream);
-    agenda_.emplace(stream.frame_start, slot);
+    schedule(slot);
+}
+
+// A message leaves at the end of its part of the interval, so every frame ends on time.
+void Station::schedule(std::uint32_t slot) {
+    const Outgoing& stream = outgoing_[slot];
+    const std::int64_t later = stream.label.tag - 1 - stream.next_message;
+    agenda_.emplace(stream.frame_start + job_.frame_interval - job_.frame_interval / stream.label.tag * later, slot);
 }
 
 void Station::begin_frame(Outgoing& stream) const {
@@ -111,8 +118,7 @@ std::int64_t Station::advance(std::uint32_t slot) {
         begin_frame(stream);
     }
     agenda_.pop();
-    agenda_.emplace(
-        stream.frame_start + job_.frame_interval / stream.label.tag * stream.next_message, slot);
+    schedule(slot);
     return bytes;
 }
 

@@ -53,6 +53,7 @@ private:
     void probe(std::uint32_t slot, Time now);
     void answer(Envelope word, Time now);
     void start(std::uint32_t slot, Time now);
+    void schedule(std::uint32_t slot);
     void begin_frame(Outgoing& stream) const;
     /// Returns the bytes of a stream's next message, and schedules the one after.
     std::int64_t advance(std::uint32_t slot);
