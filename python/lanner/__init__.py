@@ -10,6 +10,7 @@ from lanner._sst_graph import build_in_sst
 if TYPE_CHECKING:
     from lanner._design import Design, design
     from lanner._doctor import doctor
+    from lanner._explain import Explanation, explain
     from lanner._reference import models
     from lanner._result import Result, read_result
     from lanner._run import collect, run
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 # Imported on first use: they need pandas, which the interpreter inside SST may not have.
 _LAZY = {
     "Design": "_design",
+    "Explanation": "_explain",
     "Reproduction": "_studies",
     "Result": "_result",
     "Sweep": "_sweep",
@@ -27,6 +29,7 @@ _LAZY = {
     "collect": "_run",
     "design": "_design",
     "doctor": "_doctor",
+    "explain": "_explain",
     "models": "_reference",
     "read_result": "_result",
     "reproduce": "_studies",
@@ -39,6 +42,7 @@ __all__ = [
     "Design",
     "EngineError",
     "Experiment",
+    "Explanation",
     "InputError",
     "Reproduction",
     "Result",
@@ -48,6 +52,7 @@ __all__ = [
     "collect",
     "design",
     "doctor",
+    "explain",
     "load",
     "models",
     "read_result",

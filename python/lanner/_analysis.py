@@ -39,7 +39,6 @@ class Analysis:
             self.end = max(tally.last_delivery for tally in tallies)
         self.window = max(0, self.end - setup.time("warmup"))
         self.bin_width = _counters.bin_width(setup.time("bin"), setup.time("most_bins"), self.end)
-        self.host_bandwidth = setup.link("host", "bandwidth")
         self.saturated = {name: self._saturated(name) for name in self.jobs}
 
     def result(self, engine: str, warnings: list[str]) -> Result:
@@ -58,10 +57,7 @@ class Analysis:
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
             "end_ns": self.end / 1000,
             "window_ns": self.window / 1000,
-            "topology": {
-                "hosts": self.setup.topology.hosts,
-                "switches": self.setup.topology.switches,
-            },
+            "topology": self.setup.topology.counts(),
             "packets": self._packets(total, counters["overflows"]),
             **self._stash(),
             "counters": dict(sorted(counters.items())),
@@ -139,7 +135,7 @@ class Analysis:
         return {"stash": {"bytes_per_switch": max(capacities), "held_bytes": sum(held)}}
 
     def _rate(self, size: int, time: int, traffic: Traffic) -> float:
-        capacity = self.host_bandwidth * time * len(traffic.senders)
+        capacity = self.setup.host_bandwidth(traffic.senders) * time
         return size * 8 * 10**12 / capacity if capacity else 0.0
 
     def _figures(self, traffic: Traffic) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from lanner._declarations import EXTERNAL, JOB, LINKS, RUN, VFABRIC, Model, Parameter
+from lanner._declarations import EXTERNAL, JOB, LINKS, RUN, SITE, VFABRIC, Model, Parameter
 from lanner._errors import EngineError, InputError
 from lanner._topology import TOPOLOGIES
 
@@ -73,7 +73,7 @@ def catalogue() -> tuple[Model, ...]:
             name, unit, default, bounds, text, per_class = fields
             parameter = Parameter(name, unit, default, bounds, text, per_class == "1")
             models[-1] = replace(models[-1], parameters=(*models[-1].parameters, parameter))
-    return (*models, VFABRIC, EXTERNAL)
+    return (*models, SITE, VFABRIC, EXTERNAL)
 
 
 def kinds(section: str) -> dict[str, Model]:

@@ -99,6 +99,24 @@ EXTERNAL = Model(
     (Parameter("hosts", "hosts", "", "", "No job may use them. Without SST they stay idle."),),
 )
 
+SITE = Model(
+    "site",
+    "site",
+    "Keys of [arbiter] that take vlarb's tables and the switches' lanes from a site's file.",
+    (
+        Parameter("opensm", "path", "", "", "An opensm.conf. The classes are its service levels."),
+        Parameter("opafm", "path", "", "", "An opafm.xml. The classes name its vFabrics."),
+        Parameter(
+            "port_entries",
+            "integer",
+            "",
+            "1..64",
+            "What each of a port's tables holds. Unset, 8 for opensm and 16 for opafm.",
+        ),
+        Parameter("port_lanes", "integer", "8", "1..15", "What ports can run: 1, 2, 4, 8 or 15."),
+    ),
+)
+
 VFABRIC = Model(
     "vfabric",
     "vfabric",

@@ -1,6 +1,5 @@
 """An experiment, from a TOML file or from Python."""
 
-import codecs
 import copy
 import os
 import tomllib
@@ -11,6 +10,7 @@ from typing import Any
 from lanner._errors import InputError, in_file
 from lanner._overrides import overridden
 from lanner._setup import Setup
+from lanner._text import read_text
 
 PathLike = str | os.PathLike[str]
 
@@ -40,15 +40,9 @@ class Experiment:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        data = path.read_bytes()
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         hint = 'note that text and quantities need quotes, as in "40ns"'
         if "\u00a0" in text:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from lanner._declarations import LINK_KINDS
 from lanner._errors import in_file
 from lanner._experiment import Experiment
 from lanner._setup import Setup
-from lanner._topology.base import HOST
+from lanner._topology.base import HOST, LOCAL
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def prepare(experiment: Experiment, partition: Partition, workspace: Workspace) 
     with workspace.netlist.open("w", encoding="utf-8") as netlist:
         netlist.writelines(_lines(experiment._setup, partition))
     with in_file(experiment.path):
-        warnings = ask_engine("check", str(workspace.netlist))
+        warnings = [*experiment._setup.warnings, *ask_engine("check", str(workspace.netlist))]
     workspace.write_manifest(experiment, partition, warnings)
     return warnings
 
@@ -78,15 +79,23 @@ def _lines(setup: Setup, partition: Partition) -> Iterator[str]:
         yield f"set {key}\t{value}\n"
     if partition.with_endpoints:
         yield f"set endpoints\t{setup.flat['external.hosts']}\n"
-    for number, kind in enumerate(LINK_KINDS):
-        cable = f"{setup.link(kind, 'latency')} {setup.link(kind, 'bandwidth')}"
+    usual = [setup.link(kind, "bandwidth") for kind in LINK_KINDS]
+    own = product((HOST, LOCAL), sorted(set(topology.bandwidths.values())))
+    types = {pair: place for place, pair in enumerate(dict.fromkeys([*enumerate(usual), *own]))}
+
+    def type_of(switch: int, port: int, kind: int) -> int:
+        return types[kind, topology.bandwidths.get((switch, port), usual[kind])]
+
+    for number, bandwidth in types:
+        kind = LINK_KINDS[number]
+        cable = f"{setup.link(kind, 'latency')} {bandwidth}"
         yield f"type {number} {cable} {setup.filled['links'][kind].get('error_rate', 0)}\n"
     for region in partition.of_switch:
         yield f"switch {topology.ports} {region}\n"
     yield f"hosts {topology.hosts}\n"
     for host in range(topology.hosts):
-        switch, port = divmod(host, topology.hosts_per_switch)
-        yield f"cable {topology.switches + host} 0 {switch} {port} {HOST}\n"
+        switch, port = topology.attachment(host)
+        yield f"cable {topology.switches + host} 0 {switch} {port} {type_of(switch, port, HOST)}\n"
     for one, port, other, other_port, link_kind in topology.cables():
-        yield f"cable {one} {port} {other} {other_port} {link_kind}\n"
+        yield f"cable {one} {port} {other} {other_port} {type_of(one, port, link_kind)}\n"
     yield "end\n"

@@ -1,6 +1,6 @@
 """Turns an experiment's tables into checked, complete settings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from lanner._declarations import (
     LINKS,
     RUN,
     SEED,
+    SITE,
     VFABRIC,
     Model,
     Parameter,
@@ -21,6 +22,9 @@ from lanner._declarations import (
 from lanner._errors import InputError, show
 from lanner._placement import Placer
 from lanner._ranges import format_ranges
+from lanner._site import settings as site
+from lanner._site.files import SiteFiles
+from lanner._site.lanes import Lanes
 from lanner._topology import TOPOLOGIES, Topology
 from lanner._traces import locate
 from lanner._values import (
@@ -74,7 +78,8 @@ class Setup:
     def __init__(self, tables: Mapping[str, Any], folder: Path) -> None:
         self.folder = folder
         """From which paths count."""
-        self.stamps: list[str] = []
+        self._files = SiteFiles(folder)
+        self.stamps = self._files.stamps
         """Of the files that it reads, to tell when they have changed."""
         refuse_unknown("", tables, ["seed", "classes", *_SECTIONS])
         given = {name: require_table(name, tables.get(name, {})) for name in _SECTIONS}
@@ -88,17 +93,39 @@ class Setup:
 
         self.topology = self._read_topology(given["topology"])
         hosts = self.topology.hosts
-        self.scope = Scope(self.classes, range(hosts), hosts, self.topology.switches)
+        self.scope = Scope(
+            self.classes,
+            range(hosts),
+            hosts,
+            self.topology.switches,
+            host_names=self.topology.host_names,
+        )
         self.external = self._read_external(given["external"])
         self.filled["links"] = self._read_links(given["links"])
+        self._usual_host_bandwidth = self.link("host", "bandwidth")
         self.filled["routing"] = self._fill_model("routing", self._routing(given["routing"]))
         self.filled["switch"] = self._fill_model("switch", given["switch"])
         self.filled["nic"] = self._fill("nic.", given["nic"], sole_model("nic").parameters)
-        self.filled["arbiter"] = self._fill_model("arbiter", given["arbiter"])
+        self.qos_file = self._read_arbiter(given)
         self.filled["traffic_classes"] = traffic_classes(given["traffic_classes"], self.scope)
         self.vfabrics = self._read_vfabrics(given["vfabric"])
         self.jobs = self._read_jobs(given["job"])
         self.filled["run"] = self._read_run(given["run"])
+        if self.qos_file:
+            self.qos_file.require_service({job.class_name for job in self.jobs})
+        lanes = Lanes(self.flat, len(self.classes))
+        for switch, ports in enumerate(
+            self.topology.forwarding_tables(self.filled["routing"], lanes)
+        ):
+            self.flat[f"topology.table.{switch}"] = ",".join(map(str, ports))
+        self.warnings = self.topology.warnings + (self.qos_file.warnings if self.qos_file else [])
+
+    def host_bandwidth(self, hosts: Collection[int]) -> int:
+        """Of their links together, in bits per second."""
+        usual, topology = self._usual_host_bandwidth, self.topology
+        if not topology.bandwidths:
+            return usual * len(hosts)
+        return sum(topology.bandwidths.get(topology.attachment(host), usual) for host in hosts)
 
     def link(self, kind: str, name: str) -> int:
         """A kind of link's latency in picoseconds, or its bandwidth in bits per second."""
@@ -134,7 +161,7 @@ class Setup:
         if "kind" not in table:
             raise InputError(f"topology.kind: is required; choose from {', '.join(TOPOLOGIES)}")
         values = self._fill_model("topology", table)
-        topology = TOPOLOGIES[values["kind"]](values)
+        topology = TOPOLOGIES[values["kind"]](values, self._files)
         self.filled["topology"] = self._fill_model("topology", topology.values)
         self.flat["topology.hosts"] = str(topology.hosts)
         self.flat["topology.hosts_per_group"] = str(topology.hosts_per_group)
@@ -173,6 +200,22 @@ class Setup:
             **table,
             "kind": kind if kind in usable else usable[0],
         }
+
+    def _read_arbiter(self, given: Mapping[str, Mapping[str, Any]]) -> site.QosFile | None:
+        table = given["arbiter"]
+        if not any(form in table for form in site.FORMATS):
+            site.refuse_port_keys(table)
+            self.filled["arbiter"] = self._fill_model("arbiter", table)
+            return None
+        self.filled["arbiter"] = self._fill_model(
+            "arbiter", {"kind": "vlarb", **table}, SITE.parameters
+        )
+        site.leave_to_file(given, self.filled)
+        mtu = max(site.packet_sizes(self.flat, len(self.classes)))
+        qos_file = site.QosFile(self.filled, mtu, self._files)
+        self.flat |= qos_file.flat()
+        self.flat["nic_arbiter.carry_deficit"] = self.flat["arbiter.carry_deficit"]
+        return qos_file
 
     def _read_vfabrics(self, tables: Mapping[str, Any]) -> dict[str, VFabric]:
         self.filled["vfabric"] = {}

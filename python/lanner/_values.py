@@ -9,6 +9,7 @@ from typing import Any
 from lanner import _units
 from lanner._declarations import MOST_CLASSES, MOST_PORTS, REQUIRED, Parameter
 from lanner._errors import InputError, show, suggest
+from lanner._host_names import pick_hosts
 from lanner._ranges import format_ranges, parse_ranges
 
 _MOST_LISTED = 32
@@ -24,6 +25,7 @@ class Scope:
     switch_count: int = 0
     external: frozenset[int] = frozenset()
     """The hosts that jobs may not use; `hosts` are the others."""
+    host_names: Sequence[str] = ()
 
     def level_of(self, key: str, name: object) -> int:
         if isinstance(name, str) and name in self.classes:
@@ -31,7 +33,12 @@ class Scope:
         raise InputError(f"{key}: {show(name)} is not in classes; {suggest(name, self.classes)}")
 
     def host_list(self, key: str, value: object) -> Sequence[int]:
-        hosts = self.hosts if value == "all" else parse_ranges(key, value, self.host_count)
+        if value == "all":
+            hosts = self.hosts
+        elif self.host_names:
+            hosts = pick_hosts(key, value, self.host_names)
+        else:
+            hosts = parse_ranges(key, value, self.host_count)
         if not hosts:
             raise InputError(f"{key}: all hosts are in external.hosts; leave some for the jobs")
         if self.external and (taken := self.external.intersection(hosts)):
@@ -147,8 +154,11 @@ def flatten(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
             replace(parameter, unit={"integers": "integer", "classes": "class"}[unit]),
             scope,
         )
-    if unit in ("name", "path"):
+    if unit in ("name", "path", "text"):
         return checked_name(key, value)
+    if unit == "names":
+        names = value if isinstance(value, list | tuple) else [value]
+        return ",".join(checked_name(key, name) for name in names)
     if unit == "port tables":
         return _port_tables(key, value, parameter, scope)
     return _weights(key, value, parameter, scope)

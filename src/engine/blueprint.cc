@@ -33,6 +33,8 @@ Blueprint::Blueprint(const Netlist& described)
                         Shape(netlist.settings(), netlist.integer("seed"), classes.size()))),
       nic(Params(netlist.settings(), "nic.", NicDesign::info().parameters), classes.size(),
           design->nic_lanes(), design->retransmits()) {
+    if (netlist.settings().count("nic_arbiter.kind") != 0)
+        nic_discipline = configure(arbiter_models(), netlist.settings(), "nic_arbiter.", classes);
     for (const std::string& name : netlist.list("jobs")) add_job(name);
     if (netlist.settings().count("endpoints") != 0) attach_endpoints();
     add_control_class();
@@ -168,7 +170,8 @@ std::vector<QueueNeed> Blueprint::needs(NodeId node, int port) const {
     for (int level = 0; level < user_classes; ++level) {
         if (classes[level].largest_packet == 0) continue;
         for (Mask lanes = lanes_of_level[level]; lanes != 0; lanes &= lanes - 1) {
-            discipline->require_service(classes, level, lowest_bit(lanes));
+            (from_host ? nic_discipline : discipline)
+                ->require_service(classes, level, lowest_bit(lanes));
         }
     }
     return design->lanes.needs(
@@ -200,10 +203,10 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
     plan.error_rate = netlist.cable(netlist.plug(node, port)).error_rate;
     if (design->retains_output) plan.retention = 2 * out.latency;
     plan.input = divide(input, needs(out.peer, out.peer_port));
-    if (design->pause && out.pauses) {
-        plan.pause_levels = design->pause->levels(plan.input.largest_limit(), input.key,
-                                                  link(out.peer, out.peer_port),
-                                                  largest_packet_of(classes), design->flit_bytes);
+    if (const auto& pause = design->pause; pause && out.pauses) {
+        plan.pause_levels =
+            pause->levels(plan.input.largest_limit(), input.key, link(out.peer, out.peer_port),
+                          largest_packet_of(classes), design->flit_bytes);
     }
     return plan;
 }

@@ -50,7 +50,9 @@ public:
     bool sends_notices = false;
     bool hosts_react = false;
     std::unique_ptr<SwitchDesign> design;
-    std::unique_ptr<Discipline> discipline;
+    std::shared_ptr<const Discipline> discipline;
+    /// The same, unless a site's file gives adapters tables of their own.
+    std::shared_ptr<const Discipline> nic_discipline = discipline;
     std::unique_ptr<Routing> routing;
     NicDesign nic;
     std::vector<PlacedJob> jobs;

@@ -17,6 +17,7 @@ Region::Region(const Blueprint& blueprint, int index, Kernel& kernel)
                &logbook_,
                netlist_.switches(),
                blueprint.control} {
+    if (context_.discipline != nullptr) nic_context_.discipline = blueprint.nic_discipline.get();
     const TimeSeries<TrafficBin> series(netlist_.integer("run.bin"),
                                         netlist_.integer("run.most_bins"));
     for (int number = 0; number < static_cast<int>(blueprint.jobs.size()); ++number) {
@@ -56,8 +57,9 @@ void Region::add_switch(NodeId node) {
 }
 
 Host* Region::add_host(NodeId node) {
-    auto host = std::make_unique<Host>(blueprint_.nic, context_, node, node - netlist_.switches(),
-                                       blueprint_.plan(node, 0), accounts_, blueprint_.side_band);
+    auto host =
+        std::make_unique<Host>(blueprint_.nic, nic_context_, node, node - netlist_.switches(),
+                               blueprint_.plan(node, 0), accounts_, blueprint_.side_band);
     Host* const added = host.get();
     kernel_.add(node, std::move(host));
     return added;

@@ -30,6 +30,7 @@ private:
     Kernel& kernel_;
     Logbook logbook_;
     PortContext context_;
+    PortContext nic_context_ = context_;
     std::vector<JobAccount> accounts_;
 };
 

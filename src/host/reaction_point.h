@@ -75,7 +75,8 @@ public:
         run_timer(now);
         if (rate_ == link_rate_) return now;
         const auto gap = static_cast<Time>(8.0 * static_cast<double>(bytes) * second / rate_);
-        if ((bytes_left_ -= bytes) <= 0) {
+        bytes_left_ -= bytes;
+        if (bytes_left_ <= 0) {
             bytes_left_ = length(rules_.cycle_bytes, ++byte_cycles_);
             recover();
         }

@@ -63,7 +63,7 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
         Share& share = plan.shares[queue];
         if (dynamic) {
             const char* const among = " routing channels,";
-            const auto lane = needs.begin() + static_cast<int>(queue) / channels * channels;
+            const auto lane = needs.begin() + static_cast<std::ptrdiff_t>(queue - queue % channels);
             const int ways = count_used(lane, lane + channels);
             share.reserved =
                 lane_min == 0 ? packet : divide(lane_min, ways, among, prefix + "lane_min");

@@ -49,8 +49,8 @@ PauseLevels PausePolicy::levels(int capacity, const std::string& capacity_key, c
     const std::int64_t headroom = headroom_ ? *headroom_ / flit_bytes : needed;
     const auto cable = [&] { return concat("a cable of ", inbound.latency / 1000.0, "ns"); };
     if (headroom < needed) {
-        throw InputError(prefix_ + "headroom", *headroom_, "B would lose packets on ", cable(),
-                         "; raise it to ", needed * flit_bytes, "B, or remove it");
+        throw InputError(prefix_ + "headroom", headroom_.value_or(0), "B would lose packets on ",
+                         cable(), "; raise it to ", needed * flit_bytes, "B, or remove it");
     }
     const std::int64_t most = capacity - headroom;
     const std::int64_t pause = pause_ ? flits_for(*pause_, flit_bytes) : most;

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 from unittest import mock
 
@@ -12,6 +13,7 @@ from lanner._units import parse
 ROOT = Path(__file__).absolute().parents[2]
 BUILD = ROOT / "build" / "check"
 EXAMPLES = ROOT / "examples"
+SITE = ROOT / "tests" / "python" / "site"
 SHARED = ROOT.parent / "shared" / "experiments"
 
 # One flit takes 1 ns.
@@ -59,6 +61,20 @@ def sst(script, *arguments, ranks=1, options=(), fails=False):
     )
     assert (done.returncode != 0) == fails, done.stdout[-3000:]
     return done.stdout
+
+
+def as_pasted(path):
+    """Copies of a file as terminals, mail and Windows leave it."""
+    text = path.read_text()
+    indented = textwrap.indent(text.replace("\t", "    "), "   ")
+    for data in (
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        text.encode("utf-16"),
+        f"[root@t\u00eate ~]# cat it\n{indented}[root@t\u00eate ~]# ".encode(),
+        textwrap.indent(text, "> ").replace("> ", ">\u00a0").encode(),
+    ):
+        Path("pasted").write_bytes(data)
+        yield Path("pasted").absolute()
 
 
 def simulated_ns(output):

@@ -48,7 +48,7 @@ class ExperimentTopology(Topology):
             nic, port = endpoint.build(number, {})
             if nic is None:
                 continue
-            region = regions[partition.of_switch[host // setup.topology.hosts_per_switch]]
+            region = regions[partition.of_switch[setup.topology.attachment(host)[0]]]
             link = sst.Link(f"lanner_endpoint{number}")
             link.connect((nic, port, latency), (region, f"endpoint{number}", latency))
             link.setNoCut()

@@ -1,9 +1,11 @@
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from lanner._declarations import MOST_HOSTS, MOST_PORTS, Model
 from lanner._errors import InputError
+from lanner._site.files import SiteFiles
+from lanner._site.lanes import Lanes
 
 HOST, LOCAL, GLOBAL = range(3)
 
@@ -12,7 +14,7 @@ Cable = tuple[int, int, int, int, int]
 
 
 class Topology(ABC):
-    """Switches and the cables between them. Hosts fill the first ports of the first switches."""
+    """Switches and the cables between them."""
 
     model: ClassVar[Model]
     routings: ClassVar[tuple[str, ...]]
@@ -23,9 +25,14 @@ class Topology(ABC):
     switches: int
     ports: int
     hosts_per_switch: int
+    host_names: Sequence[str] = ()
+    bandwidths: Mapping[tuple[int, int], int] = {}
+    """By switch and port, for the cables that have one of their own."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], files: SiteFiles) -> None:
         self.values = dict(values)
+        self.files = files
+        self.warnings: list[str] = []
         self.measure()
         for count, most, what in (
             (self.hosts, MOST_HOSTS, "hosts"),
@@ -45,6 +52,17 @@ class Topology(ABC):
     @abstractmethod
     def cables(self) -> Iterator[Cable]:
         """Each cable between two switches, once."""
+
+    def attachment(self, host: int) -> tuple[int, int]:
+        """Its switch and port."""
+        return divmod(host, self.hosts_per_switch)
+
+    def forwarding_tables(self, routing: Mapping[str, Any], lanes: Lanes) -> list[list[int]]:
+        """For each switch and host, a port. None where the engine works out the routes."""
+        return []
+
+    def counts(self) -> dict[str, int]:
+        return {"hosts": self.hosts, "switches": self.switches}
 
     def node_names(self) -> list[str]:
         """The switches', then the hosts'."""

@@ -51,7 +51,7 @@ private:
     void file(const Event& event, Time now);
     void enqueue(int input, int vc, Packet* packet);
     Terminal route(int input, int vc, Packet& packet);
-    void drive_row_bus(int input, Time now);
+    void drive_row_bus(int port, Time now);
     void broadcast(int input, Queue& queue, Way way, Time now);
     void multiplex(int mux, Time now);
     bool has_room(int input, const Queue& queue) const;

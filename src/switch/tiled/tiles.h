@@ -230,7 +230,7 @@ private:
         return column_held_[channel * vcs_ + transit.column_vc] + transit.flits <= capacity_;
     }
 
-    void offer(int channel, Time now);
+    void offer(int index, Time now);
     void accept(int input, int column, Time now, WorkList& muxes);
 
     Kernel& kernel_;

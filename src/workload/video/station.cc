@@ -93,7 +93,9 @@ void Station::start(std::uint32_t slot, Time now) {
 void Station::schedule(std::uint32_t slot) {
     const Outgoing& stream = outgoing_[slot];
     const std::int64_t later = stream.label.tag - 1 - stream.next_message;
-    agenda_.emplace(stream.frame_start + job_.frame_interval - job_.frame_interval / stream.label.tag * later, slot);
+    agenda_.emplace(
+        stream.frame_start + job_.frame_interval - job_.frame_interval / stream.label.tag * later,
+        slot);
 }
 
 void Station::begin_frame(Outgoing& stream) const {

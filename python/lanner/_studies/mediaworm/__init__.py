@@ -66,7 +66,7 @@ class MediaWorm(Study):
             axes.axhline(1, color="grey", linewidth=0.8, linestyle=":")
             axes.set(title=title, xlabel="load", ylabel="deviation of frames, ms", yscale="log")
             axes.yaxis.set_major_formatter("{x:g}")
-            axes.legend()
+            axes.legend(fontsize="x-small")
         yield "jitter", figure
 
     def claims(self, means: pd.DataFrame) -> Iterator[Claim]:

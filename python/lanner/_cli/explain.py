@@ -1,0 +1,57 @@
+import json
+import math
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from lanner._cli import display
+from lanner._explain import explain
+from lanner._overview import duration
+from lanner._ranges import format_ranges
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="opensm.conf, opafm.xml, smpquery's output or TOML")
+    add("--mtu", metavar="SIZE", help="of every packet (default: 4KiB, or the experiment's)")
+    add("--levels", metavar="LIST", help="the service levels that compete (default: all)")
+    add("--bandwidth", metavar="RATE", help="for the waits (default: 100Gb/s, or the experiment's)")
+    add("--port-entries", type=int, metavar="N", help="in a table (default: 8; 16 for opafm.xml)")
+    add("--port-lanes", type=int, metavar="N", help="that ports can run (default: 8)")
+    add("--json", action="store_true", help="print everything as JSON")
+
+
+def execute(options: Namespace) -> int:
+    names = ("mtu", "levels", "bandwidth", "port_entries", "port_lanes")
+    found = explain(options.file, **{name: getattr(options, name) for name in names})
+    if options.json:
+        fields = vars(found) | {"levels": json.loads(found.levels.to_json(orient="records"))}
+        print(json.dumps(fields, indent=2, ensure_ascii=False))
+        return 0
+    for ports, table in found.levels.groupby("ports", sort=False):
+        print(f"On {ports} ports, at {found.bandwidth_gbps:.4g} Gb/s, with every lane busy:")
+        _print_lanes(table)
+    for warning in found.warnings:
+        print(f"Warning: {warning}.".replace("?.", "?"))
+    return 0
+
+
+def _print_lanes(table: pd.DataFrame) -> None:
+    rows = []
+    for lane, levels in table.groupby("lane"):
+        first = levels.iloc[0]
+        wait = first["longest_wait_ns"]
+        rows.append(
+            {
+                "lane": str(lane),
+                "levels": format_ranges(levels["level"]),
+                "name": ", ".join(filter(None, levels["name"])),
+                "packet": f"{levels['packet_bytes'].max()} B",
+                "requested": "" if math.isnan(first["requested"]) else f"{first['requested']:.0%}",
+                "share": "-" if math.isnan(first["share"]) else f"{first['share']:.1%}",
+                "longest wait": "no bound" if math.isinf(wait) else duration(wait),
+            }
+        )
+    shown = [key for key in rows[0] if any(row[key] for row in rows)]
+    display.print_table(shown, [[row[key] for key in shown] for row in rows], shown.index("packet"))

@@ -1,0 +1,124 @@
+"""What a QoS file gives each service level, worked out without a simulation."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from lanner._declarations import LINKS, SITE, Parameter
+from lanner._errors import InputError, in_file
+from lanner._experiment import Experiment, PathLike, load
+from lanner._explain import ports
+from lanner._explain.experiment import port_of
+from lanner._explain.ports import Port
+from lanner._ranges import parse_ranges
+from lanner._site import opafm, smpquery
+from lanner._site.qos import SiteQos
+from lanner._site.settings import PORT_ENTRIES, packet_sizes, read_qos
+from lanner._text import read_text
+from lanner._units import value_of
+from lanner._values import Scope, fill
+
+_OPTIONS = (Parameter("mtu", "size", "", "4B..1MiB", ""), LINKS.parameters[0], *SITE.parameters)
+_USUAL_MTU = 4096
+
+
+@dataclass(frozen=True)
+class Explanation:
+    levels: pd.DataFrame
+    """A row for each kind of port and service level: `ports`, `level`, `name`, `lane`,
+    `packet_bytes`, `requested`, `share` and `longest_wait_ns`. Levels on one lane have its share
+    together. A wait is infinite for a level that can starve."""
+    warnings: list[str]
+    bandwidth_gbps: float
+
+
+def explain(
+    source: Experiment | PathLike,
+    *,
+    mtu: str | None = None,
+    levels: str | None = None,
+    bandwidth: str | None = None,
+    port_entries: int | None = None,
+    port_lanes: int | None = None,
+) -> Explanation:
+    """Reads opensm.conf, opafm.xml, smpquery's output or an experiment.
+
+    `levels`, such as "0,1", are those that compete; by default all do.
+    """
+    port = {"port_entries": port_entries, "port_lanes": port_lanes}
+    given = {k: v for k, v in {"mtu": mtu, "bandwidth": bandwidth, **port}.items() if v is not None}
+    options = fill("", given, _OPTIONS, Scope())[1]
+    size = value_of(options["mtu"], "size") if mtu else None
+    rate = value_of(options["bandwidth"], "bandwidth")
+    if not isinstance(source, Experiment) and Path(source).suffix.lower() != ".toml":
+        qos = _read(Path(source), size or _USUAL_MTU, port_entries, int(options["port_lanes"]))
+        sizes = dict.fromkeys(_chosen(levels, qos.switch.lanes), size or _USUAL_MTU)
+        names = {level: name for name, level in reversed(qos.names.items())}
+        return _explained(_ports_of(qos, sizes), names, sizes, rate, qos)
+
+    experiment = source if isinstance(source, Experiment) else load(source)
+    settings = {f"arbiter.{key}": value for key, value in port.items() if value is not None}
+    setup = (experiment.with_settings(settings) if settings else experiment)._setup
+    numbers = setup.qos_file.levels if setup.qos_file else range(len(setup.classes))
+    own = dict(zip(numbers, packet_sizes(setup.flat, len(numbers)), strict=True))
+    sizes = {level: size or own[level] for level in _chosen(levels, own)}
+    names = dict(zip(numbers, setup.classes, strict=True))
+    rate = rate if bandwidth else setup.host_bandwidth([0])
+    if setup.qos_file is None:
+        return _explained({"all": port_of(setup, sizes)}, names, sizes, rate, None)
+    found = _ports_of(setup.qos_file.qos, sizes, setup.flat["arbiter.carry_deficit"] == "true")
+    return _explained(found, names, sizes, rate, setup.qos_file.qos)
+
+
+def _read(path: Path, mtu: int, port_entries: int | None, port_lanes: int) -> SiteQos:
+    with in_file(path):
+        text = read_text(path, errors="replace")
+        if smpquery.is_smpquery(text):
+            return smpquery.read_smpquery(text)
+        form = "opafm" if opafm.is_opafm(text) else "opensm"
+        return read_qos(form, text, mtu, port_entries or PORT_ENTRIES[form], port_lanes)
+
+
+def _chosen(levels: str | None, known: Collection[int]) -> list[int]:
+    chosen = sorted(known if levels is None else parse_ranges("levels", levels, 32, "level"))
+    if strangers := set(chosen) - set(known):
+        listed = ", ".join(map(str, sorted(known)))
+        raise InputError(f"levels: there is no level {min(strangers)}; choose from {listed}")
+    return chosen
+
+
+def _ports_of(qos: SiteQos, sizes: Mapping[int, int], carry: bool = False) -> dict[str, Port]:
+    switch, adapter = (ports.under_vlarb(each, sizes, carry) for each in (qos.switch, qos.adapter))
+    return {"all": switch} if switch == adapter else {"switch": switch, "adapter": adapter}
+
+
+def _explained(
+    found: Mapping[str, Port],
+    names: Mapping[int, str],
+    sizes: Mapping[int, int],
+    bandwidth: int,
+    qos: SiteQos | None,
+) -> Explanation:
+    requested = qos.requested if qos else {}
+    warnings = list(qos.warnings) if qos else []
+    rows = []
+    for kind, port in found.items():
+        prefix = "" if kind == "all" else f"on {kind} ports, "
+        warnings += [prefix + w for w in (*port.warnings, *ports.unmet_requests(port, requested))]
+        rows += [
+            {
+                "ports": kind,
+                "level": level,
+                "name": names.get(level, ""),
+                "lane": lane,
+                "packet_bytes": sizes[level],
+                "requested": requested.get(level, math.nan),
+                "share": port.services[level].share,
+                "longest_wait_ns": port.services[level].wait * 8e9 / bandwidth,
+            }
+            for level, lane in port.lanes.items()
+        ]
+    return Explanation(pd.DataFrame(rows), warnings, bandwidth / 1e9)

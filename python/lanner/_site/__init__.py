@@ -1,0 +1,1 @@
+"""A site's own files: fabric dumps, forwarding tables and QoS settings."""

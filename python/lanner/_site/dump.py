@@ -1,0 +1,144 @@
+"""Reads the cabling from ibnetdiscover's output, its -p listing, or an ibsim net file."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lanner._errors import InputError, show
+from lanner._text import pasted_lines
+
+# Data rates of one lane in Gb/s, after 8b/10b (to QDR), 64b/66b or 256b/257b with FEC.
+_LANE_RATES = {
+    "SDR": 2,
+    "DDR": 4,
+    "QDR": 8,
+    "FDR10": 10,
+    "FDR": 14.0625 * 64 / 66,
+    "EDR": 25,
+    "HDR": 50,
+    "NDR": 100,
+    "XDR": 200,
+}
+_IBSIM_SPEEDS = {"s=1": "SDR", "s=2": "DDR", "s=4": "QDR", "e=1": "FDR", "e=2": "EDR", "e=4": "HDR"}
+
+_HEADER = re.compile(r'(Switch|Ca|Hca|Rt)\s+\d+\s+"([^"]+)"\s*(?:#[^"]*(?:"(.*)")?)?')
+_PORT = r"\[(\d{1,3})\](?:\[ext \d+\])?(?:\(([0-9a-fA-F]+)\))?"
+_CABLE = re.compile(rf'{_PORT}\s*"([^"]+)"\s*{_PORT}(.*)')
+_END = r"(CA|SW|RT)\s+(\d{1,9})\s+(\d{1,3})\s+0x([0-9a-fA-F]{16})"
+_LISTED = re.compile(rf"{_END}\s+(\S+)\s+(\S+)\s+(?:-\s+{_END}\s+\(\s*'(.*)'\s+-\s+'.*'\s*\)|'.*')")
+_LOOKS_LIKE_DATA = re.compile(r"\[\d+(\]|$)|(Switch|Ca|Hca|Rt|CA|SW|RT)\s+\d")
+
+
+class End(NamedTuple):
+    node: str
+    port: int
+
+
+class Plug(NamedTuple):
+    """A cable, as one of its ends lists it."""
+
+    peer: End
+    bandwidth: int
+    """In bits per second; 0 if the file does not say."""
+    line: int
+    guid: int | None
+    lid: int | None
+
+
+@dataclass
+class Node:
+    name: str
+    kind: str
+    """One of "switch", "adapter" and "router"."""
+    guid: int | None
+    plugs: dict[int, Plug] = field(default_factory=dict)
+
+
+def read_dump(text: str) -> dict[str, Node]:
+    """The nodes by their identifiers. Every cable is listed at both its ends."""
+    nodes: dict[str, Node] = {}
+    current = None
+    for number, line in pasted_lines(text):
+        if header := _HEADER.match(line):
+            if header[2] in nodes:
+                raise InputError(f"line {number}: {show(header[2])} is listed twice; keep one dump")
+            current = nodes[header[2]] = _node(*header.groups())
+        elif (cable := _CABLE.fullmatch(line)) and current is not None:
+            port, guid, peer, peer_port, _, rest = cable.groups()
+            lid = re.match(r"\s*#\s*lid (\d{1,9})", rest)
+            current.plugs[int(port)] = Plug(
+                End(peer, int(peer_port)),
+                _bandwidth_in(rest.rpartition('"')[2], number),
+                number,
+                int(guid, 16) if guid else None,
+                int(lid[1]) if lid else None,
+            )
+        elif listed := _LISTED.fullmatch(line):
+            _add_listed(nodes, listed, number)
+        elif _LOOKS_LIKE_DATA.match(line):
+            raise InputError(
+                f"line {number}: {show(line)} is cut off or out of place; save the whole dump again"
+            )
+    if not nodes:
+        raise InputError("lists no node; give ibnetdiscover's output, or an ibsim net file")
+    _require_both_ends(nodes)
+    return nodes
+
+
+def _node(word: str, key: str, description: str | None) -> Node:
+    guid = re.fullmatch(r"[SHR]-([0-9a-fA-F]{16})", key)
+    kind = {"Switch": "switch", "Rt": "router"}.get(word, "adapter")
+    return Node(_tidy(description or key), kind, int(guid[1], 16) if guid else None)
+
+
+def _tidy(name: str) -> str:
+    return "".join(letter for letter in " ".join(name.split()) if letter.isprintable())
+
+
+def _add_listed(nodes: dict[str, Node], match: re.Match[str], number: int) -> None:
+    word, lid, port, guid, width, speed, peer_word, _, peer_port, peer_guid, name = match.groups()
+    if peer_word is None:
+        return
+    kind = {"SW": "switch", "CA": "adapter", "RT": "router"}[word]
+    end = _listed_end(word, guid, port)
+    node = nodes.setdefault(end.node, Node(_tidy(name), kind, int(guid, 16)))
+    peer = _listed_end(peer_word, peer_guid, peer_port)
+    bandwidth = _bandwidth_in(width + speed, number)
+    node.plugs[end.port] = Plug(peer, bandwidth, number, int(guid, 16), int(lid))
+
+
+def _listed_end(word: str, guid: str, port: str) -> End:
+    """The listing has the GUIDs of an adapter's ports, which count up from that of its first."""
+    first = int(guid, 16) - (0 if word == "SW" else int(port) - 1)
+    return End(f"{word} 0x{first:016x}", int(port))
+
+
+def _bandwidth_in(text: str, number: int) -> int:
+    if match := re.search(r"\b(\d{1,2})x(\S*)", text):
+        width, speed = match.groups()
+    elif settings := re.findall(r"\b[wse]=\d{1,2}", text):
+        width = next((each[2:] for each in settings if each[0] == "w"), "4")
+        speed = min((each for each in settings if each[0] != "w" and each[2] != "0"), default="s=1")
+        speed = _IBSIM_SPEEDS.get(speed, speed)
+    else:
+        return 0
+    if speed not in _LANE_RATES:
+        raise InputError(
+            f"line {number}: the speed {show(speed)} is unknown or cut off; "
+            f"it must be one of {', '.join(_LANE_RATES)}"
+        )
+    return round(int(width) * _LANE_RATES[speed] * 10**9)
+
+
+def _require_both_ends(nodes: dict[str, Node]) -> None:
+    for key, node in nodes.items():
+        for port, plug in node.plugs.items():
+            peer = nodes.get(plug.peer.node)
+            back = peer.plugs.get(plug.peer.port) if peer else None
+            if back is None or back.peer != (key, port):
+                why = "does not list it" if peer else "is not in the file"
+                raise InputError(
+                    f"line {plug.line}: the cable from {show(node.name)} port {port} has one end: "
+                    f"{show(peer.name if peer else plug.peer.node)} port {plug.peer.port} {why}; "
+                    "if the dump is cut off, save all of it"
+                )

@@ -1,0 +1,35 @@
+"""What a site's QoS file comes to on a port."""
+
+from dataclasses import dataclass, field
+
+DROPPED = 15
+"""InfiniBand discards a service level that is mapped to this lane."""
+NO_LIMIT = 255
+WEIGHT_BYTES = 64
+LIMIT_BYTES = 4096
+
+Entries = list[tuple[int, int]]
+"""Lanes and their weights."""
+
+
+@dataclass(frozen=True)
+class PortTables:
+    lanes: dict[int, int]
+    """Of each service level."""
+    high: Entries
+    low: Entries
+    high_limit: int
+
+    def serves(self, lane: int) -> bool:
+        return any(owner == lane and weight for owner, weight in (*self.high, *self.low))
+
+
+@dataclass(frozen=True)
+class SiteQos:
+    switch: PortTables
+    adapter: PortTables
+    warnings: list[str]
+    names: dict[str, int] = field(default_factory=dict)
+    """The service level for which each stands, its own name first."""
+    requested: dict[int, float] = field(default_factory=dict)
+    """The share that the file asks for a service level."""

@@ -1,0 +1,114 @@
+"""Puts a site's QoS file into an experiment."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from lanner import _units
+from lanner._errors import InputError, show, suggest
+from lanner._site.files import SiteFiles
+from lanner._site.opafm_tables import read_opafm
+from lanner._site.opensm import read_opensm
+from lanner._site.qos import DROPPED, Entries, PortTables, SiteQos
+
+FORMATS = ("opensm", "opafm")
+PORT_ENTRIES = {"opensm": 8, "opafm": 16}
+_SWITCHES = {"opensm": ("infiniband",), "opafm": ("infiniband", "omnipath")}
+_DECIDED = {
+    "arbiter": ("high", "low", "high_limit"),
+    "switch": ("sl2vl", "port_sl2vl", "sl2sc", "sc2sl", "sc2vl"),
+}
+"""The keys that a file stands for."""
+
+
+class QosFile:
+    def __init__(self, filled: Mapping[str, Any], largest_packet: int, files: SiteFiles) -> None:
+        arbiter, self._switch = filled["arbiter"], filled["switch"]["kind"]
+        form, *others = (each for each in FORMATS if each in arbiter)
+        self._key, self._classes = f"arbiter.{form}", filled["classes"]
+        if others:
+            raise InputError("arbiter.opafm: cannot go with arbiter.opensm; remove one")
+        if arbiter["kind"] != "vlarb" or self._switch not in _SWITCHES[form]:
+            raise InputError(
+                f'{self._key}: needs arbiter.kind "vlarb", and switch.kind '
+                + " or ".join(map(show, _SWITCHES[form]))
+            )
+        port = int(arbiter.get("port_entries", PORT_ENTRIES[form])), int(arbiter["port_lanes"])
+        with files.reading(self._key, arbiter[form]) as text:
+            self.qos = read_qos(form, text, largest_packet, *port)
+        self.levels = self._levels()
+        """The service level of each class."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{self._key}: {warning}" for warning in self.qos.warnings]
+
+    def flat(self) -> dict[str, str]:
+        qos = self.qos
+        lanes = [",".join(str(p.lanes[n]) for n in self.levels) for p in (qos.adapter, qos.switch)]
+        flat = _arbiter("arbiter", qos.switch) | _arbiter("nic_arbiter", qos.adapter)
+        if self._switch == "omnipath":
+            return flat | {"switch.sc2vl": lanes[0]}
+        own = {} if lanes[0] == lanes[1] else {"switch.port_sl2vl": f"///{lanes[1]}"}
+        return flat | own | {"switch.sl2vl": lanes[0]}
+
+    def require_service(self, used: Collection[str]) -> None:
+        for name, level in zip(self._classes, self.levels, strict=True):
+            for ports, tables in (("adapters", self.qos.adapter), ("switches", self.qos.switch)):
+                lane = tables.lanes[level]
+                if name in used and not tables.serves(lane):
+                    fate = "discard" if lane == DROPPED else "give no weight"
+                    raise InputError(
+                        f"{self._key}: class {show(name)} is service level {level}, on lane "
+                        f"{lane}, which {ports} {fate}; change the file, or the job's class"
+                    )
+
+    def _levels(self) -> Sequence[int]:
+        names, lanes = self.qos.names, self.qos.switch.lanes
+        by_name = any(name in names for name in self._classes)
+        for place, name in enumerate(self._classes):
+            if (name not in names) if by_name else (place not in lanes):
+                hint = suggest(name, names) if names else "merge some classes"
+                raise InputError(f"{self._key}: has no service level for {show(name)}; {hint}")
+        return [names[name] for name in self._classes] if by_name else range(len(self._classes))
+
+
+def leave_to_file(given: Mapping[str, Mapping[str, Any]], filled: Mapping[str, Any]) -> None:
+    for section, keys in _DECIDED.items():
+        for key in keys:
+            if key in given[section]:
+                raise InputError(f"{section}.{key}: the arbiter's file sets this; remove it")
+            filled[section].pop(key, None)
+
+
+def refuse_port_keys(arbiter: Mapping[str, Any]) -> None:
+    for key in ("port_entries", "port_lanes"):
+        if key in arbiter:
+            raise InputError(f"arbiter.{key}: goes with arbiter.opensm or arbiter.opafm; remove it")
+
+
+def read_qos(form: str, text: str, mtu: int, port_entries: int, port_lanes: int) -> SiteQos:
+    if port_lanes not in (1, 2, 4, 8, 15):
+        raise InputError(f"arbiter.port_lanes: {port_lanes} is not one of 1, 2, 4, 8 and 15")
+    if form == "opafm":
+        return read_opafm(text, mtu, port_entries, port_lanes)
+    return read_opensm(text, port_entries, port_lanes)
+
+
+def packet_sizes(flat: Mapping[str, str], classes: int) -> list[int]:
+    """The largest packet of each class, in bytes."""
+    header = _units.value_of(flat["nic.header"], "size")
+    sizes = [header + _units.value_of(each, "size") for each in flat["nic.mtu"].split(",")]
+    return sizes * classes if len(sizes) == 1 else sizes
+
+
+def _arbiter(prefix: str, tables: PortTables) -> dict[str, str]:
+    return {
+        f"{prefix}.kind": "vlarb",
+        f"{prefix}.high": _as_text(tables.high),
+        f"{prefix}.low": _as_text(tables.low),
+        f"{prefix}.high_limit": str(tables.high_limit),
+    }
+
+
+def _as_text(entries: Entries) -> str:
+    return ",".join(f"{lane}:{weight}" for lane, weight in entries) or "0:0"

@@ -1,0 +1,86 @@
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from lanner._declarations import REQUIRED, Model, Parameter
+from lanner._errors import InputError, show
+from lanner._site import forwarding
+from lanner._site.credit_loops import find_credit_loop
+from lanner._site.dump import read_dump
+from lanner._site.fabric import Fabric
+from lanner._site.lanes import Lanes
+from lanner._topology.base import LOCAL, Cable, Topology
+
+
+class FromFile(Topology):
+    """Ports keep the numbers that the file gives them, so port 0 is unused."""
+
+    model = Model(
+        "topology",
+        "file",
+        "A real fabric. Where the file gives a link's width and speed, they set its bandwidth.",
+        (
+            Parameter(
+                "path", "path", REQUIRED, "", "From ibnetdiscover, with or without -p, or ibsim."
+            ),
+            Parameter("failed_switches", "names", "", "", "By name or GUID."),
+            Parameter("failed_links", "names", "", "", 'Each as "SWITCH[PORT]", by either end.'),
+        ),
+    )
+    routings = ("min_hop", "up_down", "tables")
+
+    def measure(self) -> None:
+        failed = (_listed(self.values.get(key, ())) for key in ("failed_switches", "failed_links"))
+        with self.files.reading("topology.path", self.values["path"]) as text:
+            self.fabric = fabric = Fabric(read_dump(text), *failed)
+        self.hosts, self.switches = len(fabric.hosts), len(fabric.links)
+        self.hosts_per_switch = max(Counter(host.switch for host in fabric.hosts).values())
+        ports = [port for links in fabric.links for port in links]
+        self.ports = 1 + max(*ports, *(host.port for host in fabric.hosts), 1)
+        self.bandwidths = fabric.bandwidths
+        self.host_names = [host.name for host in fabric.hosts]
+        if lost := fabric.lost_hosts:
+            self.warnings.append(
+                f"hosts without a working cable to a switch are left out, and later ones move up: "
+                f"{len(lost)}, from {show(lost[0])} on"
+            )
+
+    def attachment(self, host: int) -> tuple[int, int]:
+        return self.fabric.hosts[host].switch, self.fabric.hosts[host].port
+
+    def cables(self) -> Iterator[Cable]:
+        for switch, links in enumerate(self.fabric.links):
+            for port, peer in links.items():
+                if (switch, port) < peer:
+                    yield switch, port, *peer, LOCAL
+
+    def node_names(self) -> list[str]:
+        names = zip(super().node_names(), [*self.fabric.names, *self.host_names], strict=True)
+        return [f"{number} ({name})" for number, name in names]
+
+    def counts(self) -> dict[str, int]:
+        return super().counts() | {"adapters": len({host.adapter for host in self.fabric.hosts})}
+
+    def forwarding_tables(self, routing: Mapping[str, Any], lanes: Lanes) -> forwarding.Tables:
+        fabric = self.fabric
+        if routing["kind"] == "up_down":
+            root = routing.get("root")
+            return forwarding.up_down(fabric, root and fabric.switch_number("routing.root", root))
+        if routing["kind"] == "tables":
+            with self.files.reading("routing.path", routing["path"]) as text:
+                tables = forwarding.read_tables(text, fabric)
+        else:
+            tables = forwarding.min_hop(fabric)
+        if loop := find_credit_loop(fabric, tables, lanes):
+            problem = f"these links form a credit loop, which can deadlock: {'; '.join(loop)}"
+            if routing["credit_loops"] == "refuse":
+                raise InputError(
+                    f'routing.kind: {problem}. Choose "up_down", or set routing.credit_loops to '
+                    '"warn"'
+                )
+            self.warnings.append(problem)
+        return tables
+
+
+def _listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names

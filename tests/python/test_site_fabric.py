@@ -1,0 +1,226 @@
+"""Fabrics from files, their routing, and the check for credit loops."""
+
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lanner
+from helpers import EXAMPLES, SHARED, SITE, as_pasted, experiment, run_shuffled
+from lanner._site.credit_loops import find_credit_loop
+from lanner._site.lanes import Lanes
+
+DUMP = SITE / "fabric.ibnetdiscover"
+DATA = SHARED.parent / "data" / "topology"
+
+
+def on(path, settings=None):
+    return experiment({"topology": {"kind": "file", "path": str(path)}} | (settings or {}))
+
+
+def written(text):
+    Path("fabric").write_text(text, encoding="utf-8")
+    return Path("fabric").absolute()
+
+
+def net(switches, cables):
+    """An ibsim file with a host on each switch."""
+    ports = [[f'"h{n}"[1]'] for n in range(switches)]
+    for one, other in cables:
+        here, there = len(ports[one]) + 1, len(ports[other]) + 1
+        ports[one].append(f'"s{other}"[{there}]')
+        ports[other].append(f'"s{one}"[{here}]')
+    lines = []
+    for n, peers in enumerate(ports):
+        lines += [f'Switch 36 "s{n}"', *(f"[{p}] {peer}" for p, peer in enumerate(peers, 1))]
+        lines += [f'Hca 1 "h{n}"', f'[1] "s{n}"[1]']
+    return written("\n".join(lines))
+
+
+def ring(size=5):
+    return net(size, [(n, (n + 1) % size) for n in range(size)])
+
+
+def routes(described):
+    return {k: v for k, v in described._setup.flat.items() if k.startswith("topology.table")}
+
+
+def test_the_three_layouts_give_one_fabric():
+    slow = {"links.bandwidth": "8Gb/s", "job.a.load": 0.5}
+    names = ("ibnetdiscover", "ports", "net")
+    results = [lanner.run(on(SITE / f"fabric.{name}", slow)) for name in names]
+    assert len({each.summary["fingerprint"] for each in results}) == 1
+    for result in results:
+        assert result.summary["topology"] == {"hosts": 5, "switches": 2, "adapters": 4}
+        assert "host 4 (dog port 2)" in set(result.ports["node"])
+
+
+@pytest.mark.parametrize("name", ["ibnetdiscover", "ports", "net"])
+def test_a_pasted_dump_is_the_clean_one(name):
+    clean = on(SITE / f"fabric.{name}")._setup.topology.fabric
+    for path in as_pasted(SITE / f"fabric.{name}"):
+        pasted = on(path)._setup.topology.fabric
+        assert (pasted.hosts, pasted.links) == (clean.hosts, clean.links)
+        assert pasted.bandwidths == clean.bandwidths
+
+
+@pytest.mark.parametrize(
+    ("link", "gbps"),
+    [("1xSDR", 2), ("4xQDR", 32), ("4xFDR", 54.55), ("2xHDR", 100), ("4xXDR", 800)],
+)
+def test_width_and_speed_set_the_rate(link, gbps):
+    flow = {"hosts": "ant", "pattern": "fixed", "targets": "cat", "arrivals": "constant"}
+    path = written(DUMP.read_text().replace("4xSDR", link))
+    job = lanner.run(on(path, {"job.a": flow | {"load": 1.0, "message": "64B"}})).jobs.loc["a"]
+    assert job["accepted_gbps"] == pytest.approx(gbps, rel=0.01)
+    assert job["accepted"] == pytest.approx(1, abs=0.01)
+
+
+def test_a_cut_off_dump_is_refused_or_is_whole():
+    text = DUMP.read_text()
+    whole = on(DUMP)._setup.topology.fabric
+    for length in range(0, len(text), 7):
+        try:
+            cut = on(written(text[:length]))._setup.topology.fabric
+        except lanner.InputError as error:
+            assert "line " in str(error) or "no node" in str(error) or "no host" in str(error)
+        else:
+            assert (cut.links, cut.bandwidths) == (whole.links, whole.bandwidths)
+
+
+@pytest.mark.parametrize(
+    ("hosts", "numbers"),
+    [
+        ("node03", [2]),
+        ("node[09-10,01]", [8, 9, 0]),
+        ("store*,0-1", [10, 11, 0, 1]),
+        (["node02 HCA-1", 5], [1, 5]),
+    ],
+)
+def test_hosts_are_picked_by_name(hosts, numbers):
+    described = lanner.load(EXAMPLES / "site" / "cluster.toml")
+    assert described._setup.scope.host_list("hosts", hosts) == numbers
+
+
+def test_names_stay_text():
+    name = "=1+1 <b>n\u0153ud</b>"
+    path = written(DUMP.read_text().replace('"ant"', f'"{name}"'))
+    lanner.run(on(path, {"job.a.hosts": [name, "bee"]}), out="out")
+    assert f"host 0 ({name})" in set(lanner.read_result("out").ports["node"])
+    assert "<b>n" not in Path("out/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"job.a.hosts": "ants"}, 'no host is named "ants"; did you mean "ant"'),
+        ({"topology.failed_switches": "lefty"}, 'did you mean "left"'),
+        ({"topology.failed_links": ["left[7]"]}, "no cable in port 7"),
+        ({"topology.failed_links": ["left[4]", "right[5]"]}, 'in pieces.*"ant" to "cat"'),
+        ({"topology.path": "absent"}, "topology.path: .*absent: cannot be read"),
+        ({"routing": {"kind": "tables", "path": str(DUMP)}}, "no table for a switch"),
+        (
+            {
+                "routing": {"kind": "tables", "path": str(SITE / "fabric.fts")},
+                "topology.failed_links": ["left[4]"],
+            },
+            'switch "right" sends packets for "ant" by port 4',
+        ),
+    ],
+)
+def test_mistakes_are_named(settings, message):
+    with pytest.raises(lanner.InputError, match=message):
+        on(DUMP, settings)
+
+
+def test_traffic_avoids_what_has_failed():
+    ports = lanner.run(on(DUMP, {"topology.failed_links": "right[4]"})).ports
+    assert set(ports[ports["link"] == "local"]["port"]) == {5}
+    result = lanner.run(on(DUMP, {"topology.failed_switches": ["left"]}))
+    assert result.summary["topology"] == {"hosts": 3, "switches": 1, "adapters": 2}
+    assert "left out" in result.summary["warnings"][0]
+
+
+@pytest.mark.parametrize("name", ["fabric.fts", "opensm-lfts.dump"])
+def test_min_hop_gives_the_tables_that_opensm_did(name):
+    for path in as_pasted(SITE / name):
+        assert routes(on(DUMP, {"routing": {"kind": "tables", "path": str(path)}})) == routes(
+            on(DUMP)
+        )
+
+
+@pytest.mark.parametrize("kind", ["min_hop", "up_down"])
+def test_both_spines_get_half_of_the_hosts(kind):
+    described = lanner.load(EXAMPLES / "site" / "cluster.toml", {"routing.kind": kind})
+    ports = Counter(routes(described)["topology.table.0"].split(","))
+    assert ports["11"] == ports["12"] == 3
+
+
+def test_a_credit_loop_is_named_and_does_deadlock():
+    with pytest.raises(lanner.InputError, match="credit loop") as refusal:
+        on(ring())
+    assert [str(refusal.value).count(f'"s{n}" port') for n in range(5)] == [2] * 5
+    assert str(refusal.value).count("lane 0") == 5
+    flood = {"job.a.load": 1.0, "switch.input_buffer": "128B", "switch.output_buffer": "64B"}
+    result = lanner.run(on(ring(11), flood | {"routing.credit_loops": "warn"}))
+    assert result.status == "deadlock"
+    assert "credit loop" in result.summary["warnings"][0]
+    assert lanner.run(on(ring(11), flood | {"routing.kind": "up_down"})).status == "saturated"
+
+
+def test_a_change_of_lane_breaks_a_credit_loop():
+    with pytest.raises(lanner.InputError, match="lane 1"):
+        on(ring(), {"switch.port_sl2vl": [{"sl2vl": [1]}]})
+    dateline = [{"switches": 0, "inputs": "2-3", "sl2vl": [1]}]
+    assert lanner.run(on(ring(), {"switch.port_sl2vl": dateline})).status == "ok"
+
+
+@given(st.integers(2, 12), st.integers(0, 12), st.integers(0, 2**32))
+def test_up_down_reaches_every_host_without_a_credit_loop(switches, extra, seed):
+    draw = random.Random(seed)
+    cables = [(n, draw.randrange(n)) for n in range(1, switches)]
+    cables += [draw.sample(range(switches), 2) for _ in range(extra)]
+    routing = {"kind": "up_down", "root": f"s{draw.randrange(switches)}"}
+    described = on(net(switches, cables), {"routing": routing, "run": {}, "job.a.messages": 20})
+    topology, lanes = described._setup.topology, Lanes({}, 1)
+    assert not find_credit_loop(topology.fabric, topology.forwarding_tables(routing, lanes), lanes)
+    assert run_shuffled(described).jobs.loc["a", "messages"] == 20 * switches
+
+
+@pytest.mark.sst
+def test_both_engines_agree():
+    described = lanner.load(EXAMPLES / "site" / "cluster.toml")
+    split = lanner.run(described, engine="sst", ranks=2)
+    assert split.summary["fingerprint"] == lanner.run(described).summary["fingerprint"]
+
+
+@pytest.mark.shared
+@pytest.mark.parametrize(
+    ("name", "switches", "adapters", "hosts"),
+    [
+        ("loginoff-qdr-fdr.ibnetdiscover", 8, 144, 145),
+        ("topograph-ndr.ibnetdiscover", 40, 542, 542),
+        ("manpage-chassis.ibnetdiscover", 2, 4, 5),
+        ("ibsim-net.2sw2path4hca", 2, 4, 4),
+    ],
+)
+def test_real_fabrics(name, switches, adapters, hosts):
+    summary = lanner.run(on(DATA / name, {"run.duration": "2us"})).summary
+    assert summary["topology"] == {"hosts": hosts, "switches": switches, "adapters": adapters}
+    assert summary["packets"]["delivered"] > 0
+
+
+@pytest.mark.shared
+def test_a_partial_listing_names_its_loose_cable():
+    with pytest.raises(lanner.InputError, match=r"line 6: .* has one end"):
+        on(DATA / "ports-format.ibnetdiscover-p")
+
+
+@pytest.mark.shared
+def test_strict_priority_on_a_real_cluster():
+    gbps = lanner.run(SHARED / "site.toml").jobs["accepted_gbps"]
+    assert gbps["first"] == pytest.approx(32, rel=0.01)
+    assert gbps["second"] == 0

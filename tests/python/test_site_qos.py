@@ -1,0 +1,246 @@
+"""opensm.conf, opafm.xml, smpquery's output, and what `explain` makes of them."""
+
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import lanner
+from helpers import EXAMPLES, SHARED, SITE, as_pasted, command, experiment
+from lanner._site.opafm_tables import read_opafm
+from lanner._site.opensm import read_opensm
+from lanner._site.smpquery import read_smpquery
+
+DATA = SHARED.parent / "data"
+
+
+def written(text):
+    Path("qos").write_text(text, encoding="utf-8")
+    return Path("qos").absolute()
+
+
+def elements(tag, **members):
+    def inner(settings):
+        return "".join(f"<{key}>{value}</{key}>\n" for key, value in settings.items())
+
+    return "".join(f"<{tag}>{inner({'Name': n, **s})}</{tag}>" for n, s in members.items())
+
+
+def opafm(groups="", **vfabrics):
+    listed = elements("VirtualFabric", **vfabrics)
+    return f'<?xml version="1.0"?>\n<Config><Common>{groups}{listed}</Common></Config>\n'
+
+
+def percents(**shares):
+    return opafm(**{name: {"QOS": 1, "Bandwidth": f"{n}%"} for name, n in shares.items()})
+
+
+def contest(classes, settings, sizes=None, same_host=False):
+    """Every class floods one port."""
+    jobs = {
+        name: {
+            "class": name,
+            "hosts": 0 if same_host else level,
+            "pattern": "fixed",
+            "targets": 7,
+            "arrivals": "constant",
+            "load": 1.0,
+            "message": f"{sizes[level] if sizes else 4096}B",
+        }
+        for level, name in enumerate(classes)
+    }
+    run = {"warmup": "20us", "duration": "400us"}
+    return experiment({"classes": classes, "run": run, "switch.speedup": 8, "job": jobs} | settings)
+
+
+def measured(described):
+    rates = lanner.run(described).classes["accepted_gbps"]
+    return list(rates / rates.sum())
+
+
+def shares(source, **options):
+    return list(lanner.explain(source, **options).levels["share"])
+
+
+@pytest.mark.parametrize("name", ["defaults", "folded", "precedence"])
+def test_our_tables_are_those_that_opensm_programmed(name):
+    ours = read_opensm((SITE / f"{name}.conf").read_text(), 8, 8)
+    for port, tables in (("ca", ours.adapter), ("swe", ours.switch)):
+        real = read_smpquery((SITE / f"{name}.{port}.txt").read_text()).switch
+        assert replace(tables, high_limit=0) == real
+
+
+def test_the_high_limit_follows_the_same_precedence():
+    qos = read_opensm((SITE / "precedence.conf").read_text(), 8, 8)
+    assert (qos.adapter.high_limit, qos.switch.high_limit) == (32, 255)
+
+
+@pytest.mark.parametrize("name", ["precedence.conf", "folded.swe.txt", "opafm.xml"])
+def test_a_pasted_file_is_the_clean_one(name):
+    source = written(percents(a=70, b=30)) if name == "opafm.xml" else SITE / name
+    clean = lanner.explain(source)
+    for path in as_pasted(source):
+        pasted = lanner.explain(path)
+        assert pasted.levels.equals(clean.levels)
+        assert pasted.warnings == clean.warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("qos true", "QoS is off"),
+        ("qos_vlarb_lo 0:1", 'did you mean "qos_vlarb_low"'),
+        ("qos_max_vls 2", "does not limit the lanes"),
+        ("max_op_vls 8", "it is a code"),
+        ("qos_sl2vl 0,15", "packets of level 1 are dropped"),
+        ("qos_vlarb_low 1:256", "1:256 is out of range, and becomes 1:0"),
+        ("qos_vlarb_low " + "1:1," * 9, "cut to the 8"),
+        ("qos_vlarb_low 1:4,2:64", "round different weights to the same share, on lanes 1-2"),
+        ("qos_high_limit 255", "levels 6,14 can starve"),
+        (percents(a=99, b=1), "level 1 asks for 1% and gets 4.8%"),
+    ],
+)
+def test_warnings(text, warning):
+    assert warning in "\n".join(lanner.explain(written(text)).warnings)
+
+
+def test_worked_examples():
+    ratios = "qos_vlarb_high 0:0\nqos_vlarb_low 0:1,1:2,2:4,3:255"
+    found = lanner.explain(written(ratios), levels="0-3", bandwidth="32768Mb/s").levels
+    assert list(found["share"]) == pytest.approx([1 / 7, 1 / 7, 1 / 7, 4 / 7])
+    assert list(found["longest_wait_ns"]) == [6000, 6000, 6000, 3000]
+    limited = lanner.explain(written("qos_high_limit 240"), levels="0,1", bandwidth="32768Mb/s")
+    assert list(limited.levels["share"]) == pytest.approx([241 / 242, 1 / 242])
+    assert list(limited.levels["longest_wait_ns"]) == [1000, 241_000]
+
+
+ENTRIES = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 255)), min_size=1, max_size=8)
+
+
+@given(
+    ENTRIES,
+    ENTRIES,
+    st.sampled_from([0, 1, 3, 10, 255]),
+    st.lists(st.integers(512, 4096), min_size=4, max_size=4),
+    st.booleans(),
+)
+def test_explain_and_the_simulator_agree(high, low, limit, sizes, carry_deficit):
+    served = sorted({lane for lane, weight in high + low if weight})
+    assume(len(served) > 1)
+    tables = {"high": high, "low": low}
+    lines = [f"qos_vlarb_{n} " + ",".join(f"{v}:{w}" for v, w in t) for n, t in tables.items()]
+    lines += [f"qos_high_limit {limit}", f"qos_sl2vl {','.join(map(str, served))}"]
+    arbiter = {"opensm": str(written("\n".join(lines))), "carry_deficit": carry_deficit}
+    sizes = sizes[: len(served)]
+    settings = {"arbiter": arbiter, "nic.mtu": [f"{size}B" for size in sizes]}
+    described = contest([f"c{lane}" for lane in served], settings, sizes)
+    assert measured(described) == pytest.approx(shares(described), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "arbiter",
+    [
+        {"kind": "round_robin"},
+        {"kind": "strict_priority"},
+        {"kind": "vlarb", "low": "1:100"},
+        {"kind": "dtable", "table": [["a", 64], ["b", 100], ["a", 70]]},
+        {"kind": "deficit_round_robin", "quantum": ["5000B", "1KiB"]},
+    ],
+)
+def test_explain_reads_an_experiments_own_arbiter(arbiter):
+    described = contest(["a", "b"], {"arbiter": arbiter, "nic.mtu": ["4KiB", "1KiB"]})
+    assert measured(described) == pytest.approx(shares(described), abs=0.01)
+
+
+def test_adapters_and_switches_have_their_own_tables():
+    text = "qos_vlarb_high 0:0\nqos_ca_vlarb_low 0:192,1:64\nqos_swe_vlarb_low 2:64,3:192\n"
+    settings = {"arbiter.opensm": str(written(text + "qos_swe_sl2vl 2,3"))}
+    assert measured(contest(["a", "b"], settings, same_host=True))[0] == pytest.approx(0.75, 0.01)
+    assert measured(contest(["a", "b"], settings))[0] == pytest.approx(0.25, 0.01)
+    assert shares(contest(["a", "b"], settings)) == [0.25, 0.75, 0.75, 0.25]
+
+
+def test_percentages_become_slices():
+    low = read_opafm(percents(a=70, b=20, c=10), 8192, 16, 8).switch.low
+    assert low == [(lane, 128) for lane in (0, 1, 0, 2, 0, 1, 0, 0, 0, 0)]
+    merged = read_opafm(percents(a=85, b=15), 4096, 16, 8).switch.low
+    assert sorted(merged) == [(0, 64), *[(0, 128)] * 8, (1, 64), (1, 128)]
+
+
+@pytest.mark.parametrize("switch", ["infiniband", "omnipath"])
+def test_both_styles_of_opafm_share_a_port_alike(switch):
+    groups = elements("QOSGroup", big={"Enable": 1, "Bandwidth": "75%"}, rest={"Enable": 1})
+    for text in (
+        opafm(off={"Enable": 0, "QOS": 1}, mpi={"QOS": 1, "Bandwidth": "75%"}, admin={"QOS": 0}),
+        opafm(groups, mpi={"QOSGroup": "big"}, admin={"QOSGroup": "rest"}),
+    ):
+        settings = {"arbiter.opafm": str(written(text)), "switch.kind": switch}
+        assert measured(contest(["admin", "mpi"], settings)) == pytest.approx([0.25, 0.75], 0.01)
+
+
+def test_high_priority_vfabrics_set_the_high_limit():
+    text = opafm(bulk={"QOS": 1}, urgent={"QOS": 1, "HighPriority": 1, "Bandwidth": "90%"})
+    port = read_opafm(text, 4096, 16, 8).switch
+    assert (port.high, port.low, port.high_limit) == ([(1, 64)], [(0, 64)], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ("qos_sl2vl 0,15", {}, 'class "b" is service level 1, on lane 15, which adapters discard'),
+        ("qos_swe_vlarb_low 2:1", {}, "lane 1, which switches give no weight"),
+        ("qos TRUE", {"arbiter.high_limit": 1}, "arbiter.high_limit: the arbiter's file sets"),
+        ("qos TRUE", {"switch.kind": "ethernet"}, 'switch.kind "infiniband"'),
+        ("hello", {}, "has no QoS key"),
+        (percents(a=70, b=40), {}, "add up to 110%"),
+        (percents(a=70, bb=30), {}, 'no service level for "b"; did you mean "bb"'),
+        (percents(a=70, b=30)[:-30], {}, "line .*cut off"),
+        (opafm(a={"QOSGroup": "x"}), {}, 'no QOSGroup "x" is enabled'),
+        ('<!DOCTYPE c [<!ENTITY e "1">]><Config>&e;</Config>', {}, "line 1: declares an entity"),
+    ],
+)
+def test_mistakes_are_named(text, settings, message):
+    key = "arbiter.opafm" if text.startswith("<") else "arbiter.opensm"
+    with pytest.raises(lanner.InputError, match=message):
+        contest(["a", "b"], {key: str(written(text))} | settings)
+
+
+def test_a_sweep_runs_again_when_a_file_has_changed():
+    described = contest(["a", "b"], {"arbiter.opensm": str(written("qos TRUE"))})
+    vary = {"job.a.load": [1.0]}
+    before = lanner.sweep(described, vary, out="out").runs["fingerprint"][0]
+    written("qos_high_limit 8")
+    assert lanner.sweep(described, vary, out="out").runs["fingerprint"][0] != before
+
+
+def test_the_example_changes_as_explained():
+    for name, storage in (("before", 0.5), ("after", 0.2)):
+        path = EXAMPLES / "site" / f"{name}.conf"
+        level = json.loads(command("explain", path, "--json").stdout)["levels"][1]
+        assert level["share"] == pytest.approx(storage)
+        assert f"{storage:.1%}" in command("explain", path).stdout
+        described = lanner.load(path.with_name("cluster.toml"), {"arbiter.opensm": path.name})
+        assert measured(described)[1] == pytest.approx(storage, abs=0.01)
+
+
+@pytest.mark.shared
+def test_real_qos_files():
+    def explained(name):
+        return lanner.explain(DATA / name)
+
+    nccl = explained("opensm/nccl-guide.conf").levels
+    assert list(nccl["lane"]) == [0, 1] + [0] * 14
+    assert (nccl["share"][1], nccl["longest_wait_ns"][0]) == (1, math.inf)
+    assert any("lane 4 has no weight" in w for w in explained("opensm/doc-example.conf").warnings)
+    assert explained("opensm/doc-defaults.conf").levels["share"][0] == 0.5
+    unset = explained("opensm/generated-all-null.conf")
+    assert unset.levels["share"][0] == 0.5
+    assert ["QoS is off" in warning for warning in unset.warnings] == [True]
+    for name, group in (("opafm.xml", "without QoS"), ("opafm_pp.xml", "LowPriority")):
+        assert explained(f"opafm/{name}").levels[["name", "share"]].to_numpy().tolist() == [
+            [group, 1]
+        ]
