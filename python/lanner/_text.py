@@ -8,6 +8,9 @@ from pathlib import Path
 from lanner._errors import InputError
 
 _INDENT_AND_MAIL_QUOTES = re.compile(r"^[\s>]+")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
+# What word processors and mail programs put for spaces, dashes and quotes.
+_PLAIN = str.maketrans("\u00a0\u2013\u2018\u2019\u201c\u201d", " -''\"\"")
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
@@ -24,5 +27,5 @@ def read_text(path: Path, errors: str = "strict") -> str:
 
 def pasted_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line's number, and its text without what terminals and mail add."""
-    for number, line in enumerate(text.replace("\u00a0", " ").split("\n"), 1):
+    for number, line in enumerate(_COLOURS.sub("", text).translate(_PLAIN).split("\n"), 1):
         yield number, _INDENT_AND_MAIL_QUOTES.sub("", line).rstrip()

@@ -25,7 +25,9 @@ _HEADER = re.compile(r'(Switch|Ca|Hca|Rt)\s+\d+\s+"([^"]+)"\s*(?:#[^"]*(?:"(.*)"
 _PORT = r"\[(\d{1,3})\](?:\[ext \d+\])?(?:\(([0-9a-fA-F]+)\))?"
 _CABLE = re.compile(rf'{_PORT}\s*"([^"]+)"\s*{_PORT}(.*)')
 _END = r"(CA|SW|RT)\s+(\d{1,9})\s+(\d{1,3})\s+0x([0-9a-fA-F]{16})"
-_LISTED = re.compile(rf"{_END}\s+(\S+)\s+(\S+)\s+(?:-\s+{_END}\s+\(\s*'(.*)'\s+-\s+'.*'\s*\)|'.*')")
+_LISTED = re.compile(
+    rf"{_END}\s+(\S+)\s+(\S+)\s+(?:-\s+{_END}\s+\(\s*'(.*)'\s+-\s+'.*'\s*\)|'.*').*"
+)
 _LOOKS_LIKE_DATA = re.compile(r"\[\d+(\]|$)|(Switch|Ca|Hca|Rt|CA|SW|RT)\s+\d")
 
 
