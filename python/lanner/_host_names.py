@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from lanner._errors import InputError, show, suggest
 from lanner._ranges import parse_ranges
+from lanner._text import plain
 
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^\[]*\])")
 
@@ -21,7 +22,7 @@ def pick_hosts(key: str, value: object, names: Sequence[str]) -> list[int]:
             if re.fullmatch(r"[\d\s-]*", piece):
                 picked += parse_ranges(key, piece, len(names))
             else:
-                picked += _named(key, piece.strip(), names)
+                picked += _named(key, plain(piece).strip(), names)
     return parse_ranges(key, picked, len(names))
 
 

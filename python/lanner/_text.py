@@ -8,7 +8,7 @@ from pathlib import Path
 from lanner._errors import InputError
 
 _INDENT_AND_MAIL_QUOTES = re.compile(r"^[\s>]+")
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
+_COLOURS_AND_MARKS = re.compile(r"\x1b\[[0-9;]*[mK]|\ufeff")
 # What word processors and mail programs put for spaces, dashes and quotes.
 _PLAIN = str.maketrans("\u00a0\u2013\u2018\u2019\u201c\u201d", " -''\"\"")
 
@@ -25,7 +25,11 @@ def read_text(path: Path, errors: str = "strict") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def plain(text: str) -> str:
+    return _COLOURS_AND_MARKS.sub("", text).translate(_PLAIN)
+
+
 def pasted_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line's number, and its text without what terminals and mail add."""
-    for number, line in enumerate(_COLOURS.sub("", text).translate(_PLAIN).split("\n"), 1):
+    for number, line in enumerate(plain(text).split("\n"), 1):
         yield number, _INDENT_AND_MAIL_QUOTES.sub("", line).rstrip()

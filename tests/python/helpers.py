@@ -70,6 +70,7 @@ def as_pasted(path):
     for data in (
         text.replace("\n", "\r\n").encode("utf-8-sig"),
         text.encode("utf-16"),
+        f"From: <admin@example.invalid>\n\ufeff{text}".encode(),
         ("\x1b[1m" + text.replace(" - ", " \u2013 ").replace("'", "\u2019")).encode(),
         f"[root@t\u00eate ~]# cat it\n{indented}[root@t\u00eate ~]# ".encode(),
         textwrap.indent(text, "> ").replace("> ", ">\u00a0").encode(),

@@ -1,6 +1,7 @@
 """Fabrics from files, their routing, and the check for credit loops."""
 
 import random
+import textwrap
 from collections import Counter
 from pathlib import Path
 
@@ -79,6 +80,13 @@ def test_width_and_speed_set_the_rate(link, gbps):
     assert job["accepted"] == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.parametrize("width", [48, 56, 64])
+def test_a_wrapped_dump_is_refused(width):
+    lines = (textwrap.fill(line, width) for line in DUMP.read_text().splitlines())
+    with pytest.raises(lanner.InputError, match=r"line \d+: .* wrapped"):
+        on(written("\n".join(lines)))
+
+
 def test_a_cut_off_dump_is_refused_or_is_whole():
     text = DUMP.read_text()
     whole = on(DUMP)._setup.topology.fabric
@@ -120,7 +128,7 @@ def test_names_stay_text():
         ({"topology.failed_switches": "lefty"}, 'did you mean "left"'),
         ({"topology.failed_links": ["left[7]"]}, "no cable in port 7"),
         ({"topology.failed_links": ["left[4]", "right[5]"]}, 'in pieces.*"ant" to "cat"'),
-        ({"topology.path": "absent"}, "topology.path: .*absent: cannot be read"),
+        ({"topology.path": "~nobody-here/absent"}, "topology.path: .*absent: cannot be read"),
         ({"routing": {"kind": "tables", "path": str(DUMP)}}, "no table for a switch"),
         (
             {

@@ -94,6 +94,7 @@ def test_a_pasted_file_is_the_clean_one(name):
     [
         ("qos true", "QoS is off"),
         ("qos_vlarb_lo 0:1", 'did you mean "qos_vlarb_low"'),
+        ("qos_vlarb_low 0:64,\n1:192", "line 2 looks like the rest of a wrapped table"),
         ("qos_max_vls 2", "does not limit the lanes"),
         ("max_op_vls 8", "it is a code"),
         ("qos_sl2vl 0,15", "packets of level 1 are dropped"),
@@ -106,6 +107,19 @@ def test_a_pasted_file_is_the_clean_one(name):
 )
 def test_warnings(text, warning):
     assert warning in "\n".join(lanner.explain(written(text)).warnings)
+
+
+def test_half_of_smpquerys_tables_are_refused():
+    text = (SITE / "defaults.ca.txt").read_text().partition("# High")[0]
+    with pytest.raises(lanner.InputError, match="cut off"):
+        lanner.explain(written(text))
+
+
+def test_explain_says_what_it_covers():
+    rules = {"switch.port_sl2vl": [{"sl2vl": [1, 0]}]}
+    assert set(lanner.explain(contest(["a", "b"], rules)).levels["ports"]) == {"adapter"}
+    together = contest(["a", "b"], {"arbiter.opafm": str(written(opafm(a={}, b={})))})
+    assert list(lanner.explain(together).levels["name"]) == ["a, b"]
 
 
 def test_worked_examples():
@@ -199,6 +213,8 @@ def test_high_priority_vfabrics_set_the_high_limit():
         (percents(a=70, b=40), {}, "add up to 110%"),
         (percents(a=70, bb=30), {}, 'no service level for "b"; did you mean "bb"'),
         (percents(a=70, b=30)[:-30], {}, "line .*cut off"),
+        (opafm(a={"QOS": "yes"}), {}, 'QOS is "yes"; write 0 or 1'),
+        (opafm(a={"QOS": 1, "RespSL": 3}, b={"QOS": 1, "BaseSL": 3}), {}, "share service level 3"),
         (opafm(a={"QOSGroup": "x"}), {}, 'no QOSGroup "x" is enabled'),
         ('<!DOCTYPE c [<!ENTITY e "1">]><Config>&e;</Config>', {}, "line 1: declares an entity"),
     ],

@@ -1,18 +1,21 @@
 """Each study at quick scale."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from helpers import command
+import lanner
+from helpers import ROOT, command
+from lanner._studies.stashing import Stashing
 
 # Those that a small network can show.
 HOLD = {
     "ib-opa-dtable": (5, ["A1"]),
     "qcn-switch": (10, ["C1", "C2"]),
-    "stashing": (8, []),
-    "mediaworm": (7, []),
+    "stashing": (8, ["E3"]),
+    "mediaworm": (7, ["D1", "D2"]),
     "two-rate-qos": (5, ["B1", "B3", "B4", "B5"]),
 }
 
@@ -32,3 +35,12 @@ def test_the_quick_study_judges_its_claims(study):
         > 0
     )
     assert command("reproduce", study, "--out", "out").stdout == done.stdout
+
+
+def test_stashing_takes_a_folder_of_traces():
+    with pytest.raises(lanner.InputError, match="holds no trace"):
+        lanner.reproduce("stashing", traces=".")
+    shutil.copytree(ROOT / "traces" / "tour-6", "traces/tour")
+    planned = Stashing("quick", Path("traces")).experiments()
+    results = [lanner.run(each) for labels, each in planned if labels["test"] == "tour"]
+    assert [result.status for result in results] == ["ok"] * 4

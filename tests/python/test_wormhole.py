@@ -38,7 +38,7 @@ def test_the_reference_router():
     ]
     assert jobs["video"]["frame_interval_ms"]["mean"] == approx(33, rel=0.001)
     assert jobs["video"]["frame_interval_ms"]["std"] < 1
-    assert jobs["best_effort"]["latency_ns"]["mean"] == approx(15_800, rel=0.45)
+    assert jobs["best_effort"]["latency_ns"]["mean"] == approx(15_800, rel=0.2)
 
 
 @pytest.mark.parametrize(
@@ -101,14 +101,15 @@ def test_video_keeps_its_pace_on_any_switch(kind):
         FILM | {"switch": switch, "job": {"v": VIDEO | {"load": 0.2, "encoding": "cbr"}}}
     )
     video = result.summary["jobs"]["v"]
-    assert video["accepted"] == approx(0.2, rel=0.01)
+    streams = 160 if kind == "pcs" else 152
+    assert video["accepted"] == approx(streams / 800, rel=0.01)
     assert video["frame_interval_ms"] == {"mean": approx(1, abs=0.001), "std": approx(0, abs=0.005)}
-    assert len(result.streams) == video["connections"]["established"] == 160
+    assert len(result.streams) == video["connections"]["established"] == streams
     # Seven messages to a frame, each with a header flit unless it is on a circuit.
     sent = result.ports[result.ports["node"].str.startswith("host")]["utilisation"].mean()
-    assert sent == approx(0.2 * (1 if kind == "pcs" else 528 / 500), rel=0.01)
+    assert sent == approx(0.2, rel=0.01)
     result.save("out")
-    assert lanner.read_result("out").streams["stream"].to_list() == list(range(160))
+    assert lanner.read_result("out").streams["stream"].to_list() == list(range(streams))
 
 
 def test_virtual_clock_shields_video_on_a_packet_switch():
@@ -122,11 +123,11 @@ def test_virtual_clock_shields_video_on_a_packet_switch():
 
 
 def test_admission_control_refuses_streams_past_its_limit():
-    result = simulate(FILM | {"job": {"v": VIDEO | {"load": 0.5, "admission_limit": 0.3}}})
+    result = simulate(FILM | {"job": {"v": VIDEO | {"load": 0.6, "admission_limit": 0.3}}})
     counts = result.summary["jobs"]["v"]["connections"]
-    assert counts["established"] + counts["refused"] == 400
+    assert counts["established"] + counts["refused"] == 8 * 57
     for end in ("source", "destination"):
-        assert result.streams.groupby(end).size().max() == 30
+        assert result.streams.groupby(end).size().max() == 28
 
 
 def test_circuits_are_refused_as_often_as_a_drawn_vc_is_busy():

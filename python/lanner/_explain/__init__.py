@@ -63,12 +63,14 @@ def explain(
     settings = {f"arbiter.{key}": value for key, value in port.items() if value is not None}
     setup = (experiment.with_settings(settings) if settings else experiment)._setup
     numbers = setup.qos_file.levels if setup.qos_file else range(len(setup.classes))
-    own = dict(zip(numbers, packet_sizes(setup.flat, len(numbers)), strict=True))
+    own = dict(sorted(zip(numbers, packet_sizes(setup.flat, len(numbers)), strict=True)))
     sizes = {level: size or own[level] for level in _chosen(levels, own)}
-    names = dict(zip(numbers, setup.classes, strict=True))
+    pairs = list(zip(numbers, setup.classes, strict=True))
+    names = {level: ", ".join(name for n, name in pairs if n == level) for level in own}
     rate = rate if bandwidth else setup.host_bandwidth([0])
     if setup.qos_file is None:
-        return _explained({"all": port_of(setup, sizes)}, names, sizes, rate, None)
+        kind = "adapter" if setup.flat.get("switch.port_sl2vl") else "all"
+        return _explained({kind: port_of(setup, sizes)}, names, sizes, rate, None)
     found = _ports_of(setup.qos_file.qos, sizes, setup.flat["arbiter.carry_deficit"] == "true")
     return _explained(found, names, sizes, rate, setup.qos_file.qos)
 

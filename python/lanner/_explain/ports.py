@@ -47,7 +47,7 @@ def lane_sizes(lanes: Mapping[int, int], sizes: Mapping[int, int]) -> dict[int, 
 
 def unmet_requests(port: Port, requested: Mapping[int, float]) -> Iterator[str]:
     """Requests count within what the high-priority levels leave."""
-    asked = {level: requested[level] for level in port.lanes if level in requested}
+    asked = {level: requested[level] for level in port.lanes if requested.get(level)}
     left = sum(port.services[level].share for level in asked)
     for level, share in asked.items():
         real = port.services[level].share / left

@@ -1,6 +1,7 @@
 """The report of one run."""
 
 import json
+import textwrap
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ from lanner._report.style import add_legend, line_style, nanoseconds_axis, plott
 from lanner._result import Result
 
 _MOST_JOBS_DRAWN = 16
+_LABEL_WIDTH = 56
 _BUSIEST_LINKS = 12
 _FEW_POINTS = 20
 
@@ -129,9 +131,13 @@ def _latency_over_time(result: Result, by: str) -> Figure:
 
 def _busiest_links(ports: pd.DataFrame) -> Figure:
     busiest = ports.nlargest(_BUSIEST_LINKS, "utilisation")[::-1]
-    figure = Figure(figsize=(9, 0.9 + 0.22 * len(busiest)), layout="constrained")
+    names = [
+        textwrap.fill(f"{row.node} port {row.port} → {row.peer}", _LABEL_WIDTH)
+        for row in busiest.itertuples()
+    ]
+    lines = max(name.count("\n") + 1 for name in names)
+    figure = Figure(figsize=(9, 0.9 + 0.22 * lines * len(names)), layout="constrained")
     axes = figure.subplots()
-    names = [f"{row.node} port {row.port} → {row.peer}" for row in busiest.itertuples()]
     sending = axes.barh(names, busiest["utilisation"], color=line_style(0)["color"])
     blocked = axes.barh(
         names, busiest["without_credit"], left=busiest["utilisation"], color=line_style(1)["color"]

@@ -28,6 +28,7 @@ _END = r"(CA|SW|RT)\s+(\d{1,9})\s+(\d{1,3})\s+0x([0-9a-fA-F]{16})"
 _LISTED = re.compile(
     rf"{_END}\s+(\S+)\s+(\S+)\s+(?:-\s+{_END}\s+\(\s*'(.*)'\s+-\s+'.*'\s*\)|'.*').*"
 )
+_RATE = re.compile(r"\b\d{1,2}x[A-Z]DR")
 _LOOKS_LIKE_DATA = re.compile(r"\[\d+(\]|$)|(Switch|Ca|Hca|Rt|CA|SW|RT)\s+\d")
 
 
@@ -61,7 +62,7 @@ def read_dump(text: str) -> dict[str, Node]:
     nodes: dict[str, Node] = {}
     current = None
     for number, line in pasted_lines(text):
-        if header := _HEADER.match(line):
+        if (header := _HEADER.match(line)) and line.count('"') != 3:
             if header[2] in nodes:
                 raise InputError(f"line {number}: {show(header[2])} is listed twice; keep one dump")
             current = nodes[header[2]] = _node(*header.groups())
@@ -77,9 +78,9 @@ def read_dump(text: str) -> dict[str, Node]:
             )
         elif listed := _LISTED.fullmatch(line):
             _add_listed(nodes, listed, number)
-        elif _LOOKS_LIKE_DATA.match(line):
+        elif _LOOKS_LIKE_DATA.match(line) or (current and _RATE.search(line) and line[0] != "#"):
             raise InputError(
-                f"line {number}: {show(line)} is cut off or out of place; save the whole dump again"
+                f"line {number}: {show(line)} is cut off or wrapped; save the whole dump again"
             )
     if not nodes:
         raise InputError("lists no node; give ibnetdiscover's output, or an ibsim net file")

@@ -1,6 +1,7 @@
 """The files that an experiment names."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +19,7 @@ class SiteFiles:
     @contextmanager
     def reading(self, key: str, name: str) -> Iterator[str]:
         """Gives the text, and makes errors name the key and the file."""
-        path = self._folder / Path(name).expanduser()
+        path = self._folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
         try:
             with in_file(path):
                 text = read_text(path, errors="replace")

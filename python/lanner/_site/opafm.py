@@ -9,6 +9,7 @@ from xml.parsers import expat
 from lanner._errors import InputError, show, suggest
 from lanner._text import pasted_lines
 
+_START = re.compile(r"<(\?xml|!DOCTYPE|Config|VirtualFabrics?)\b")
 _WITHOUT_QOS = "without QoS"
 _EXTRA_LEVELS = {"RespSL": "responses", "MulticastSL": "multicast"}
 
@@ -40,7 +41,7 @@ class Group:
 
 
 def is_opafm(text: str) -> bool:
-    return re.search(r"<(\?xml|Config|VirtualFabrics?)\b", text) is not None
+    return _START.search(text) is not None
 
 
 def read_groups(text: str) -> list[Group]:
@@ -78,7 +79,7 @@ def _parse(text: str) -> Element:
     # A quoted or indented ">" may be the end of a tag, so only a wholly quoted file loses it.
     is_quoted = re.search(r"^\s*>[\s>]*<(\?xml|Config)", text, re.MULTILINE)
     clean = "\n".join(each for _, each in pasted_lines(text)) if is_quoted else text
-    first = re.search(r"<[?!A-Za-z]", clean)
+    first = _START.search(clean)
     start = first.start() if first else 0
     builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
@@ -95,6 +96,10 @@ def _parse(text: str) -> Element:
 def _enabled(scopes: list[Element], tag: str, default: str) -> Iterator[dict[str, str]]:
     for element in (each for scope in scopes for each in scope.iter(tag)):
         settings = {child.tag: " ".join((child.text or "").split()) for child in element}
+        for flag in ("Enable", "QOS", "HighPriority"):
+            if settings.get(flag, "0") not in ("0", "1"):
+                name = show(settings.get("Name", ""))
+                raise InputError(f"{name}: {flag} is {show(settings[flag])}; write 0 or 1")
         if settings and settings.get("Enable", default) == "1":
             yield settings
 
@@ -125,13 +130,13 @@ def _number_levels(groups: list[Group]) -> None:
     owners: dict[int, str] = {}
     for group in groups:
         base = group.number("BaseSL", 31)
-        base = next(free) if base is None else base
-        if owners.setdefault(base, group.name) != group.name:
-            raise InputError(
-                f"{show(group.name)} and {show(owners[base])} have one BaseSL, which Lanner does "
-                "not read; put both in one QOSGroup"
-            )
-        group.levels[base] = group.name
+        group.levels[next(free) if base is None else base] = group.name
         for tag, use in _EXTRA_LEVELS.items():
             if (level := group.number(tag, 31)) is not None:
                 group.levels.setdefault(level, f"{group.name} {use}")
+        for level in group.levels:
+            if owners.setdefault(level, group.name) != group.name:
+                raise InputError(
+                    f"{show(group.name)} and {show(owners[level])} share service level {level}, "
+                    "which Lanner does not read; put both in one QOSGroup"
+                )

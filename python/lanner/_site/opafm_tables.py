@@ -30,6 +30,8 @@ def read_opafm(text: str, mtu: int, port_entries: int, port_lanes: int) -> SiteQ
         low = [(lanes[level], weight) for level in sorted(percents)]
     if any(group.number("PreemptRank", 127) for group in groups):
         warnings.append("PreemptRank is left out: here no packet interrupts another")
+    if "INCLUDE:VF_DIR" in text:
+        warnings.append("any vFabrics in the folder of INCLUDE:VF_DIR are left out; paste them in")
     urgent = [group for group in groups if group.is_high]
     high = [(lanes[level], weight) for group in urgent for level in group.levels]
     port = PortTables(lanes, high, low, sum(len(group.vfabrics) for group in urgent))

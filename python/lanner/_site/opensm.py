@@ -49,6 +49,10 @@ class _Config:
             key, value, *_ = *line.partition("#")[0].split(maxsplit=1), "", ""
             if key in _KEYS:
                 self._values[key] = re.sub(r"^([\"'])(.*)\1$", r"\2", value.strip())
+            elif re.fullmatch(r"[\d,:]+", key):
+                self.warnings.append(
+                    f"line {number} looks like the rest of a wrapped table, and is ignored; join it"
+                )
             elif key.lower().startswith("qos"):
                 hint = suggest(key, _KEYS)
                 self.warnings.append(f"line {number}: OpenSM ignores the key {show(key)}; {hint}")

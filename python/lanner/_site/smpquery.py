@@ -3,7 +3,7 @@
 import re
 
 from lanner._errors import InputError
-from lanner._site.qos import Entries, PortTables, SiteQos
+from lanner._site.qos import DROPPED, Entries, PortTables, SiteQos
 from lanner._text import pasted_lines
 
 
@@ -31,10 +31,14 @@ def read_smpquery(text: str) -> SiteQos:
             maps.append(_cells(line, number, 16))
         elif stated := re.fullmatch(r"VLHighLimit:\.*(\d{1,3})", line):
             limit = int(stated[1])
-    if owners or not all(tables.values()):
+    one_is_missing = len(tables) == 1 and not re.search(r"Cap\s+0\b", text)
+    if owners or one_is_missing or not all(tables.values()):
         raise InputError("an arbitration table is cut off; paste all of smpquery's output")
     lanes = max(maps, key=maps.count, default=list(range(15)))
-    high, low = tables.get("High", []), tables.get("Low", [])
+    high, low = (
+        [(lane, 0 if lane == DROPPED else weight) for lane, weight in tables.get(name, [])]
+        for name in ("High", "Low")
+    )
     gaps = {
         "the lanes differ from port to port; these are the commonest": any(
             each != lanes for each in maps

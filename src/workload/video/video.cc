@@ -19,8 +19,10 @@ Video::Video(const Params& params, const JobSite& site)
       frame_interval(params.integer("frame_interval")),
       most_attempts(params.integer("most_attempts")) {
     constexpr double most_streams = 1e8;
+    const double with_headers =
+        frame_bytes * static_cast<double>(largest_message()) / static_cast<double>(message_payload);
     const double load_of_one =
-        8 * frame_bytes * second / static_cast<double>(frame_interval) / site.uplink.bandwidth;
+        8 * with_headers * second / static_cast<double>(frame_interval) / site.uplink.bandwidth;
     const double wanted = std::round(params.number("load") / load_of_one);
     if (wanted < 1) params.refuse("load", "is less than one stream; raise it to ", load_of_one);
     if (wanted * static_cast<double>(hosts.size()) > most_streams)
@@ -36,11 +38,9 @@ Video::Video(const Params& params, const JobSite& site)
 
 void Video::draw_streams(const Params& params, double load_of_one) {
     const auto others = static_cast<std::uint32_t>(hosts.size() - 1);
-    const double wire_load =
-        load_of_one * static_cast<double>(largest_message()) / static_cast<double>(message_payload);
     const double most_incoming = std::max<double>(
         streams_per_host,
-        params.has("most_incoming") ? params.number("most_incoming") : std::floor(1 / wire_load));
+        params.has("most_incoming") ? params.number("most_incoming") : std::floor(1 / load_of_one));
     const double admitted = params.has("admission_limit")
                                 ? std::floor(params.number("admission_limit") / load_of_one)
                                 : HUGE_VAL;
@@ -73,26 +73,25 @@ void Video::install(std::uint32_t position, const HostSite& site) const {
 }
 
 JobModel video() {
-    return {
-        {"video",
-         "Streams of frames between random pairs of hosts, cut into evenly paced messages.",
-         {{"encoding", Unit::choice, "vbr", "vbr|cbr", "Whether the size of frames varies."},
-          {"load", Unit::number, "0.5", "0..100",
-           "The frames that each host offers, as a share of its link; rounded to whole streams."},
-          {"frame", Unit::size, "16666B", "1B..1GiB", "The mean size of a frame."},
-          {"frame_deviation", Unit::size, "3333B", "0B..1GiB",
-           "For vbr: that of a normal distribution."},
-          {"frame_interval", Unit::time, "33ms", "1ns..10s", "From one frame to the next."},
-          {"message_flits", Unit::integer, "20", "2..65535",
-           "Of a message, with its header flit. On a circuit it has none."},
-          {"most_incoming", Unit::integer, "", "1..1000000000",
-           "Targets are drawn among hosts with fewer streams than this. Unset, what a link "
-           "carries."},
-          {"admission_limit", Unit::number, "", "0..100",
-           "Refuse a stream that would take its sender's or its target's link past this load."},
-          {"most_attempts", Unit::integer, "1000", "1..1000000",
-           "On circuits: how often a stream draws a target and a VC before it gives up."}}},
-        JobModel::construct<Video>};
+    return {{"video",
+             "Streams of frames between random pairs of hosts, cut into evenly paced messages.",
+             {{"encoding", Unit::choice, "vbr", "vbr|cbr", "Whether the size of frames varies."},
+              {"load", Unit::number, "0.5", "0..100",
+               "The share of each host's link, header flits included; rounded to whole streams."},
+              {"frame", Unit::size, "16666B", "1B..1GiB", "The mean size of a frame."},
+              {"frame_deviation", Unit::size, "3333B", "0B..1GiB",
+               "For vbr: that of a normal distribution."},
+              {"frame_interval", Unit::time, "33ms", "1ns..10s", "From one frame to the next."},
+              {"message_flits", Unit::integer, "20", "2..65535",
+               "Of a message, with its header flit. On a circuit it has none."},
+              {"most_incoming", Unit::integer, "", "1..1000000000",
+               "Targets are drawn among hosts with fewer streams than this. Unset, what a link "
+               "carries."},
+              {"admission_limit", Unit::number, "", "0..100",
+               "Refuse a stream that would take its sender's or its target's link past this load."},
+              {"most_attempts", Unit::integer, "1000", "1..1000000",
+               "On circuits: how often a stream draws a target and a VC before it gives up."}}},
+            JobModel::construct<Video>};
 }
 
 }  // namespace lanner

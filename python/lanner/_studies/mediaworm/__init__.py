@@ -35,7 +35,8 @@ class MediaWorm(Study):
     def chosen(self) -> Mapping[str, str]:
         return {
             "links": "80 ns, which is one cycle at 400 Mb/s",
-            "load": "of frames; header flits come on top",
+            "load": "includes header flits; other sizes of message keep the streams of 20 flits",
+            "NICs": "interleave flits by the router's arbiter",
             "crossbar": "inputs take turns at picking first, among the outputs still free",
             "runs": "one seed; two frames of warm-up, then eight; four and one on the meshes",
         }

@@ -58,14 +58,15 @@ def tables(point: Point, shrink: int) -> dict[str, Any]:
     is_slow = point.case in (WORMS, CIRCUITS)
     vcs = 24 if is_slow else int(point.case[0]) if point.case in FEWER_VCS else 16
     video_vcs = round(vcs * point.video / 100)
+    streams = (100 if is_slow else 400) // 4
     video = {
         "kind": "video",
         "load": point.load * point.video / 100,
         "frame": f"{round(16666 / shrink)}B",
         "frame_deviation": f"{round(3333 / shrink)}B",
         "frame_interval": f"{33000 / shrink}us",
-        # Section 4.2.3: as many streams of 4 Mb/s as fit a VC's part of the link.
-        "most_incoming": (100 if is_slow else 400) // 4 // vcs * video_vcs,
+        # Section 4.2.3: the streams of 4 Mb/s that fit each VC's part, and with headers the link.
+        "most_incoming": min(streams // vcs * video_vcs, int(0.94 * streams)),
     }
     jobs: dict[str, Any] = {"video": video}
     if point.video < 100:
@@ -89,4 +90,8 @@ def tables(point: Point, shrink: int) -> dict[str, Any]:
 
 
 def settings(point: Point) -> dict[str, Any]:
-    return _CASES[point.case]
+    chosen = _CASES[point.case]
+    if flits := chosen.get("job.video.message_flits"):
+        # Section 5.5: the same streams as with 20 flits, so that only the headers differ.
+        return chosen | {"job.video.load": point.load * 19 / 20 * flits / (flits - 1)}
+    return chosen
