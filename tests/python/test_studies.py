@@ -14,7 +14,7 @@ from lanner._studies.stashing import Stashing
 HOLD = {
     "ib-opa-dtable": (5, ["A1"]),
     "qcn-switch": (10, ["C1", "C2"]),
-    "stashing": (8, ["E3"]),
+    "stashing": (8, ["E5", "E6"]),
     "mediaworm": (7, ["D1", "D2"]),
     "two-rate-qos": (5, ["B1", "B3", "B4", "B5"]),
 }
