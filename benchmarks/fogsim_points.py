@@ -1,4 +1,4 @@
-"""The points that docs/routing.md compares with FOGSim. Arguments are settings, as for --set."""
+"""The points that docs/models/routing.md compares with FOGSim. Arguments are as for --set."""
 
 import sys
 from itertools import product
