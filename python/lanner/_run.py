@@ -3,6 +3,8 @@
 import os
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 from lanner._analysis import Analysis
@@ -50,7 +52,10 @@ def run(
         warn = on_warning or (lambda _: None)
         for warning in early:
             warn(warning)
-        with in_file(experiment.path):
+        with in_file(experiment.path), ThreadPoolExecutor(1) as meanwhile:
+            if out is not None:
+                # Importing matplotlib takes as long as a small run.
+                meanwhile.submit(import_module, "lanner._report.run")
             run_simulator(
                 command, lambda time: on_progress(time / 1000) if on_progress else None, folder
             )

@@ -1,6 +1,8 @@
 """The `lanner` command. Each subcommand is a module with `add_arguments` and `execute`."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -32,6 +34,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _collect_garbage_rarely()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
@@ -46,6 +49,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(error, FAILED)
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
+
+
+def _collect_garbage_rarely() -> None:
+    """pandas and matplotlib make many objects that live to the end; scanning them is wasted."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(message: object, status: int) -> int:

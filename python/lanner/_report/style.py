@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
@@ -83,8 +84,8 @@ def _nanoseconds(time: float, _position: int) -> str:
 def as_svg(figure: Figure, salt: str) -> str:
     """The same figure gives the same text. `salt` keeps its ids apart from other figures'."""
     text = io.StringIO()
+    canvas: Any = FigureCanvasSVG(figure)
     with mpl.rc_context({"svg.hashsalt": salt}):
-        figure.savefig(
-            text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
+        # savefig would draw it twice: once for the layout alone.
+        canvas.print_svg(text, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return text.getvalue()[text.getvalue().index("<svg") :]
