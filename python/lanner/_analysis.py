@@ -12,7 +12,7 @@ from lanner import _counters, _diagnosis
 from lanner._catalogue import version
 from lanner._declarations import LINK_KINDS
 from lanner._errors import EngineError, show
-from lanner._records import Bin, Port, Records, Tally
+from lanner._records import Bin, Records, Tally
 from lanner._result import FORMAT, OPTIONAL_TABLES, Result
 from lanner._setup import Setup
 
@@ -116,13 +116,13 @@ class Analysis:
         )
 
     def _packets(self, total: Tally, overflows: int) -> dict[str, int]:
-        switches = self.setup.topology.switches
+        ports = self.records.ports
         packets = {
             "injected": total.sums["injected"],
             "delivered": total.sums["delivered"],
             "dropped": total.sums["dropped"] + overflows,
             "in_flight": self.records.in_flight,
-            "hops": sum(port.run_packets for port in self.records.ports if port.node < switches),
+            "hops": int(ports["run_packets"][ports["node"] < self.setup.topology.switches].sum()),
         }
         if packets["injected"] != packets["delivered"] + packets["dropped"] + packets["in_flight"]:
             raise EngineError(f"packets were lost or doubled, which is a bug in Lanner: {packets}")
@@ -274,7 +274,7 @@ class Analysis:
 
     def _ports(self) -> pd.DataFrame:
         names = pd.Series(self.setup.topology.node_names()).to_numpy()
-        raw = pd.DataFrame(self.records.ports, columns=Port._fields)
+        raw = pd.DataFrame(self.records.ports)
         window = max(1, self.window)
         return pd.DataFrame(
             {

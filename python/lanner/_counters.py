@@ -7,7 +7,6 @@ import pandas as pd
 from lanner._errors import show
 from lanner._records import Records
 
-COLOURS = ("green", "yellow", "red")
 CONTROL = "(control)"
 """The class of the network's own packets, which follows the user's."""
 
@@ -43,9 +42,7 @@ def over_time(records: Records, classes: Sequence[str], width: int, end: int) ->
 def stalls(
     records: Records, classes: Sequence[str], nodes: Sequence[str], width: int, end: int
 ) -> pd.DataFrame:
-    keys = ["node", "port", "class"]
-    raw = pd.DataFrame(records.stalls, columns=[*keys, "start", "packets", *COLOURS])
-    table = _rebinned(raw, keys, width, end)
+    table = _rebinned(pd.DataFrame(records.stalls), ["node", "port", "class"], width, end)
     names = {"node": nodes, "class": classes}
     return table.assign(**{key: table[key].map(dict(enumerate(names[key]))) for key in names})
 

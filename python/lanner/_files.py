@@ -68,11 +68,17 @@ def _signals_deferred() -> Iterator[None]:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    def as_text(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-
     text = table.select_dtypes(exclude=["number", "bool"])
-    table.assign(**{str(name): text[name].map(as_text) for name in text}).to_csv(path, index=False)
+    guarded = {
+        str(name): text[name].map(lambda cell: f"'{cell}" if _looks_like_formula(cell) else cell)
+        for name in text
+        if any(map(_looks_like_formula, text[name].unique()))
+    }
+    table.assign(**guarded).to_csv(path, index=False)
+
+
+def _looks_like_formula(cell: object) -> bool:
+    return isinstance(cell, str) and cell.startswith(_FORMULA_STARTS)
 
 
 def read_csv(path: Path) -> pd.DataFrame:

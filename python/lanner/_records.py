@@ -1,10 +1,12 @@
 """Reads what src/engine/records.cc wrote for each region, and merges it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from lanner._errors import EngineError
 from lanner._latency import Latencies
@@ -31,6 +33,11 @@ SUMS = (
     "misrouted",
     "fingerprint",
 )
+_PORT_FIELDS = (
+    *("node", "port", "peer", "peer_port", "kind"),
+    *("run_packets", "packets", "bytes", "busy", "without_credit", "pauses"),
+)
+_STALL_FIELDS = ("node", "port", "class", "start", "packets", "green", "yellow", "red")
 
 
 class Place(NamedTuple):
@@ -46,20 +53,6 @@ class Wait(NamedTuple):
     held_flits: int
     unreturned_flits: int
     """-1 inside a switch."""
-
-
-class Port(NamedTuple):
-    node: int
-    port: int
-    peer: int
-    peer_port: int
-    kind: int
-    run_packets: int
-    packets: int
-    bytes: int
-    busy: int
-    without_credit: int
-    pauses: int
 
 
 class Bin(NamedTuple):
@@ -107,7 +100,6 @@ class Records:
         self.ranks: defaultdict[int, Ranks] = defaultdict(Ranks)
         self.videos: defaultdict[int, Streams] = defaultdict(Streams)
         self.silent_hosts: defaultdict[int, set[int]] = defaultdict(set)
-        self.ports: list[Port] = []
         self.waits: dict[Place, Wait] = {}
         self.holders: defaultdict[int, list[Place]] = defaultdict(list)
         """For each finite job, queues that hold packets of it."""
@@ -115,30 +107,36 @@ class Records:
         """Counter, level, the start of a bin, and the count."""
         self.gauges: list[tuple[str, int, int, int, float]] = []
         """Gauge, node, port, the start of a bin, and the level summed over its picoseconds."""
-        self.stalls: list[list[int]] = []
-        """Node, port, level, the start of a bin, packets, and the stalls of each colour."""
         self.stashes: list[list[int]] = []
         """Each switch's capacity, and what it holds."""
         self.end = 0
         self.in_flight = 0
+        # A large network has millions of these lines, so NumPy parses them at once.
+        in_bulk = {b"port": bytearray(), b"stalls": bytearray()}
         for path in paths:
-            word = ""
-            with path.open(encoding="utf-8", errors="replace") as lines:
-                for line in lines:
-                    figures, _, text = line.partition("\t")
-                    word, *numbers = figures.split()
-                    self._add(word, list(map(int, numbers)), text.strip())
-            if word != "end":
-                raise EngineError(f"{path} is cut short; the run did not finish")
-        self.ports.sort()
+            self._read(path, in_bulk)
+        ports = _rows(in_bulk[b"port"], _PORT_FIELDS)
+        self.ports = ports[np.lexsort((ports["port"], ports["node"]))]
+        self.stalls = _rows(in_bulk[b"stalls"], _STALL_FIELDS)
         self.jobs: defaultdict[int, Tally] = defaultdict(Tally)
         for (job, _), tally in self.accounts.items():
             self.jobs[job].add(tally)
 
+    def _read(self, path: Path, in_bulk: Mapping[bytes, bytearray]) -> None:
+        word = b""
+        with path.open("rb") as lines:
+            for line in lines:
+                word, _, rest = line.partition(b" ")
+                if word in in_bulk:
+                    in_bulk[word].extend(rest)
+                    continue
+                numbers, _, text = rest.decode(errors="replace").partition("\t")
+                self._add(word.decode(), list(map(int, numbers.split())), text.strip())
+        if word != b"end":
+            raise EngineError(f"{path} is cut short; the run did not finish")
+
     def _add(self, word: str, numbers: list[int], text: str) -> None:
-        if word == "port":
-            self.ports.append(Port(*numbers))
-        elif word == "latency":
+        if word == "latency":
             self.accounts[numbers[0], numbers[1]].latencies.counts[numbers[2]] += numbers[3]
         elif word == "bin":
             self.accounts[numbers[0], numbers[1]].bins.append(Bin(*numbers[2:]))
@@ -153,8 +151,6 @@ class Records:
             counts = Counter(dict(zip(SUMS, sums, strict=True)))
             latencies = Latencies(Counter(), total, least, most)
             self.accounts[job, level].add(Tally(counts, latencies, [], last, bool(finite)))
-        elif word == "stalls":
-            self.stalls.append(numbers)
         elif word in ("stream", "connections"):
             self.videos[numbers[0]].add(word, numbers[1:])
         elif word == "stash":
@@ -163,8 +159,13 @@ class Records:
             self.gauges.append((text, numbers[0], numbers[1], numbers[2], numbers[3] / _GAUGE_FULL))
         elif word == "count":
             self.counts.append((text, numbers[0], numbers[1], numbers[2]))
-        elif word != "end":
-            self.ranks[numbers[0]].add(word, numbers[1:], text)
-        else:
+        elif word == "end":
             self.end = max(self.end, numbers[0])
             self.in_flight += numbers[1]
+        else:
+            self.ranks[numbers[0]].add(word, numbers[1:], text)
+
+
+def _rows(text: bytearray, fields: Sequence[str]) -> np.recarray[Any, Any]:
+    numbers = np.fromstring(bytes(text), np.int64, sep=" ")
+    return numbers.view([(name, np.int64) for name in fields]).view(np.recarray)
