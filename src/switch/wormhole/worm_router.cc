@@ -22,6 +22,14 @@ int oldest(Mask ready, const std::vector<FlitBuffer>& buffers) {
     return first;
 }
 
+/// On a link that is slower than the router, a flit takes more than one cycle to come in.
+Mask wholly_arrived(Mask among, const std::vector<FlitBuffer>& buffers, Time begun_by) {
+    for (Mask left = among; left != 0; left &= left - 1) {
+        if (buffers[lowest_bit(left)].front_arrival() > begun_by) among &= ~bit(lowest_bit(left));
+    }
+    return among;
+}
+
 /// A stream keeps to its VCs, and so does another simulator's flow, which must stay in order.
 std::uint64_t draw_for(const Packet& packet, std::uint64_t salt) {
     if (packet.is_foreign) return hash_of(salt, packet.source, packet.destination);
@@ -185,13 +193,13 @@ inline void WormRouter::send_from_nic(int index, Time now) {
                                              port.layout, now);
     MessageQueue& queue = port.nic[vc];
     Packet* const head = queue.pop();
-    occupy(port.from_nic, head, now);
+    const Time start = occupy(port.from_nic, head, now);
     if (queue.is_at_head()) {
         if (queue.empty()) port.nic_waiting &= ~bit(vc);
         kernel_.send(Event::of(EventKind::credit, now + port.link.latency, port.link.peer,
                                port.link.peer_port, port.layout.level_of(vc), queue.worm().flits));
     }
-    receive_flit(index, vc, head, now);
+    receive_flit(index, vc, head, head != nullptr ? now : start);
 }
 
 void WormRouter::route_heads(Time now) {
@@ -261,6 +269,10 @@ inline void WormRouter::cross(int index, Time now) {
     }
     if (ready == 0) return;
     is_busy_ = true;
+    if (port.to_peer.flit_time > cycle_) {
+        ready = wholly_arrived(ready, port.inputs, now - port.to_peer.flit_time);
+        if (ready == 0) return;
+    }
     if (design_.has_full_crossbar) {
         for (; ready != 0; ready &= ready - 1) cross_flit(index, lowest_bit(ready), now);
         return;
