@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from helpers import BUILD, ROOT, SHARED
+from helpers import BUILD, CASES, ROOT, SHARED
 
 NO_SST = "SST is not installed"
 
@@ -23,7 +23,7 @@ settings.register_profile(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=int(os.environ.get("LANNER_EXAMPLES", "40")),
+    max_examples=CASES or 40,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("lanner")

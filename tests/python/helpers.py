@@ -16,6 +16,10 @@ EXAMPLES = ROOT / "examples"
 SITE = ROOT / "tests" / "python" / "site"
 SHARED = ROOT.parent / "shared" / "experiments"
 
+# For longer searches. Without a number of cases, each random test has its own.
+CASES = int(os.environ.get("LANNER_EXAMPLES", "0"))
+SEED = os.environ.get("LANNER_SEED", "0")
+
 # One flit takes 1 ns.
 ONE_SWITCH = {
     "run": {"warmup": "2us", "duration": "40us"},
@@ -42,7 +46,8 @@ def simulate(settings=None, **options):
 
 
 def run_shuffled(described):
-    with mock.patch.dict(os.environ, LANNER_ENGINE=str(BUILD / "shuffled-engine")):
+    engine = os.environ.get("LANNER_SHUFFLED_ENGINE", str(BUILD / "shuffled-engine"))
+    with mock.patch.dict(os.environ, LANNER_ENGINE=engine):
         return lanner.run(described)
 
 

@@ -1,222 +1,414 @@
 """Random valid experiments, small enough to run in a moment."""
 
+import math
+import random
+
 from hypothesis import strategies as st
 
 import lanner
+from helpers import EXAMPLES, ROOT, SITE
 
-pick = st.sampled_from
+# Ranks, then point-to-point messages and bytes, as the traced programs count them.
+TRACES = {"jacobi-8": (8, 280, 1_146_880), "tour-6": (6, 45, 407_138)}
+ADAPTIVE = ["valiant", "ugal", "piggyback", "par"]
+WORMHOLES = ["mediaworm", "pcs"]
+GIGABITS = [40, 100, 128, 512]
 
-TOPOLOGIES = st.one_of(
-    st.fixed_dictionaries({"kind": st.just("single_switch"), "hosts": st.integers(2, 13)}),
-    st.fixed_dictionaries(
-        {"kind": st.just("fat_tree"), "arity": pick([2, 3]), "levels": pick([2, 3])}
-    ),
-    st.fixed_dictionaries(
-        {
-            "kind": st.just("dragonfly"),
-            "hosts_per_switch": pick([1, 2]),
-            "switches_per_group": pick([2, 3]),
-            "global_links_per_switch": pick([1, 2]),
-        },
-        optional={"groups": pick([2, 3])},
-    ),
-    st.fixed_dictionaries(
-        {
-            "kind": pick(["torus", "mesh", "fat_mesh"]),
-            "shape": pick([[2], [7], [4, 3], [2, 2, 5]]),
-            "hosts_per_switch": pick([1, 2]),
-            "trunk": pick([1, 2]),
+
+def experiments(finite=None):
+    """With `finite`, only jobs that end and no link that loses packets; else any."""
+    ending = {True: "drain", False: "duration", None: None}[finite]
+    return st.randoms(use_true_random=False).map(
+        lambda source: lanner.Experiment(Draw(source, ending, lossless=bool(finite)).tables)
+    )
+
+
+def draws(seed):
+    """The tables of one experiment after another."""
+    source = random.Random(seed)
+    while True:
+        yield Draw(source).tables
+
+
+class Draw:
+    """One experiment. Each part suits those before it, and buffers are often the least allowed.
+
+    It ends after a "duration"; or all its jobs "drain"; or some do, beside a "background" job.
+    """
+
+    def __init__(self, source, ending=None, lossless=False):
+        self.source = source
+        self.ending = ending or self.pick("drain", "drain", "duration", "duration", "background")
+        kinds = ["infiniband", "omnipath", "ethernet", "ethernet", "tiled", "tiled", "mediaworm"]
+        self.kind = self.pick(*kinds, *["pcs"] * (self.ending == "duration"))
+        least_classes = 2 if self.ending == "background" else 1
+        self.classes = [f"c{level}" for level in range(source.randint(least_classes, 3))]
+        self.flit = self.pick(10, 16, 64)
+        self.mtu = self.each_class(128, 256)
+        self.header = self.pick(0, 20)
+        self.topology, self.hosts = self.draw_topology()
+        self.routing, self.channels = self.draw_routing()
+        self.nic = self.draw_nic()
+        self.links = self.draw_links()
+        self.arbiter = self.draw_arbiter()
+        self.switch = self.draw_switch()
+        resends = self.switch.get("stash", {}).get("use") == "retransmission"
+        errs = self.kind not in WORMHOLES and (resends or not lossless) and self.chance(resends)
+        if errs:
+            self.links["error_rate"] = self.pick(0.02, 0.2)
+        self.loses = errs and not resends
+        self.tables = {
+            "seed": source.randint(0, 9999),
+            "classes": self.classes,
+            "run": self.draw_run(),
+            "topology": self.topology,
+            "routing": self.routing,
+            "links": self.links,
+            "nic": self.nic,
+            "arbiter": self.arbiter,
+            "switch": self.switch,
+            "job": self.draw_jobs(),
         }
-    ),
-)
 
+    def pick(self, *options):
+        return self.source.choice(options)
 
-def arbiters(classes):
-    weights = st.lists(st.integers(1, 40), min_size=classes, max_size=classes)
-    return st.one_of(
-        pick(
-            [
-                {"kind": "round_robin"},
-                {"kind": "strict_priority"},
-                {"kind": "vlarb"},
-                {"kind": "fifo"},
-            ]
-        ),
-        weights.map(lambda each: {"kind": "virtual_clock", "rate": [n // 2 / 60 for n in each]}),
-        weights.map(lambda each: {"kind": "dtable", "table": [*map(list, enumerate(each))]}),
-        weights.map(lambda each: {"kind": "scfq", "weight": each}),
-        weights.map(
-            lambda each: {"kind": "two_rate", "assured": [n / 120 for n in each], "peak": 0.5}
-        ),
-        weights.map(
-            lambda each: {"kind": "deficit_round_robin", "quantum": [f"{9 * n}B" for n in each]}
-        ),
-    )
+    def chance(self, likely=False):
+        return self.source.randrange(6) > (1 if likely else 4)
 
+    def each_class(self, *options):
+        return [self.pick(*options) for _ in self.classes]
 
-def routings(topology, classes):
-    unordered = {"fat_tree": {"up": "random"}, "torus": {"spread": "packets"}}
-    if topology["kind"] != "dragonfly":
-        return pick([{}, unordered.get(topology["kind"], {})])
-    kinds = ["minimal", "valiant", "ugal", "piggyback", "par"]
-    return st.one_of(
-        pick([{}, {"kind": "par", "local_detours": True, "threshold": 0}]),
-        st.fixed_dictionaries(
-            {"kind": pick(kinds[1:])},
-            optional={
-                "class_kind": st.lists(pick(kinds), min_size=classes, max_size=classes),
-                "load": pick(["channel", "class", "port"]),
-                "candidates": st.just(2),
-                "flag_threshold": st.just(0),
-            },
-        ),
-    )
+    def all_of(self, **options):
+        return {key: self.pick(*values) for key, values in options.items()}
 
+    def some_of(self, **options):
+        return {key: self.pick(*values) for key, values in options.items() if self.pick(0, 1)}
 
-def switches(classes):
-    lanes = st.lists(st.integers(0, 2), min_size=classes, max_size=classes)
-    common = {
-        "flit": pick(["16B", "64B"]),
-        "latency": pick(["3ns", "40ns"]),
-        "crossbar_latency": pick(["0ns", "2ns"]),
-        "speedup": pick([1, 1.3, 4]),
-        "input_buffer": pick(["2KiB", "8KiB"]),
-        "output_buffer": pick(["2KiB", "8KiB"]),
-        "buffer_sharing": pick(["static", "dynamic"]),
-        "credit_return": pick(["tail", "head"]),
-    }
-    return st.one_of(
-        st.fixed_dictionaries({"kind": st.just("infiniband"), **common}, optional={"sl2vl": lanes}),
-        st.fixed_dictionaries(
-            {"kind": st.just("omnipath"), **common},
-            optional={
-                "centre_links": pick([1, 3]),
-                "centre_link_speedup": pick([0.5, 1]),
-                "centre_buffer": st.just("8KiB"),
-                "sc2sl": st.just([f"c{level}" for level in range(classes)] * 2),
-                "sc2vl": st.lists(st.integers(0, 2), min_size=6, max_size=6),
-            },
-        ).filter(lambda switch: "sc2sl" not in switch or "sc2vl" in switch),
-    )
+    def draw_run(self):
+        if self.ending != "duration":
+            return self.some_of(notice_delay=["100ns"])
+        bins = {} if self.chance() else {"bin": "500ns"}
+        return self.all_of(warmup=["0ns", "500ns"], duration=["2us", "3001ns"]) | bins
 
+    def draw_topology(self):
+        """And its hosts."""
+        grids = ["torus", "mesh", "fat_mesh"]
+        kind = self.pick("single_switch", "fat_tree", *grids, *["file"] * 2, *["dragonfly"] * 5)
+        if kind == "single_switch":
+            table = {"hosts": (hosts := self.source.randint(2, 13))}
+        elif kind == "fat_tree":
+            arity, levels = self.pick((2, 2), (2, 3), (3, 2), (4, 2), (3, 3))
+            table, hosts = {"arity": arity, "levels": levels}, arity**levels
+        elif kind == "dragonfly":
+            p, a, h = self.pick(1, 2), self.pick(2, 3), self.pick(1, 2)
+            groups = self.pick(3, 2, min(5, a * h + 1))
+            table = {"hosts_per_switch": p, "switches_per_group": a, "global_links_per_switch": h}
+            table, hosts = table | {"groups": groups}, p * a * groups
+        elif kind == "file":
+            path, hosts, spare = self.pick(
+                (SITE / "fabric.ibnetdiscover", 5, "left[5]"),
+                (EXAMPLES / "site" / "cluster.ibnetdiscover", 12, "leaf1[11]"),
+                (SITE / "ring.net", 6, "s2[2]"),
+            )
+            table = {"path": str(path)} | ({"failed_links": spare} if self.chance() else {})
+        else:
+            shapes = [[2], [7], [4, 3], [2, 2, 3]]
+            table = self.all_of(shape=shapes, hosts_per_switch=[1, 2], trunk=[1, 2])
+            hosts = math.prod(table["shape"]) * table["hosts_per_switch"]
+        return {"kind": kind, **table}, hosts
 
-ETHERNETS = st.fixed_dictionaries(
-    {
-        "kind": st.just("ethernet"),
-        "latency": pick(["3ns", "40ns"]),
-        "speedup": pick([1, 2]),
-        "flow_control": pick(["pause", "credit"]),
-        "transit_queue": st.just("10kB"),
-        "injection_queue": st.just("10kB"),
-        "sampling": pick(["input", "output"]),
-        "equilibrium": pick([0.02, 0.2]),
-        "sample_packets": pick([1, 20]),
-    }
-)
-TILEDS = st.fixed_dictionaries(
-    {
-        "kind": st.just("tiled"),
-        "latency": pick(["3ns", "40ns"]),
-        "speedup": pick([1, 1.3]),
-        "input_buffer": st.just("12kB"),
-        "output_buffer": st.just("12kB"),
-        "tile_packets": pick([1, 4]),
-        "ecn_threshold": pick([0.05, 0.5]),
-        "stash": st.fixed_dictionaries(
-            {
-                "use": pick(["none", "retransmission", "congestion"]),
-                "capacity": pick([0.03, 1]),
-                "host_share": st.just(0.75),
-                "local_share": st.just(0.25),
+    def draw_routing(self):
+        """And the most channels that it puts beneath a lane."""
+        match self.topology["kind"]:
+            case "single_switch":
+                return {"kind": "direct"}, 1
+            case "fat_tree":
+                return {"kind": "tree", "up": self.pick("deterministic", "random")}, 1
+            case "dragonfly":
+                return self.draw_dragonfly_routing()
+            case "file":
+                path = self.topology["path"]
+                if path.endswith("fabric.ibnetdiscover") and "failed_links" not in self.topology:
+                    tables = {"kind": "tables", "path": str(SITE / "fabric.fts")}
+                    return self.pick(tables, {"kind": "min_hop"}), 1
+                loops = path.endswith("ring.net")
+                return {"kind": "up_down" if loops else self.pick("min_hop", "up_down")}, 1
+        table = {"kind": "dimension_order", "spread": self.pick("flows", "packets", "load")}
+        return table, 2 if self.topology["kind"] == "torus" else 1
+
+    def draw_dragonfly_routing(self):
+        kinds = [kind for kind in ADAPTIVE if kind != "piggyback" or self.kind not in WORMHOLES]
+        kind = self.pick("minimal", *kinds, *["qcn"] * 4 * (self.kind == "ethernet"))
+        if kind == "minimal":
+            return {"kind": kind}, 2
+        if kind == "qcn":
+            return {"kind": kind} | self.some_of(
+                trace=[0],
+                feedback_comparison=[False],
+                source_processing=[True],
+                feedback_half_life=["100ns"],
+                increase_packets=[3],
+                class_kind=[self.each_class("default", "minimal")],
+            ), 4
+        table = {"kind": kind} | self.some_of(
+            class_kind=[self.each_class("default", "minimal", *kinds)],
+            load=["channel", "class", "port"],
+            threshold=[0],
+            candidates=[2],
+            flag_threshold=[0],
+            discount_round_trip=[False, True],
+        )
+        if kind == "par" and "class_kind" not in table and self.pick(False, True):
+            return table | {"local_detours": True}, 6
+        return table, 4
+
+    def draw_nic(self):
+        nic = {"mtu": [f"{size}B" for size in self.mtu], "header": f"{self.header}B"}
+        nic |= self.some_of(send_queues=["destination"], open_messages=[1, 3])
+        if self.kind in WORMHOLES:
+            return nic
+        ecn = {"react": True} | self.all_of(window=[1, 60], recovery=["1ns", "30ns"])
+        # Classes share a window, so an endless job can keep it from the others.
+        windows = [] if self.ending == "background" else [{"ecn": ecn}]
+        nic |= self.pick({}, {}, {"acknowledge": True}, *windows)
+        if self.kind == "ethernet" and self.pick(False, True):
+            nic["qcn"] = {"react": True, "least_rate": "4Gb/s"}
+            nic["qcn"] |= self.some_of(cycle_bytes=["1kB"], cycle_time=["200ns"], fast_cycles=[1])
+        return nic
+
+    def draw_links(self):
+        def link():
+            bandwidth = f"{self.pick(*GIGABITS)}Gb/s"
+            return {"bandwidth": bandwidth, "latency": self.pick("1ns", "7ns", "50ns")}
+
+        return self.pick(link(), *[{kind: link() for kind in ("host", "local", "global")}] * 2)
+
+    def draw_arbiter(self):
+        weights = self.each_class(1, 2, 7, 40)
+        entries = [[level, weight] for level, weight in enumerate(weights)]
+        # An endless job may starve best effort for good.
+        least_rate = 0.01 if self.ending == "background" else 0
+        lanes = [f"{lane}:{self.pick(1, 4, 40)}" for lane in range(3)]
+        table = {
+            "round_robin": {},
+            "strict_priority": {},
+            "fifo": {},
+            "vlarb": {"high": lanes[0], "low": ",".join(lanes[self.pick(0, 1) :])}
+            | self.some_of(high_limit=[1, 255], carry_deficit=[True]),
+            "dtable": {"table": entries + self.pick([], entries[:1])},
+            "deficit_round_robin": {"quantum": [f"{9 * weight}B" for weight in weights]},
+            "scfq": {"weight": weights},
+            "two_rate": {"assured": [0.05 + weight / 160 for weight in weights], "peak": 0.5}
+            | self.some_of(priority=[self.each_class(0, 1)], depth=[1]),
+            "virtual_clock": {"rate": self.each_class(least_rate, 0.05, 0.3)},
+        }
+        kind = self.pick(*table)
+        if kind == "vlarb" and self.kind == "infiniband" and self.pick(False, True):
+            return {"kind": kind, "opensm": str(EXAMPLES / "site" / "after.conf")}
+        if self.ending == "background" and kind == "vlarb":
+            table[kind]["high_limit"] = 1
+        return {"kind": kind} | table[kind]
+
+    def packet(self):
+        """The longest, padded."""
+        return math.ceil((max(self.mtu) + self.header) / self.flit) * self.flit
+
+    def room(self, queues):
+        return queues * self.packet() * self.pick(1, 2, 8)
+
+    def draw_switch(self):
+        switch = {"kind": self.kind, "flit": f"{self.flit}B"}
+        switch |= self.all_of(latency=["3ns", "40ns"], output_latency=["0ns", "1ns"])
+        if self.kind in WORMHOLES:
+            return switch | self.all_of(
+                vcs=[self.each_class(1, 3, 6)],
+                buffer_flits=[1, 3, 20],
+                crossbar=["multiplexed", "full"],
+                input_buffer=[f"{self.room(len(self.classes))}B"],
+            )
+        switch |= self.all_of(
+            crossbar_latency=["0ns", "2ns"],
+            speedup=[1, 1.3, 4, 0.7],
+            credit_return=["tail", "head"],
+            ecn_threshold=[0.05, 0.5],
+        )
+        return switch | getattr(self, f"draw_{self.kind}")()
+
+    def queues(self, lanes=None):
+        """At one port. Acknowledgements and notices have a lane of their own."""
+        controlled = {"acknowledge", "ecn", "qcn"} & {*self.nic, self.routing["kind"]}
+        return ((lanes or len(self.classes)) + bool(controlled)) * self.channels
+
+    def draw_buffers(self, queues):
+        self.nic |= self.some_of(input_buffer=[f"{self.room(queues)}B"])
+        table = {f"{side}_buffer": f"{self.room(queues)}B" for side in ("input", "output")}
+        if self.pick(False, True):
+            return table | {"buffer_sharing": "static"}
+        least = self.packet() * self.channels
+        bounds = self.some_of(lane_min=[f"{least}B"], lane_max=[f"{least}B", f"{3 * least}B"])
+        return table | {"buffer_sharing": "dynamic", "lane_reserve": self.pick(0, 0.5, 1)} | bounds
+
+    def draw_infiniband(self):
+        if "opensm" in self.arbiter:
+            return self.draw_buffers(self.queues())
+        lanes = range(len(self.classes))
+        table = self.some_of(sl2vl=[self.each_class(*lanes)])
+        if self.chance():
+            table["port_sl2vl"] = [{"switches": "0", "sl2vl": self.each_class(*lanes)}]
+        return table | self.draw_buffers(self.queues())
+
+    def draw_omnipath(self):
+        table, lanes = {}, len(self.classes)
+        if self.pick(False, True):
+            lanes = 3
+            table["sc2sl"] = self.classes * 2
+            table["sc2vl"] = [self.source.randrange(lanes) for _ in table["sc2sl"]]
+        table |= self.draw_buffers(self.queues(lanes))
+        return table | self.some_of(
+            centre_links=[1, 3],
+            centre_link_speedup=[0.5, 1],
+            centre_speedup=[1],
+            centre_latency=["1ps", "33ns"],
+            centre_buffer=[f"{self.room(4 * self.queues(lanes))}B"],
+        )
+
+    def draw_ethernet(self):
+        table = self.all_of(
+            sampling=["input", "output"],
+            equilibrium=[0.02, 0.2],
+            sample_packets=[1, 20],
+            sample_tick=["0ns", "5ns"],
+            weight=[0, 2],
+        )
+        if "piggyback" in str(self.routing) or self.pick(False, False, True):
+            return table | {"flow_control": "credit"} | self.draw_buffers(self.queues())
+        links = [self.links.get(kind, self.links) for kind in ("host", "local", "global")]
+        gigabits = max(int(link["bandwidth"].removesuffix("Gb/s")) for link in links)
+        cable = max(int(link["latency"].removesuffix("ns")) for link in links)
+        # A fabric's file may raise the rate to 100 Gb/s.
+        headroom = max(gigabits, 100) * (2 * cable + 41) // 8 + 2 * self.packet() + 64
+        sizes = [f"{headroom + 3 * self.flit + spare * self.packet()}B" for spare in (0, 1, 6)]
+        table |= self.all_of(transit_queue=sizes, injection_queue=sizes)
+        return table | {"flow_control": "pause"} | self.some_of(resume_threshold=["0B"])
+
+    def draw_tiled(self):
+        use = self.pick("none", "retransmission", "congestion")
+        table = self.all_of(
+            tile_packets=[1, 4],
+            port_order=["random", "consecutive"],
+            output_queues=["separate", "shared"],
+        ) | self.some_of(rows=[1, 3], columns=[1, 2])
+        if use == "none":
+            return table | self.draw_buffers(self.queues()) | {"stash": {"use": use}}
+        # Up to three quarters go to the stash.
+        size = 4 * self.room((len(self.classes) + 1) * self.channels)
+        stash = self.all_of(
+            capacity=[1, round(self.packet() / size, 4)],
+            local_share=[0, 0.75],
+            global_share=[0, 0.25],
+            side_band_latency=["1ps", "10ns", "200ns"],
+        )
+        table |= dict.fromkeys(["input_buffer", "output_buffer"], f"{size}B")
+        return table | {"stash": stash | {"use": use, "host_share": 0.75}}
+
+    def draw_jobs(self):
+        if self.kind == "pcs":
+            return {f"in_{name}": self.draw_video(name) for name in self.classes}
+        jobs, classes = {}, self.classes
+        if self.ending == "background":
+            # In the last class, so that neither priority nor its backlog holds up the others.
+            *classes, last = classes
+            jobs["background"] = self.draw_synthetic(last, ends=False) | {"load": 0.3}
+        for number in range(self.source.randint(1, 3)):
+            name, kind = self.pick(*classes), self.pick("synthetic", "synthetic", "other")
+            if kind == "other" and self.ending == "duration" and self.chance(likely=True):
+                job = self.draw_video(name)
+            elif kind == "other" and not self.loses and self.ending != "background":
+                job = self.draw_mpi(name)
+            else:
+                job = self.draw_synthetic(name, ends=self.ending != "duration" or self.chance())
+            jobs[f"j{number}"] = job
+        if self.pick(False, True):
+            # The least latency of one pair says more than that of all pairs.
+            source, target = self.source.sample(range(self.hosts), 2)
+            jobs["probe"] = {
+                "class": classes[0],
+                "hosts": str(source),
+                "targets": str(target),
+                "message": self.pick("1B", "200B", "1000B"),
+                "messages": 1,
+                "load": 1.0,
             }
-        ),
-    },
-    optional={"rows": pick([1, 3]), "columns": pick([1, 2])},
-)
-WORMHOLES = st.fixed_dictionaries(
-    {
-        "kind": st.just("mediaworm"),
-        "flit": pick(["16B", "64B"]),
-        "vcs": pick([1, 3]),
-        "buffer_flits": pick([1, 3, 20]),
-        "crossbar": pick(["multiplexed", "full"]),
-        "latency": pick(["0ns", "3ns"]),
-        "input_buffer": st.just("2KiB"),
-    }
-)
-QCNS = st.fixed_dictionaries(
-    {"kind": st.just("qcn"), "trace": st.just(0)},
-    optional={
-        "feedback_comparison": st.just(False),
-        "source_processing": st.just(True),
-        "feedback_half_life": st.just("100ns"),
-    },
-)
+        return jobs
 
+    def some_hosts(self, count=None):
+        count = count or self.pick(self.hosts, self.source.randint(2, self.hosts))
+        return ",".join(map(str, self.source.sample(range(self.hosts), count)))
 
-@st.composite
-def fabrics(draw, topology, classes):
-    """Routing, switch and NIC that suit each other."""
-    routing, switch = (
-        draw(routings(topology, classes)),
-        draw(switches(classes) | ETHERNETS | TILEDS | WORMHOLES),
-    )
-    nic = {"mtu": "256B", "header": draw(pick(["0B", "20B"]))}
-    if switch["kind"] == "mediaworm":
+    def draw_synthetic(self, name, ends):
+        job = {"kind": "synthetic", "class": name} | self.all_of(
+            arrivals=["bernoulli", "poisson", "constant", "burst"],
+            message=["64B", "200B", "1000B", *["1B"] * ends],
+        )
+        job["load"] = self.pick(0.1, 0.6, 1.0, 1.0 if job["arrivals"] == "bernoulli" else 3.0)
+        if ends:
+            job["messages"] = self.source.randint(1, 30)
+            if job["message"] != "1B" and self.chance():
+                job["stop"] = "400ns"
+        patterns = ["uniform", "permutation", "incast", "hot_region", "connections", "fixed"]
+        patterns += ["bit_complement", *["bit_reversal"] * (self.hosts >= 4)]
+        groups = self.topology["kind"] not in ("single_switch", "file")
+        job["pattern"] = pattern = self.pick(*patterns, *["adversarial"] * groups)
+        if pattern.startswith("bit_"):
+            job["hosts"] = self.some_hosts(1 << (self.hosts.bit_length() - 1))
+        elif pattern == "fixed":
+            job["targets"] = self.some_hosts(self.pick(1, self.hosts - 1))
+            job["include_self"] = True
+        elif pattern != "adversarial":
+            job["hosts"] = self.some_hosts()
+        if self.chance():
+            job |= {"later_pattern": "uniform", "change_at": "300ns"}
+        return job | self.some_of(start=["77ns"])
+
+    def draw_mpi(self, name):
+        sizes = {
+            "allreduce": {"message": ["8B", "3000B"], "long_allreduce": ["1KiB"]},
+            "halo3d": {"cells": [1, 9]},
+            "multigrid": {"cells": [1, 8]},
+            "conjugate_gradient": {"cells": [1, 9]},
+            "fft": {"points": [4, 10]},
+        }
+        kind = self.pick(*sizes, "trace")
+        job = {"kind": kind, "class": name} | self.some_of(
+            eager_limit=["0B", "1KiB"],
+            small_class=self.classes,
+            collective_class=self.classes,
+            start=["77ns"],
+            local_latency=["0ns"],
+        )
+        if kind == "trace":
+            trace = self.pick(*TRACES)
+            ranks = TRACES[trace][0]
+            hosts = min(self.hosts, self.pick(ranks, 3))
+            job |= {"path": str(ROOT / "traces" / trace), "hosts": self.some_hosts(hosts)}
+            job |= self.pick({"compute": False}, {"compute_scale": 0.0001})
+            # The traced programs count on short sends that do not wait for their receives.
+            return job | {"ranks_per_host": math.ceil(ranks / hosts), "eager_limit": "16KiB"}
+        job |= self.all_of(ranks_per_host=[1, 3], iterations=[1, 2], compute_time=["0ns", "30ns"])
+        return job | self.all_of(**sizes[kind]) | {"hosts": self.some_hosts()}
+
+    def draw_video(self, name):
+        # That fabric's links carry only 8 Gb/s.
+        frame = 60 if self.topology.get("path", "").endswith("fabric.ibnetdiscover") else 300
         return {
-            "routing": {} if "piggyback" in str(routing) else routing,
-            "switch": switch,
-            "nic": nic,
-        }
-    nic |= draw(
-        pick([{}, {}, {"send_queues": "destination"}, {"ecn": {"react": True, "window": 60}}])
-    )
-    if switch["kind"] == "ethernet":
-        if topology["kind"] == "dragonfly" and draw(st.booleans()):
-            routing = draw(QCNS)
-        if "piggyback" in str(routing):
-            switch |= {"flow_control": "credit"}
-        nic["qcn"] = {"react": draw(st.booleans()), "least_rate": "1Gb/s"}
-    elif switch["kind"] != "tiled" and ("kind" in routing or "ecn" in nic):
-        switch |= dict.fromkeys(["input_buffer", "output_buffer"], "8KiB")
-        switch |= {"centre_buffer": "32KiB"} if "centre_buffer" in switch else {}
-    return {"routing": routing, "switch": switch, "nic": nic}
-
-
-def jobs(names, finite):
-    return st.fixed_dictionaries(
-        {
-            "class": pick(names),
-            "pattern": pick(["uniform", "permutation", "incast", "hot_region", "connections"]),
-            "arrivals": pick(["bernoulli", "poisson", "constant", "burst"]),
-            "load": pick([0.1, 0.6, 1.0]),
-            "message": pick(["1B", "64B", "200B", "1000B"]),
-            **({"messages": st.integers(1, 40)} if finite else {}),
-        }
-    )
-
-
-@st.composite
-def experiments(draw, finite=None):
-    """With finite jobs only, or else with a duration."""
-    finite = draw(st.booleans()) if finite is None else finite
-    names = [f"c{level}" for level in range(draw(st.integers(1, 3)))]
-    link = st.fixed_dictionaries(
-        {
-            "bandwidth": pick(["16GB/s", "64GB/s", "100Gb/s"]),
-            "latency": pick(["1ns", "7ns", "50ns"]),
-        }
-    )
-    topology = draw(TOPOLOGIES)
-    return lanner.Experiment(
-        {
-            "seed": draw(st.integers(0, 99)),
-            "classes": names,
-            "run": {} if finite else {"warmup": "500ns", "duration": "2us"},
-            "topology": topology,
-            **draw(fabrics(topology, len(names))),
-            "links": {kind: draw(link) for kind in ("host", "local", "global")},
-            "arbiter": draw(arbiters(len(names))),
-            "job": {f"j{n}": draw(jobs(names, finite)) for n in range(draw(st.integers(1, 3)))},
-        }
-    )
+            "kind": "video",
+            "class": name,
+            "hosts": self.some_hosts(),
+            "frame": f"{frame}B",
+            "frame_deviation": f"{frame // 3}B",
+            "frame_interval": "700ns",
+            "message_flits": self.pick(2, min(self.mtu) // self.flit),
+            "load": self.pick(0.2, 0.6, 1.2),
+            "encoding": self.pick("vbr", "cbr"),
+        } | self.some_of(admission_limit=[0.5], most_attempts=[3])

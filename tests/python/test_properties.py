@@ -1,50 +1,145 @@
-"""What must hold in any experiment. Every run also checks that it lost no packet."""
+"""What must hold in any experiment."""
+
+from functools import cache, reduce
+from itertools import islice
+from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
 
 import lanner
-from helpers import DRAGONFLY, experiment, run_shuffled
+from helpers import CASES, DRAGONFLY, SEED, experiment, run_shuffled
+from idle_bound import IdleNetwork
+from lanner._catalogue import kinds
+from lanner._result import OPTIONAL_TABLES
 from lanner._units import value_of
-from strategies import experiments
+from strategies import TRACES, draws
+
+SECTIONS = ("topology", "routing", "switch", "arbiter", "job")
+# Beside every model, these must come up.
+VARIANTS = [
+    ("switch.flow_control", "pause"),
+    ("switch.flow_control", "credit"),
+    ("switch.stash.use", "none"),
+    ("switch.stash.use", "retransmission"),
+    ("switch.stash.use", "congestion"),
+    ("nic.ecn.react", True),
+    ("nic.qcn.react", True),
+    ("links.error_rate", 0.2),
+    ("job.load", 3.0),
+    ("job.background.load", 0.3),
+]
+
+
+def pytest_generate_tests(metafunc):
+    if "case" in metafunc.fixturenames:
+        metafunc.parametrize("case", range(CASES or len(features())))
+
+
+@cache
+def features():
+    return [(f"{section}.kind", kind) for section in SECTIONS for kind in kinds(section)] + VARIANTS
+
+
+def has(tables, key, value):
+    """A key below `job` may be that of any job."""
+    views = [tables, *({"job": job} for job in tables["job"].values())]
+    return any(
+        reduce(lambda table, name: table.get(name, {}), key.split("."), view) == value
+        for view in views
+    )
+
+
+def drawn(case):
+    """The cases take turns at the features, so that a quick run has them all."""
+    key, value = features()[case % len(features())]
+    for tables in islice(draws(f"{SEED}/{case}"), 2000):
+        if has(tables, key, value):
+            print(tables)
+            return lanner.Experiment(tables)
+    pytest.fail(f"no draw has {key} = {value}; add it to strategies.py")
 
 
 def assert_same(one, other):
     assert one.summary | {"engine": ""} == other.summary | {"engine": ""}
-    for table in ("ports", "timeline", "latency", "counters", "stalls", "gauges", "streams"):
+    for table in ("ports", "timeline", "latency", "ranks", *OPTIONAL_TABLES):
         assert getattr(one, table).equals(getattr(other, table)), table
 
 
-@given(experiments(finite=True))
-def test_finite_jobs_drain_and_nothing_is_faster_than_an_idle_path(described):
-    result, tables = lanner.run(described), described.to_dict()
-    assert result.status == "ok"
-    assert result.summary["packets"]["in_flight"] == 0
-    host = tables["links"]["host"]
-    idle = 2 * value_of(host["latency"], "time") + value_of(tables["switch"]["latency"], "time")
-    for name, job in tables["job"].items():
-        row, size = result.jobs.loc[name], value_of(job["message"], "size")
-        assert row["messages"] == job["messages"] * row["senders"]
-        assert row["bytes"] == row["messages"] * size
-        wire = size * 8 * 10**12 // value_of(host["bandwidth"], "bandwidth")
-        assert round(row["latency_min_ns"] * 1000) >= idle + wire
+def assert_conserved(result, tables):
+    packets, counters = result.summary["packets"], result.summary["counters"]
+    assert packets["injected"] == packets["delivered"] + packets["dropped"] + packets["in_flight"]
+    assert "overflows" not in counters
+    resends = tables["switch"].get("stash", {}).get("use") == "retransmission"
+    assert packets["dropped"] <= (0 if resends else counters.get("corruptions", 0))
+    assert result.jobs["lost_messages"].sum() <= packets["dropped"]
     assert result.ports["utilisation"].between(0, 1).all()
+    assert result.ports["without_credit"].between(0, 1).all()
 
 
-@given(experiments())
-def test_ties_and_idle_wake_ups_change_nothing(described):
-    assert_same(lanner.run(described), run_shuffled(described))
+def assert_drained(result, tables):
+    """For a run without a duration."""
+    finite = {name: job for name, job in tables["job"].items() if name != "background"}
+    if finite == tables["job"]:
+        assert result.status == "ok"
+        assert result.summary["packets"]["in_flight"] == 0
+    assert result.ranks["finish_ns"].notna().all()
+    for name, job in finite.items():
+        row = result.summary["jobs"][name]
+        assert row["finish_ns"] is not None
+        if job["kind"] == "trace":
+            assert (row["ranks"], row["messages"], row["bytes"]) == TRACES[Path(job["path"]).name]
+        elif job["kind"] == "synthetic":
+            if not {"stop", "later_pattern"} & set(job):
+                assert row["messages"] + row["lost_messages"] == job["messages"] * row["senders"]
+            if not row["lost_messages"]:
+                assert row["bytes"] == row["messages"] * value_of(job["message"], "size")
 
 
-@given(experiments())
-def test_the_filled_in_experiment_is_the_same_experiment(described):
-    assert lanner.Experiment(described.to_dict())._setup.flat == described._setup.flat
+def assert_no_faster_than_idle(result, described):
+    network = IdleNetwork(described)
+    for name, least in result.jobs["latency_min_ns"].dropna().items():
+        assert round(least * 1000) >= network.least_latency_of(name), name
+
+
+def test_any_mix_conserves_drains_keeps_the_idle_bound_and_ignores_ties(case):
+    described = drawn(case)
+    result, tables = lanner.run(described), described.to_dict()
+    assert result.status in ("ok", "saturated"), result.summary["diagnosis"]
+    assert_conserved(result, tables)
+    if "duration" not in tables["run"]:
+        assert_drained(result, tables)
+    assert_no_faster_than_idle(result, described)
+    assert_same(result, run_shuffled(described))
+    assert lanner.Experiment(tables)._setup.flat == described._setup.flat
+
+
+@pytest.mark.parametrize(
+    "switch",
+    [
+        {"kind": "infiniband"},
+        {"kind": "omnipath"},
+        {"kind": "ethernet"},
+        {"kind": "tiled", "flit": "64B"},
+        {"kind": "mediaworm", "buffer_flits": 64},
+    ],
+    ids=lambda switch: switch["kind"],
+)
+def test_a_lone_packet_takes_just_the_idle_bound(switch):
+    network = {"run": {}, "topology": DRAGONFLY, "switch": switch, "nic.mtu": "256B"}
+    if switch["kind"] != "mediaworm":
+        network["links.global"] = {"bandwidth": "16GB/s", "latency": "50ns"}
+    else:
+        network["links.bandwidth"] = "4GB/s"
+    job = {"hosts": "0", "targets": "35", "message": "256B", "messages": 1}
+    described = experiment(network | {"job.a": job})
+    latency = lanner.run(described).jobs.at["a", "latency_max_ns"]
+    assert round(latency * 1000) == IdleNetwork(described).least_latency_of("a")
 
 
 @pytest.mark.sst
-@settings(max_examples=settings().max_examples // 3)
-@given(experiments())
-def test_threads_under_sst_change_nothing(described):
+@pytest.mark.parametrize("nth", range((CASES or 40) // 5))
+def test_threads_under_sst_change_nothing(nth):
+    described = drawn(7 * nth + 2)
     assert_same(lanner.run(described), lanner.run(described, engine="sst", threads=2))
 
 
