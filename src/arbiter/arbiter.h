@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/bits.h"
+#include "core/footprint.h"
 #include "core/model.h"
 #include "core/recorder.h"
 #include "core/traffic_class.h"
@@ -73,6 +74,7 @@ public:
     virtual int pick(const Contenders& contenders) = 0;
     /// Where each pick leaves its stalls; null for an arbiter without colours.
     virtual const Stalls* stalls() const { return nullptr; }
+    virtual void add_to(Footprint& footprint) const { footprint.add(this); }
 };
 
 /// A configured discipline. It holds what all links share, and must outlive its arbiters.

@@ -27,7 +27,7 @@ struct DTableConfig {
     WeightTable table;
 };
 
-class DTable final : public Arbiter {
+class alignas(cache_line) DTable final : public Arbiter {
 public:
     explicit DTable(const DTableConfig& config)
         : table_(config.table), position_(table_.size() - 1) {}

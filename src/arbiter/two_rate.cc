@@ -118,6 +118,11 @@ public:
 
     const Stalls* stalls() const override { return &stalls_; }
 
+    void add_to(Footprint& footprint) const override {
+        footprint.add(this);
+        footprint.add_all(buckets_);
+    }
+
 private:
     struct Buckets {
         Wide assured = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 namespace lanner {
 
@@ -18,6 +19,14 @@ constexpr int highest_bit(std::uint64_t word) { return 63 - __builtin_clzll(word
 constexpr int next_bit(Mask mask, int last) {
     const std::uint64_t later = mask & (~std::uint64_t{0} << (last + 1));
     return lowest_bit(later != 0 ? later : mask);
+}
+
+template <class To, class From>
+To bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to{};
+    std::memcpy(&to, &from, sizeof to);
+    return to;
 }
 
 /// Steele, Lea and Flood's SplitMix64 finaliser.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/bits.h"
 #include "core/packet.h"
 #include "core/time.h"
 
@@ -32,15 +33,18 @@ struct Event {
         std::int64_t value;
     };
     NodeId node;
-    std::uint16_t port;
-    std::uint8_t queue;
     EventKind kind;
+    std::uint8_t queue;
+    std::uint16_t port;
 
     static Event of(EventKind kind, Time time, NodeId node, int port = 0, int queue = 0,
                     std::int64_t value = 0) {
-        Event event{
-            time, {}, node, static_cast<std::uint16_t>(port), static_cast<std::uint8_t>(queue),
-            kind};
+        Event event{time,
+                    {},
+                    node,
+                    kind,
+                    static_cast<std::uint8_t>(queue),
+                    static_cast<std::uint16_t>(port)};
         event.value = value;
         return event;
     }
@@ -53,7 +57,18 @@ struct Event {
 
     /// Orders the simultaneous events of one node. Events of equal rank must commute.
     std::uint32_t rank() const {
-        return static_cast<std::uint32_t>(kind) << 24U | std::uint32_t{port} << 8U | queue;
+        // Kind, port and queue, in a form that compiles to one load and a rotation.
+        const std::uint32_t stored = std::uint32_t{port} << 16U | std::uint32_t{queue} << 8U |
+                                     static_cast<std::uint8_t>(kind);
+        return stored >> 8U | stored << 24U;
+    }
+
+    /// Time and rank as one number, which compares without a branch.
+    Wide order() const { return Wide{static_cast<std::uint64_t>(time)} << 64U | rank(); }
+
+    /// Something that may be fetched, without a branch.
+    const void* packet_or_self() const {
+        return kind == EventKind::packet ? static_cast<const void*>(packet) : this;
     }
 };
 

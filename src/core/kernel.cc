@@ -6,24 +6,24 @@
 namespace lanner {
 namespace {
 
-constexpr auto runs_after = [](const Event& one, const Event& other) {
-    return one.time != other.time ? one.time > other.time : one.rank() > other.rank();
-};
+/// What the caches may be trusted to keep.
+constexpr std::size_t cached_lines = (std::size_t{3} << 20U) / cache_line;
+/// A sweep pays if it fetches no more lines than this for each event that follows.
+constexpr std::size_t lines_per_event = 16;
 
 }  // namespace
 
 Kernel::Kernel(NodeId nodes, Time lookahead, Time horizon, Districts districts, Outlet* outlet)
-    : district_of_(std::move(districts.of_node)),
-      window_(districts.window),
-      outlet_(outlet),
-      nodes_(nodes),
-      due_(1),
-      last_due_(nodes),
-      active_(nodes + 1) {
-    district_of_.resize(nodes);
-    const std::uint32_t last = *std::max_element(district_of_.begin(), district_of_.end());
-    for (std::uint32_t district = 0; district <= last; ++district)
-        wheels_.emplace_back(lookahead, horizon);
+    : seats_(nodes), window_(districts.window), outlet_(outlet), active_(nodes + 1) {
+    districts.of_node.resize(nodes);
+    const auto last = *std::max_element(districts.of_node.begin(), districts.of_node.end());
+    districts_.reserve(last + 1);
+    while (districts_.size() <= last) districts_.push_back({{lookahead, horizon, chunks_}});
+    for (NodeId id = 0; id < nodes; ++id) {
+        District& district = districts_[districts.of_node[id]];
+        district.nodes.push_back(id);
+        seats_[id].wheel = &district.wheel;
+    }
 }
 
 void Kernel::end_everywhere(Time end) {
@@ -32,90 +32,122 @@ void Kernel::end_everywhere(Time end) {
 }
 
 void Kernel::run_until(Time limit) {
+    if (!std::exchange(has_begun_, true)) list_footprints();
+    if (districts_.size() == 1) {
+        run_district(districts_.front(), limit);
+        return;
+    }
     while (reached_ < std::min(limit, end_)) {
         Time first = never;
-        for (const TimingWheel& wheel : wheels_) first = std::min(first, wheel.first_slot());
+        for (const District& each : districts_)
+            first = std::min(first, each.wheel.has_mail() ? reached_ : each.wheel.first_slot());
         const Time start = std::max(reached_, first);
         window_end_ = std::min({limit, end_, start + window_});
         const Time reached = reached_;
-        for (TimingWheel& wheel : wheels_) {
+        for (District& district : districts_) {
             reached_ = reached;
-            run_district(wheel, window_end_);
+            district.wheel.resume();
+            fetch(district);
+            run_district(district, window_end_);
+            district.wheel.rest();
         }
     }
 }
 
-void Kernel::run_district(TimingWheel& wheel, Time limit) {
+void Kernel::list_footprints() {
+    std::size_t lines = 0;
+    for (District& district : districts_) {
+        for (const NodeId id : std::exchange(district.nodes, {})) {
+            if (owns(id) && district.footprint.lines() <= cached_lines)
+                seats_[id].node->add_to(district.footprint);
+        }
+        lines += district.footprint.lines();
+        if (districts_.size() == 1 || district.footprint.lines() > cached_lines)
+            district.footprint = {};
+        district.footprint.tidy();
+    }
+    is_cold_ = is_large_ = lines > cached_lines;
+}
+
+void Kernel::fetch(District& district) {
+    const std::size_t lines = district.footprint.lines();
+    const bool pays = std::exchange(district.events, 0) * lines_per_event > lines && lines > 0;
+    is_cold_ = is_large_ && !pays;
+    if (!pays) return;
+    district.footprint.fetch();
+    district.wheel.fetch(window_end_);
+}
+
+void Kernel::run_district(District& district, Time limit) {
+    TimingWheel& wheel = district.wheel;
     while (reached_ < std::min(limit, end_)) {
         const Time stop = std::min(limit, end_);
-        const Time slot = std::min(wheel.first_slot(), stop);
-        reached_ = std::min(slot + wheel.width(), stop);
-        if (slot == never) break;
-        wheel.turn_to(slot);
-        const std::size_t active = gather_slot(wheel);
-        reorder(active_.data(), active_.data() + active);
-        for (std::size_t at = 0; at < active; ++at) run_node(active_[at]);
+        const Time start = std::min(wheel.first_slot(), stop);
+        reached_ = std::min(start + wheel.width(), stop);
+        if (start == never) break;
+        const TimingWheel::Slot slot = wheel.take(start);
+        district.events += slot.size();
+        NodeId* const last = gather(slot, wheel);
+        reorder(active_.data(), last);
+        for (const NodeId* id = active_.data(); id != last; ++id) run_node(seats_[*id]);
+        wheel.recycle(slot);
     }
 }
 
 Time Kernel::next_time() const {
     Time first = never;
-    for (const TimingWheel& wheel : wheels_) first = std::min(first, wheel.first_event());
+    for (const District& each : districts_) first = std::min(first, each.wheel.first_event());
     return first;
 }
 
-std::size_t Kernel::gather_slot(TimingWheel& wheel) {
-    due_.resize(1);
-    std::size_t active = 0;
-    wheel.drain([&](const Event& event) {
-        if (event.time >= reached_) {
+inline NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel) {
+    const std::size_t most = slot.size();
+    if (due_.size() < most) {
+        due_.resize(most);
+        agenda_.reserve(most);
+    }
+    Due* due = due_.data();
+    NodeId* active = active_.data();
+    Seat* const seats = seats_.data();
+    const Time reached = reached_;
+    slot.for_each([&](const Event& event) {
+        if (event.time >= reached) {
             wheel.push(event);
             return;
         }
-        const std::uint32_t previous =
-            std::exchange(last_due_[event.node], static_cast<std::uint32_t>(due_.size()));
-        due_.push_back({event, previous});
-        active_[active] = event.node;
-        active += previous == 0 ? 1 : 0;
+        const Due* const previous = std::exchange(seats[event.node].due, due);
+        *due++ = {&event, previous};
+        *active = event.node;
+        active += previous == nullptr ? 1 : 0;
     });
     return active;
 }
 
-void Kernel::run_node(NodeId id) {
-    Node& node = *nodes_[id];
-    const Due& last = due_[std::exchange(last_due_[id], 0)];
-    if (last.previous == 0) {
-        node.step(last.event.time, {&last.event, &last.event + 1});
+inline void Kernel::run_node(Seat& seat) {
+    Node& node = *seat.node;
+    const Due* due = std::exchange(seat.due, nullptr);
+    if (due->previous == nullptr) {
+        node.step(due->event->time, {due->event, due->event + 1});
     } else {
-        for (const Due* due = &last; due != due_.data(); due = &due_[due->previous]) {
-            own_.push_back(due->event);
-        }
-        std::sort(own_.begin(), own_.end(), runs_after);
+        const Inbox coming = agenda_.fill(due);
+        if (is_cold_) node.prepare(coming);
     }
-    while (!own_.empty()) {
-        const Time now = own_.back().time;
-        inbox_.clear();
-        for (; !own_.empty() && own_.back().time == now; own_.pop_back()) {
-            inbox_.push_back(own_.back());
-        }
-        node.step(now, {inbox_.data(), inbox_.data() + inbox_.size()});
+    while (!agenda_.empty()) {
+        const Inbox inbox = agenda_.take();
+        node.step(inbox.first->time, inbox);
     }
-}
-
-void Kernel::insert_own(Event event) {
-    own_.insert(std::upper_bound(own_.begin(), own_.end(), event, runs_after), event);
 }
 
 void Kernel::finish(Time end, Survey& survey) {
-    for (const auto& node : nodes_) {
-        if (node != nullptr) node->finish(end, survey);
+    for (const Seat& seat : seats_) {
+        if (seat.node != nullptr) seat.node->finish(end, survey);
     }
 }
 
 std::uint64_t Kernel::packets_on_links() const {
     std::uint64_t packets = 0;
-    for (const TimingWheel& wheel : wheels_) {
-        wheel.for_each([&](const Event& event) {
+    for (const District& district : districts_) {
+        district.wheel.for_each([&](const Event& event) {
             packets += event.kind == EventKind::packet && event.packet->is_tallied() ? 1 : 0;
         });
     }

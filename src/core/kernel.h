@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/agenda.h"
 #include "core/node.h"
 #include "core/pool.h"
 #include "core/timing_wheel.h"
@@ -37,25 +38,26 @@ public:
            Outlet* outlet = nullptr);
     virtual ~Kernel() = default;
 
-    void add(NodeId id, std::unique_ptr<Node> node) { nodes_[id] = std::move(node); }
-    NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
-    bool owns(NodeId id) const { return nodes_[id] != nullptr; }
+    void add(NodeId id, std::unique_ptr<Node> node) { seats_[id].node = std::move(node); }
+    NodeId size() const { return static_cast<NodeId>(seats_.size()); }
+    bool owns(NodeId id) const { return seats_[id].node != nullptr; }
     Pool<Packet>& packets() { return packets_; }
     Pool<Envelope>& envelopes() { return envelopes_; }
 
     /// A message to another node, due at least the lookahead from now.
     void send(const Event& event) {
-        if (outlet_ != nullptr && !owns(event.node)) {
-            outlet_->carry(event);
-        } else {
+        if (owns(event.node) || outlet_ == nullptr) {
             file(event);
+        } else {
+            // A copy, so that on the usual way the event need never leave the registers.
+            outlet_->carry(Event(event));
         }
     }
 
     /// An event from a node to itself, due at any later time.
     void wake(const Event& event) {
         if (event.time < reached_) {
-            insert_own(event);
+            agenda_.add(event);
         } else {
             file(event);
         }
@@ -78,39 +80,51 @@ protected:
     /// Lets a test kernel reorder the nodes that are about to run.
     virtual void reorder(NodeId* /*first*/, NodeId* /*last*/) {}
     /// No district has run beyond this.
-    Time window_end() const { return wheels_.size() == 1 ? reached_ : window_end_; }
+    Time window_end() const { return districts_.size() == 1 ? reached_ : window_end_; }
 
 private:
-    /// An event of the current slot, chained to the others for its node.
-    struct Due {
-        Event event;
-        std::uint32_t previous;
+    struct Seat {
+        std::unique_ptr<Node> node;
+        TimingWheel* wheel = nullptr;
+        const Due* due = nullptr;
     };
 
-    void file(const Event& event) { wheels_[district_of_[event.node]].push(event); }
-    void run_district(TimingWheel& wheel, Time limit);
-    std::size_t gather_slot(TimingWheel& wheel);
-    void run_node(NodeId id);
-    void insert_own(Event event);
+    struct District {
+        TimingWheel wheel;
+        /// Until the footprint is listed.
+        std::vector<NodeId> nodes{};
+        Footprint footprint{};
+        /// In its last window.
+        std::size_t events = 0;
+    };
 
-    std::vector<TimingWheel> wheels_;
-    std::vector<std::uint32_t> district_of_;
+    void file(const Event& event) { seats_[event.node].wheel->push(event); }
+    void list_footprints();
+    /// Brings a busy district's memory into the cache before its turn.
+    void fetch(District& district);
+    void run_district(District& district, Time limit);
+    /// Chains a slot's events to their nodes, and returns the end of the list of those.
+    NodeId* gather(const TimingWheel::Slot& slot, TimingWheel& wheel);
+    void run_node(Seat& seat);
+
+    std::vector<Seat> seats_;
+    Time reached_ = 0;
+    Time end_ = never;
     Time window_;
     Time window_end_ = 0;
     Outlet* outlet_;
-    Time reached_ = 0;
-    Time end_ = never;
+    bool has_begun_ = false;
+    /// Whether the nodes outgrow the caches, and whether those about to run are outside them.
+    bool is_large_ = false;
+    bool is_cold_ = false;
     Pool<Packet> packets_;
     Pool<Envelope> envelopes_;
-    std::vector<std::unique_ptr<Node>> nodes_;
+    Pool<TimingWheel::Chunk> chunks_;
+    std::vector<District> districts_;
 
-    /// Entry 0 of `due_` is unused, so that 0 ends a chain.
     std::vector<Due> due_;
-    std::vector<std::uint32_t> last_due_;
     std::vector<NodeId> active_;
-    /// The running node's remaining events, latest first, and those it is being handed.
-    std::vector<Event> own_;
-    std::vector<Event> inbox_;
+    Agenda agenda_;
 };
 
 }  // namespace lanner

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/event.h"
+#include "core/footprint.h"
 
 namespace lanner {
 
@@ -31,9 +32,9 @@ struct PortCounters {
     std::uint64_t run_packets = 0;
     std::uint64_t packets = 0;
     std::uint64_t bytes = 0;
-    std::uint64_t pauses = 0;
     Time busy = 0;
     Time without_credit = 0;
+    std::uint64_t pauses = 0;
 };
 
 /// Is shown the state of every node when a run ends.
@@ -57,6 +58,12 @@ public:
 
     /// Called once, when the run has ended.
     virtual void finish(Time end, Survey& survey) = 0;
+
+    /// Adds the memory that its steps work in.
+    virtual void add_to(Footprint& /*footprint*/) const {}
+
+    /// Touches what the coming steps will need, so that their cache misses overlap.
+    virtual void prepare(Inbox /*coming*/) const {}
 };
 
 }  // namespace lanner

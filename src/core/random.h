@@ -59,15 +59,15 @@ public:
     static double log(double value) {
         constexpr double root_half = 0.7071067811865476;
         constexpr double log_two = 0.6931471805599453;
-        int exponent = 0;
-        static_cast<void>(std::frexp(value * root_half, &exponent));
-        const double near_one = std::ldexp(value, -exponent);
+        // What frexp and ldexp give for a normal number, without the calls.
+        const std::int64_t exponent = (bit_cast<std::int64_t>(value * root_half) >> 52) - 1022;
+        const double near_one = value * bit_cast<double>((1023 - exponent) << 52);
         const double ratio = (near_one - 1) / (near_one + 1);
         double series = 0;
         for (const double term : {1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1.}) {
             series = series * (ratio * ratio) + term;
         }
-        return exponent * log_two + 2 * ratio * series;
+        return static_cast<double>(exponent) * log_two + 2 * ratio * series;
     }
 
 private:

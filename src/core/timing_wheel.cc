@@ -15,17 +15,35 @@ Time slots_for(Time ticks) {
 
 }  // namespace
 
-TimingWheel::TimingWheel(Time width, Time horizon)
+TimingWheel::TimingWheel(Time width, Time horizon, Pool<Chunk>& chunks)
     : shift_(highest_bit(width)),
       slot_mask_(slots_for(horizon >> shift_) - 1),
-      slots_(slot_mask_ + 1),
-      occupied_(slots_.size() / 64) {}
+      slots_(slot_mask_ + 2),
+      occupied_((slot_mask_ + 1) / 64),
+      chunks_(chunks) {
+    resume();
+}
 
-void TimingWheel::extend(std::size_t index) {
+void TimingWheel::rest() {
+    open_slots_ = &slots_.back();
+    open_mask_ = 0;
+}
+
+void TimingWheel::resume() {
+    open_slots_ = slots_.data();
+    open_mask_ = slot_mask_;
+    const Slot mail = std::exchange(slots_.back(), {});
+    for (const Chunk* chunk = mail.chunk; chunk != nullptr; chunk = chunk->next) touch_lines(chunk);
+    mail.for_each([&](const Event& event) { push(event); });
+    recycle(mail);
+}
+
+void TimingWheel::extend(Slot& slot) {
     Chunk* const chunk = chunks_.take();
-    chunk->next = slots_[index].chunk;
-    slots_[index] = {chunk, chunk_events};
-    occupied_[index / 64] |= std::uint64_t{1} << (index % 64);
+    chunk->next = slot.chunk;
+    slot = {chunk, Chunk::size, slot.chunks + 1};
+    const std::ptrdiff_t index = &slot - slots_.data();
+    if (index <= slot_mask_) occupied_[index / 64] |= std::uint64_t{1} << (index % 64);
 }
 
 void TimingWheel::push_far(Event event) {
@@ -33,28 +51,33 @@ void TimingWheel::push_far(Event event) {
     std::push_heap(far_.begin(), far_.end(), later);
 }
 
-Time TimingWheel::first_slot() const {
-    for (Time tick = cursor_; tick <= cursor_ + slot_mask_; tick = (tick | 63) + 1) {
-        const auto index = static_cast<std::size_t>(tick & slot_mask_);
-        const std::uint64_t ahead = occupied_[index / 64] >> (index % 64);
-        if (ahead != 0) return (tick + lowest_bit(ahead)) << shift_;
-    }
-    return far_.empty() ? never : far_.front().time >> shift_ << shift_;
-}
-
-Time TimingWheel::first_event() const {
-    Time first = far_.empty() ? never : far_.front().time;
-    visit_slot(slots_[(first_slot() >> shift_) & slot_mask_],
-               [&](const Event& event) { first = std::min(first, event.time); });
-    return first;
-}
-
-void TimingWheel::turn_to(Time time) {
-    cursor_ = time >> shift_;
+void TimingWheel::admit_far() {
     while (!far_.empty() && (far_.front().time >> shift_) - cursor_ <= slot_mask_) {
         std::pop_heap(far_.begin(), far_.end(), later);
         push(far_.back());
         far_.pop_back();
+    }
+}
+
+Time TimingWheel::first_event() const {
+    Time first = far_.empty() ? never : far_.front().time;
+    const auto note = [&](const Event& event) { first = std::min(first, event.time); };
+    slots_[(first_slot() >> shift_) & slot_mask_].for_each(note);
+    slots_.back().for_each(note);
+    return first;
+}
+
+void TimingWheel::fetch(Time limit) const {
+    const Time last = std::min(limit >> shift_, cursor_ + slot_mask_);
+    for (Time tick = cursor_; tick <= last; ++tick) {
+        const Slot& slot = slots_[tick & slot_mask_];
+        if (slot.chunk == nullptr) continue;
+        touch(slot.chunk);
+        for (std::size_t at = slot.room; at < Chunk::size; at += 2) touch(&slot.chunk->events[at]);
+    }
+    for (Time tick = cursor_; tick <= last; ++tick) {
+        slots_[tick & slot_mask_].for_each(
+            [](const Event& event) { touch(event.packet_or_self()); });
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/bits.h"
 #include "core/event.h"
+#include "core/footprint.h"
 #include "core/pool.h"
 
 namespace lanner {
@@ -15,83 +16,105 @@ namespace lanner {
 /// wait in a heap.
 class TimingWheel {
 public:
+    struct alignas(cache_line) Chunk {
+        static constexpr std::size_t size = 21;
+
+        Chunk* next;
+        std::array<Event, size> events;
+    };
+
+    /// A list of chunks. The first fills from its end and has `room` events left.
+    struct Slot {
+        template <class Visit>
+        void for_each(Visit&& visit) const {
+            std::size_t first = room;
+            for (const Chunk* each = chunk; each != nullptr; each = each->next, first = 0) {
+                for (std::size_t at = first; at < Chunk::size; ++at) visit(each->events[at]);
+            }
+        }
+
+        std::size_t size() const { return chunks * Chunk::size - room; }
+
+        Chunk* chunk = nullptr;
+        std::uint32_t room = 0;
+        std::uint32_t chunks = 0;
+    };
+
     /// Slots are at most `width` wide, and together should reach `horizon` ahead.
-    TimingWheel(Time width, Time horizon);
+    TimingWheel(Time width, Time horizon, Pool<Chunk>& chunks);
 
     Time width() const { return Time{1} << shift_; }
 
-    /// The event must not lie before the slot last drained.
+    /// The event must not lie before the slot last taken.
     void push(const Event& event) {
         const Time tick = event.time >> shift_;
         if (tick - cursor_ > slot_mask_) {
             push_far(event);
             return;
         }
-        const auto index = static_cast<std::size_t>(tick & slot_mask_);
-        Slot& slot = slots_[index];
-        if (slot.room == 0) extend(index);
+        Slot& slot = open_slots_[tick & open_mask_];
+        if (slot.room == 0) extend(slot);
         slot.chunk->events[--slot.room] = event;
     }
 
     /// The start of the first slot that holds an event, or `never`.
-    Time first_slot() const;
+    Time first_slot() const {
+        for (Time tick = cursor_; tick <= cursor_ + slot_mask_; tick = (tick | 63) + 1) {
+            const auto index = static_cast<std::size_t>(tick & slot_mask_);
+            const std::uint64_t ahead = occupied_[index / 64] >> (index % 64);
+            if (ahead != 0) return (tick + lowest_bit(ahead)) << shift_;
+        }
+        return far_.empty() ? never : far_.front().time >> shift_ << shift_;
+    }
+
     /// The time of the first event, or `never`.
     Time first_event() const;
 
-    /// Turns the wheel to `time`, which no event's slot may precede.
-    void turn_to(Time time);
-
-    /// Empties the slot that the wheel has been turned to. `visit` may push.
-    template <class Visit>
-    void drain(Visit&& visit) {
+    /// Turns the wheel to `time`, which no event's slot may precede, and empties that slot.
+    /// Its events stay where they are until it is recycled.
+    Slot take(Time time) {
+        cursor_ = time >> shift_;
+        if (!far_.empty()) admit_far();
         const auto index = static_cast<std::size_t>(cursor_ & slot_mask_);
-        const Slot slot = slots_[index];
-        slots_[index] = {};
         occupied_[index / 64] &= ~(std::uint64_t{1} << (index % 64));
-        visit_slot(slot, visit);
-        for (Chunk* chunk = slot.chunk; chunk != nullptr;) {
+        return std::exchange(slots_[index], {});
+    }
+
+    void recycle(const Slot& slot) {
+        for (Chunk* chunk = slot.chunk; chunk != nullptr;)
             chunks_.give(std::exchange(chunk, chunk->next));
-        }
     }
 
     template <class Visit>
     void for_each(Visit&& visit) const {
-        for (const Slot& slot : slots_) visit_slot(slot, visit);
+        for (const Slot& slot : slots_) slot.for_each(visit);
         for (const Event& event : far_) visit(event);
     }
 
+    /// While it rests, new events are put in one pile, so that they touch one cache line. Only
+    /// `push`, `first_event` and `for_each` know of those.
+    void rest();
+    void resume();
+    bool has_mail() const { return slots_.back().chunk != nullptr; }
+
+    /// Brings the events before `limit` into the cache, and then their packets.
+    void fetch(Time limit) const;
+
 private:
-    static constexpr std::size_t chunk_events = 21;
-
-    struct Chunk {
-        std::array<Event, chunk_events> events;
-        Chunk* next;
-    };
-
-    /// A list of chunks. The first fills from its end and has `room` events left.
-    struct Slot {
-        Chunk* chunk = nullptr;
-        std::size_t room = 0;
-    };
-
-    template <class Visit>
-    static void visit_slot(const Slot& slot, Visit&& visit) {
-        std::size_t first = slot.room;
-        for (const Chunk* chunk = slot.chunk; chunk != nullptr; chunk = chunk->next, first = 0) {
-            for (std::size_t at = first; at < chunk_events; ++at) visit(chunk->events[at]);
-        }
-    }
-
-    void extend(std::size_t index);
+    void extend(Slot& slot);
     void push_far(Event event);
+    void admit_far();
 
-    int shift_;
+    Time shift_;
     Time slot_mask_;
     Time cursor_ = 0;
+    /// Where events go: to `slots_` or, while it rests, to the mail at their end.
+    Slot* open_slots_ = nullptr;
+    Time open_mask_ = 0;
     std::vector<Slot> slots_;
     std::vector<std::uint64_t> occupied_;
     std::vector<Event> far_;
-    Pool<Chunk> chunks_;
+    Pool<Chunk>& chunks_;
 };
 
 }  // namespace lanner

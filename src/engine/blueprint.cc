@@ -180,6 +180,17 @@ std::vector<QueueNeed> Blueprint::needs(NodeId node, int port) const {
         });
 }
 
+CreditSlack Blueprint::slack(const Link& out, const BufferPlan& input) const {
+    // A credit also lets a NIC cut other classes' packets, and changes what a router sees.
+    const bool is_watched = netlist.is_host(out.peer)
+                                ? classes.size() > 1 || is_endpoint(out.peer)
+                                : out.kind != LinkKind::host && routing->watches_load();
+    if (is_watched || out.pauses) return {};
+    return {input.certain_room(),
+            static_cast<int>(flits_for(largest_packet_of(classes), design->flit_bytes)),
+            2 * out.latency + link(out.peer, out.peer_port).pipeline};
+}
+
 PortPlan Blueprint::plan(NodeId node, int port) const {
     if (!netlist.plug(node, port).connected()) return {};
     PortPlan plan;
@@ -196,6 +207,8 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
     if (netlist.is_host(node)) {
         plan.own = BufferPlan::unbounded(classes.size());
         plan.hands_over = design->moves_flits();
+        if (!plan.hands_over)
+            plan.slack = slack(out, divide(nic.input_buffer, needs(out.peer, out.peer_port)));
         return plan;
     }
     if (design->moves_flits()) return plan;
@@ -203,6 +216,7 @@ PortPlan Blueprint::plan(NodeId node, int port) const {
     plan.error_rate = netlist.cable(netlist.plug(node, port)).error_rate;
     if (design->retains_output) plan.retention = 2 * out.latency;
     plan.input = divide(input, needs(out.peer, out.peer_port));
+    plan.slack = slack(out, plan.input);
     if (const auto& pause = design->pause; pause && out.pauses) {
         plan.pause_levels =
             pause->levels(plan.input.largest_limit(), input.key, link(out.peer, out.peer_port),

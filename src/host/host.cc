@@ -8,13 +8,14 @@ namespace lanner {
 Host::Host(const NicDesign& design, const PortContext& context, NodeId node, HostId id,
            const PortPlan& plan, std::vector<JobAccount>& accounts,
            std::optional<SideBand> side_band)
-    : port_(context, node, 0, plan),
-      design_(design),
+    : design_(design),
       accounts_(accounts),
       kernel_(*context.kernel),
       context_(context),
       node_(node),
-      id_(id) {
+      id_(id),
+      input_(plan, context.flit_bytes),
+      port_(context, node, 0, plan) {
     if (design.ecn.is_on) windows_ = std::make_unique<Windows>(design.ecn);
     if (side_band) reporter_ = std::make_unique<ProgressReporter>(kernel_, node, *side_band);
     kernel_.wake(Event::of(EventKind::wake_up, 0, node_));
@@ -103,6 +104,17 @@ Application& Host::application_of(int account) {
     return *std::find_if(tenants_.begin(), tenants_.end(), [&](const Tenant& each) {
                 return account < each.end_account;
             })->application;
+}
+
+void Host::add_to(Footprint& footprint) const {
+    footprint.add(this);
+    footprint.add_all(queues_);
+    port_.add_to(footprint);
+    for (const ClassQueue& queue : queues_) {
+        footprint.add_all(queue.feeds);
+        footprint.add(queue.by_destination.get());
+        for (const Feed& feed : queue.feeds) feed.source->add_to(footprint);
+    }
 }
 
 void Host::finish(Time end, Survey& survey) {

@@ -12,6 +12,7 @@
 #include "host/send_queues.h"
 #include "host/source.h"
 #include "host/tally.h"
+#include "port/input_port.h"
 #include "port/lane_map.h"
 #include "port/output_port.h"
 
@@ -49,6 +50,7 @@ public:
 
     void step(Time now, Inbox inbox) override;
     void finish(Time end, Survey& survey) override;
+    void add_to(Footprint& footprint) const override;
 
 private:
     struct Feed {
@@ -107,7 +109,6 @@ private:
     bool open_window(const Packet& answer, Time now);
     void react(const Packet& notice, Time now);
 
-    OutputPort port_;
     /// Only for the classes that this host sends.
     std::vector<ClassQueue> queues_;
     std::vector<Tenant> tenants_;
@@ -123,6 +124,8 @@ private:
     std::unique_ptr<ProgressReporter> reporter_;
     /// Null without ECN.
     std::unique_ptr<Windows> windows_;
+    InputPort input_;
+    OutputPort port_;
     Reassembly reassembly_;
 };
 

@@ -5,7 +5,8 @@ namespace lanner {
 
 bool Host::receive(const Event& event, Time now) {
     Packet& packet = *event.packet;
-    port_.return_credit(now, event.queue, packet.flits);
+    input_.arrive(packet.flits, now, kernel_);
+    input_.return_credit(event.queue, packet.flits, now, now, kernel_);
     bool may_send = false;
     if (packet.kind == Packet::Kind::notice) {
         react(packet, now);

@@ -103,7 +103,8 @@ void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
 void Host::set_alarm(Time now) {
     Time due = never;
     for (const ClassQueue& queue : queues_) {
-        if (!port_.holds(queue.level)) due = std::min(due, ready_at(queue));
+        const Time ready = ready_at(queue);
+        if (ready < due && !port_.holds(queue.level)) due = ready;
     }
     due = std::max(due, port_.free_at());
     if (due != never && due > now && std::exchange(alarm_, due) != due) {

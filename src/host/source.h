@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/footprint.h"
 #include "core/packet.h"
 
 namespace lanner {
@@ -21,6 +22,7 @@ public:
     /// When the next message is created, which may be long past; `never` if there is none.
     virtual Time next_time() const = 0;
     virtual Message take() = 0;
+    virtual void add_to(Footprint& footprint) const { footprint.add(this); }
 };
 
 }  // namespace lanner

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -29,20 +30,17 @@ public:
           kernel_(kernel),
           node_(node),
           inputs_(queues.size()),
-          outputs_(queues.size()),
-          to_nominate_(inputs_.size()),
-          to_grant_(outputs_.size()) {
+          outputs_(queues.size()) {
+        queues_.reserve(std::accumulate(queues.begin(), queues.end(), std::size_t{0}));
         for (std::size_t input = 0; input < inputs_.size(); ++input) {
-            inputs_[input].first_queue = static_cast<std::uint32_t>(queues_.size());
+            inputs_[input].first_queue = outputs_[input].first_queue =
+                static_cast<std::uint32_t>(queues_.size());
             for (int queue = 0; queue < queues[input]; ++queue) {
                 queues_.emplace_back().from = {static_cast<std::uint16_t>(input),
                                                static_cast<std::uint16_t>(queue)};
             }
         }
-        for (std::size_t output = 0; output < outputs_.size(); ++output) {
-            outputs_[output].first_queue = static_cast<std::uint32_t>(last_input_.size());
-            last_input_.resize(last_input_.size() + queues[output], none);
-        }
+        last_input_.resize(queues_.size(), none);
     }
 
     void enqueue(Terminal at, Packet* packet) {
@@ -51,26 +49,26 @@ public:
         const bool is_head = queue.packets.empty();
         queue.packets.push(packet);
         if (!is_head) return;
-        queue.to = fabric_.route(at, *packet);
+        route_head(queue, *packet);
         input.busy.add(queue);
-        to_nominate_.add(at.port);
+        to_nominate_.add(input);
     }
 
-    void input_freed(int input) { to_nominate_.add(input); }
+    void input_freed(int input) { to_nominate_.add(inputs_[input]); }
 
     /// Lets the heads that wait for an output try again.
     void retry(int output) {
         for (Queue* queue = std::exchange(outputs_[output].parked, nullptr); queue != nullptr;
-             queue = queue->next_parked) {
+             queue = queue->next_at_output) {
             queue->is_parked = false;
-            to_nominate_.add(queue->from.port);
+            to_nominate_.add(inputs_[queue->from.port]);
         }
     }
 
     void allocate(Time now) {
         while (!to_nominate_.empty()) {
-            to_nominate_.drain([&](int input) { nominate(input, now); });
-            to_grant_.drain([&](int output) { grant(outputs_[output], now); });
+            to_nominate_.drain([&](Input& input) { nominate(input, now); });
+            to_grant_.drain([&](Queue& first) { grant(outputs_[first.to.port], now); });
         }
     }
 
@@ -92,17 +90,35 @@ public:
         }
     }
 
+    void add_to(Footprint& footprint) const {
+        footprint.add_all(queues_, inputs_, outputs_, last_input_);
+    }
+
+    // For `Node::prepare`. Each level follows what the one before has fetched.
+
+    void touch_input(Terminal at, int level) const {
+        if (level == 0) {
+            touch(&inputs_[at.port]);
+        } else {
+            touch(&queues_[inputs_[at.port].first_queue + at.queue]);
+        }
+    }
+
+    void touch_output(int output) const { touch(&outputs_[output]); }
+    void expect_at_output(int output) const { __builtin_prefetch(&outputs_[output]); }
+
 private:
     static constexpr std::uint16_t none = 0xffff;
 
-    struct Queue {
+    struct alignas(cache_line) Queue : Listed<Queue> {
         PacketQueue packets;
         Queue* next_busy = nullptr;
-        Queue* next_parked = nullptr;
-        Queue* next_nominee = nullptr;
+        /// Among its output's nominees, or among those that are parked there.
+        Queue* next_at_output = nullptr;
         Terminal from{};
-        /// Where the head is going.
+        /// Where the head is going, and its length.
         Terminal to{};
+        int flits = 0;
         /// Known to be unable to cross until its output is retried.
         bool is_parked = false;
     };
@@ -115,19 +131,23 @@ private:
         bool alarm_set = false;
     };
 
-    struct Input : Side {
+    struct alignas(cache_line / 2) Input : Side, Listed<Input> {
         BusyList<Queue> busy;
     };
 
-    struct Output : Side {
+    struct alignas(cache_line / 2) Output : Side {
         Queue* parked = nullptr;
         Queue* nominees = nullptr;
     };
 
-    void nominate(int port, Time now) {
-        Input& input = inputs_[port];
+    void route_head(Queue& queue, Packet& head) {
+        queue.to = fabric_.route(queue.from, head);
+        queue.flits = head.flits;
+    }
+
+    void nominate(Input& input, Time now) {
         if (input.free_at > now) {
-            set_alarm(input, EventKind::crossbar_input_free, port);
+            set_alarm(input, EventKind::crossbar_input_free, number_in(inputs_, input));
             return;
         }
         Queue* best = nullptr;
@@ -139,19 +159,19 @@ private:
             }
         }
         if (best == nullptr) return;
-        best->next_nominee = std::exchange(outputs_[best->to.port].nominees, best);
-        to_grant_.add(best->to.port);
+        best->next_at_output = std::exchange(outputs_[best->to.port].nominees, best);
+        if (best->next_at_output == nullptr) to_grant_.add(*best);
     }
 
     bool can_cross_or_park(Queue& queue, Time now) {
         Output& output = outputs_[queue.to.port];
         if (output.free_at > now) {
             set_alarm(output, EventKind::crossbar_output_free, queue.to.port);
-        } else if (fabric_.admits(queue.to, queue.packets.front()->flits, now)) {
+        } else if (fabric_.admits(queue.to, queue.flits, now)) {
             return true;
         }
         queue.is_parked = true;
-        queue.next_parked = std::exchange(output.parked, &queue);
+        queue.next_at_output = std::exchange(output.parked, &queue);
         return false;
     }
 
@@ -164,15 +184,16 @@ private:
 
     void grant(Output& output, Time now) {
         Queue* winner = std::exchange(output.nominees, nullptr);
-        for (Queue* rival = winner->next_nominee; rival != nullptr; rival = rival->next_nominee) {
+        for (Queue* rival = winner->next_at_output; rival != nullptr;
+             rival = rival->next_at_output) {
             const bool wins = turn_at(output, *rival) < turn_at(output, *winner);
-            to_nominate_.add((wins ? std::exchange(winner, rival) : rival)->from.port);
+            to_nominate_.add(inputs_[(wins ? std::exchange(winner, rival) : rival)->from.port]);
         }
 
         if constexpr (Fabric::outputs_share_room) {
             // Since the nomination, a grant at another output may have taken the room.
             if (!can_cross_or_park(*winner, now)) {
-                to_nominate_.add(winner->from.port);
+                to_nominate_.add(inputs_[winner->from.port]);
                 return;
             }
         }
@@ -189,7 +210,7 @@ private:
         if (winner->packets.empty()) {
             input.busy.remove(*winner);
         } else {
-            winner->to = fabric_.route(from, *winner->packets.front());
+            route_head(*winner, *winner->packets.front());
         }
         if (!input.busy.empty()) set_alarm(input, EventKind::crossbar_input_free, from.port);
     }
@@ -207,8 +228,9 @@ private:
     std::vector<Output> outputs_;
     /// For each queue behind an output, the input last granted.
     std::vector<std::uint16_t> last_input_;
-    WorkList to_nominate_;
-    WorkList to_grant_;
+    WorkList<Input> to_nominate_;
+    /// The first nominee of each output.
+    WorkList<Queue> to_grant_;
 };
 
 }  // namespace lanner

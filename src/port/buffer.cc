@@ -40,6 +40,14 @@ int BufferPlan::largest_limit() const {
     return most;
 }
 
+int BufferPlan::certain_room() const {
+    int least = no_bound;
+    for (const Share& share : shares) {
+        if (share.limit > 0) least = std::min({least, share.limit, share.reserved + pool.free});
+    }
+    return least;
+}
+
 BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
                               int flit_bytes) const {
     const auto flits_in = [&](std::int64_t bytes) { return static_cast<int>(bytes / flit_bytes); };

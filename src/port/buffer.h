@@ -52,6 +52,9 @@ struct BufferPlan {
     /// The most that any one queue can hold.
     int largest_limit() const;
 
+    /// The most that the queues can hold together without refusing any of them.
+    int certain_room() const;
+
     static constexpr int no_bound = 1 << 28;
 };
 

@@ -24,6 +24,8 @@ LaneMap::LaneMap(Table table, std::vector<Exception> exceptions)
     : table_(std::move(table)), exceptions_(std::move(exceptions)), lanes_(lanes_in(table_)) {
     for (const Exception& exception : exceptions_)
         lanes_ = std::max(lanes_, lanes_in(exception.table));
+    for (const auto& lanes : table_)
+        only_lane_.push_back(lanes.size() == 1 && exceptions_.empty() ? lanes.front() : several);
 }
 
 LaneMap LaneMap::one_each(std::size_t levels) {
@@ -35,8 +37,16 @@ LaneMap LaneMap::one_each(std::size_t levels) {
 
 void LaneMap::add_level(std::uint8_t lane) {
     table_.push_back({lane});
+    only_lane_.push_back(lane);
     for (Exception& exception : exceptions_) exception.table.push_back({lane});
     lanes_ = std::max(lanes_, lane + 1);
+}
+
+std::uint8_t LaneMap::pick_lane(std::uint32_t node, int input, int output,
+                                const Packet& packet) const {
+    const auto& lanes = table_at(node, input, output)[packet.level];
+    if (lanes.size() == 1) return lanes.front();
+    return lanes[hash_of(node, packet.source, packet.destination) % lanes.size()];
 }
 
 const LaneMap::Table& LaneMap::table_at(std::uint32_t node, int input, int output) const {

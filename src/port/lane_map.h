@@ -43,10 +43,8 @@ public:
 
     /// A flow keeps to one lane at each output, so its packets stay in order.
     std::uint8_t lane(std::uint32_t node, int input, int output, const Packet& packet) const {
-        const auto& lanes =
-            (exceptions_.empty() ? table_ : table_at(node, input, output))[packet.level];
-        if (lanes.size() == 1) return lanes.front();
-        return lanes[hash_of(node, packet.source, packet.destination) % lanes.size()];
+        const std::uint8_t only = only_lane_[packet.level];
+        return only != several ? only : pick_lane(node, input, output, packet);
     }
 
     /// For each service level, the lanes that it can take out of a port, from any of `inputs`.
@@ -59,8 +57,13 @@ public:
         const std::function<bool(int channel, int level)>& uses = {}) const;
 
 private:
+    static constexpr std::uint8_t several = 0xff;
+
+    std::uint8_t pick_lane(std::uint32_t node, int input, int output, const Packet& packet) const;
     const Table& table_at(std::uint32_t node, int input, int output) const;
 
+    /// For each level that takes one lane everywhere.
+    std::vector<std::uint8_t> only_lane_;
     Table table_;
     std::vector<Exception> exceptions_;
     int lanes_ = 0;

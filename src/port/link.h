@@ -27,4 +27,9 @@ struct Link {
     bool connected() const { return bandwidth > 0; }
 };
 
+/// How many flits a link carries in a time.
+inline double flits_in(Time time, const Link& link, int flit_bytes) {
+    return static_cast<double>(time) * link.bandwidth / 8 / flit_bytes / second;
+}
+
 }  // namespace lanner

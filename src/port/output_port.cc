@@ -3,33 +3,50 @@
 namespace lanner {
 
 OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const PortPlan& plan)
-    : queues_(std::max(plan.own.shares.size(), plan.downstream.shares.size())),
-      own_pool_(plan.own.pool),
+    : own_pool_(plan.own.pool),
       credit_pool_(plan.downstream.pool),
-      kernel_(context.kernel),
-      link_(plan.link),
-      recorder_(context.recorder),
-      hands_over_(plan.hands_over),
+      port_(static_cast<std::uint16_t>(port)),
+      channels_(static_cast<std::uint8_t>(plan.link.channels)),
+      pauses_(plan.link.pauses),
+      retains_(plan.retention > 0),
+      context_(context),
       node_(node),
-      port_(port),
-      warmup_(context.warmup),
-      pause_frame_flits_(static_cast<int>(flits_for(pause_frame_bytes, context.flit_bytes))) {
+      link_(plan.link),
+      queue_count_(
+          static_cast<int>(std::max(plan.own.shares.size(), plan.downstream.shares.size()))),
+      hands_over_(plan.hands_over) {
     if (!link_.connected()) return;
     constexpr double at_once = 1e18;
     rate_ = FlitRate(context.flit_bytes, hands_over_ ? at_once : link_.bandwidth);
-    for (std::size_t index = 0; index < queues_.size(); ++index) {
+    queues_ = std::make_unique<Queue[]>(queue_count_);
+    for (std::size_t index = 0; index < static_cast<std::size_t>(queue_count_); ++index) {
         Queue& queue = queues_[index];
         // Distinct from the start, so that the least recent queue is always unique.
-        queue.last_served = static_cast<Time>(index) - static_cast<Time>(queues_.size());
+        queue.last_served = static_cast<Time>(index) - queue_count_;
         if (index < plan.own.shares.size()) queue.own = plan.own.shares[index];
         if (index < plan.downstream.shares.size()) queue.credit = plan.downstream.shares[index];
     }
-    if (plan.retention > 0) retained_ = std::make_unique<Retained>(Retained{plan.retention, {}});
-    if (context.discipline != nullptr) {
-        arbiter_ = context.discipline->make();
-        stalls_ = arbiter_->stalls();
-        by_lane_ = context.discipline->by() == Discipline::By::lane;
+    if (retains_) retention_ = std::make_unique<Retention>(plan.retention);
+    if (context.discipline == nullptr) return;
+    arbiter_ = context.discipline->make();
+    stalls_ = arbiter_->stalls();
+}
+
+OutputPort::Queue* OutputPort::choose(Time now) {
+    if (control_packets_ > 0) {
+        if (Queue* const control = least_recent(now, true)) return control;
     }
+    return arbiter_ == nullptr ? least_recent(now, false) : arbitrate(now);
+}
+
+OutputPort::Queue* OutputPort::least_recent(Time now, bool control_only) {
+    Queue* best = nullptr;
+    for (Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
+        const Packet& head = *queue->packets.front();
+        if ((control_only && head.is_data()) || !may_start(head, now)) continue;
+        if (best == nullptr || queue->last_served < best->last_served) best = queue;
+    }
+    return best;
 }
 
 OutputPort::Queue* OutputPort::arbitrate(Time now) {
@@ -37,12 +54,13 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
     contenders.ready = 0;
     contenders.now = now;
     contenders.after_idle = now > free_at_;
+    const bool by_lane = context_.discipline->by() == Discipline::By::lane;
     // Queues that the arbiter cannot tell apart take turns at standing for their contender.
     std::array<Queue*, max_lanes> standing;
     for (Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
         const Packet& head = *queue->packets.front();
         if (!may_start(head, now)) continue;
-        const int contender = by_lane_ ? head.lane : head.level;
+        const int contender = by_lane ? head.lane : head.level;
         if (has_bit(contenders.ready, contender) &&
             standing[contender]->last_served < queue->last_served) {
             continue;
@@ -59,10 +77,35 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
     const int winner = arbiter_->pick(contenders);
     if (stalls_ != nullptr) {
         stalls_->report(winner, [&](Counter counter, int level) {
-            recorder_->count(counter, node_, port_, level, now);
+            context_.recorder->count(counter, node_, port_, level, now);
         });
     }
     return standing[winner];
+}
+
+bool OutputPort::want_room(int queue, int flits, Time now) {
+    if (retains_) {
+        release_retained(now);
+        if (own_pool_.fits(queues_[queue].own, flits)) return true;
+    }
+    room_wanted_ = true;
+    if (retains_ && !retention_->empty()) {
+        set_alarm(retention_->front().until);
+    } else if (free_at_ > now) {
+        set_alarm(free_at_);
+    }
+    return false;
+}
+
+void OutputPort::retain(const Queue& queue, int flits, Time now) {
+    if (retention_->is_full()) release_retained(now);
+    retention_->push({std::max(free_at_, now + retention_->time()),
+                      static_cast<int>(&queue - queues_.get()), flits});
+}
+
+void OutputPort::release_retained(Time now) {
+    for (Retention& kept = *retention_; !kept.empty() && kept.front().until <= now; kept.pop())
+        own_pool_.give(queues_[kept.front().queue].own, kept.front().flits);
 }
 
 const Packet* OutputPort::oldest_data() const {
@@ -85,18 +128,20 @@ void OutputPort::send_pause(int queue, bool stop, Time now) {
     if (frame_start_ < now) {
         release_sent(now);
         frame_start_ = std::max(now, free_at_);
-        free_at_ = frame_start_ + wire_time(pause_frame_flits_);
+        free_at_ = frame_start_ +
+                   wire_time(static_cast<int>(flits_for(pause_frame_bytes, context_.flit_bytes)));
         counters_.busy += measured(frame_start_, free_at_);
     }
-    counters_.pauses += stop && now >= warmup_ ? 1 : 0;
+    counters_.pauses += stop && now >= context_.warmup ? 1 : 0;
     // As the loss and the return of all credit, so that the two commute within one frame.
-    kernel_->send(Event::of(EventKind::credit, free_at_ + link_.latency, link_.peer,
-                            link_.peer_port, queue,
-                            stop ? -BufferPlan::no_bound : BufferPlan::no_bound));
+    context_.kernel->send(Event::of(EventKind::credit, free_at_ + link_.latency, link_.peer,
+                                    link_.peer_port, queue,
+                                    stop ? -BufferPlan::no_bound : BufferPlan::no_bound));
 }
 
 bool OutputPort::will_have_room(int queue, int flits) {
     release_sent(never);
+    if (retains_) release_retained(never);
     return own_pool_.fits(queues_[queue].own, flits);
 }
 
@@ -116,6 +161,12 @@ void OutputPort::finish(Time end, Survey& survey) {
         survey.queue({node_, Place::Stage::output, port_, head.lane, head.channel}, queue->packets,
                      wait);
     }
+}
+
+void OutputPort::add_to(Footprint& footprint) const {
+    footprint.add(queues_.get(), queue_count_);
+    footprint.add(retention_.get());
+    if (arbiter_ != nullptr) arbiter_->add_to(footprint);
 }
 
 }  // namespace lanner

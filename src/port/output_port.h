@@ -1,41 +1,27 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "port/buffer.h"
 #include "port/busy_list.h"
-#include "port/link.h"
-#include "port/pause.h"
 #include "port/port_context.h"
+#include "port/port_plan.h"
+#include "port/retention.h"
+#include "port/work_list.h"
 
 namespace lanner {
-
-struct PortPlan {
-    Link link;
-    BufferPlan own;
-    /// The peer's input buffer, of which the credits are a mirror.
-    BufferPlan downstream;
-    /// A switch's own input buffer at this port.
-    BufferPlan input;
-    PauseLevels pause_levels;
-    /// The chance that a data packet arrives corrupt.
-    double error_rate = 0;
-    /// How long the buffer keeps a packet from its start, in case the link must send it again.
-    Time retention = 0;
-    /// Whether packets leave at once, for a peer that itself sends them over the link as flits.
-    bool hands_over = false;
-};
 
 /// The sending side of a link: its buffer, its credits and its arbiter.
 ///
 /// It sets a `link_alarm` for its node whenever time alone may let it send or free room.
-class OutputPort {
+class alignas(cache_line) OutputPort : public Listed<OutputPort> {
 public:
+    /// `context` must outlive it.
     OutputPort(const PortContext& context, NodeId node, int port, const PortPlan& plan);
 
+    int channels() const { return channels_; }
+    int number() const { return port_; }
     const Link& link() const { return link_; }
     Time wire_time(int flits) const { return rate_.time(flits); }
     Time free_at() const { return free_at_; }
@@ -43,20 +29,13 @@ public:
     bool holds(int queue) const { return !queues_[queue].packets.empty(); }
     /// The queue that a packet takes in the peer's buffer.
     int queue_on_link(const Packet& packet) const {
-        return packet.lane * link_.channels + packet.channel;
+        return packet.lane * channels_ + packet.channel;
     }
 
     /// Whether the buffer has room now. If not, an alarm follows when it may have.
     bool admits(int queue, int flits, Time now) {
         release_sent(now);
-        if (own_pool_.fits(queues_[queue].own, flits)) return true;
-        room_wanted_ = true;
-        if (retained_ != nullptr && !retained_->packets.empty()) {
-            set_alarm(retained_->packets.front().until);
-        } else if (free_at_ > now) {
-            set_alarm(free_at_);
-        }
-        return false;
+        return own_pool_.fits(queues_[queue].own, flits) || want_room(queue, flits, now);
     }
 
     /// Whether room was refused since this was last asked.
@@ -67,7 +46,7 @@ public:
         own_pool_.take(queue.own, packet->flits);
         if (queue.packets.empty()) busy_.add(queue);
         queue.packets.push(packet);
-        control_packets_ += packet->is_data() ? 0 : 1;
+        if (!packet->is_data()) ++control_packets_;
     }
 
     /// In the class that holds most, the head of the queue served longest ago. Null without data.
@@ -75,7 +54,7 @@ public:
 
     void receive_credit(const Event& credit) {
         Share& share = queues_[credit.queue].credit;
-        if (link_.pauses) {
+        if (pauses_) {
             share.used -= static_cast<int>(credit.value);
         } else {
             credit_pool_.give(share, static_cast<int>(credit.value));
@@ -85,38 +64,72 @@ public:
     /// Stops one of the peer's queues, or lets it go on, with a frame ahead of all that waits.
     void send_pause(int queue, bool stop, Time now);
 
-    /// Tells the peer that, at `time`, a packet of its has left this node's input buffer.
-    void return_credit(Time time, int queue, int flits) const {
-        if (link_.pauses) return;
-        kernel_->send(Event::of(EventKind::credit, time + link_.latency, link_.peer,
-                                link_.peer_port, queue, flits));
-    }
-
     /// Starts the packet that the arbiter picks, if any can go. `leaving` sees it first.
     template <class Observer>
-    void transmit(Time now, Observer&& leaving) {
+    [[gnu::always_inline]] void transmit(Time now, Observer&& leaving) {
         if (busy_.empty()) return;
         if (free_at_ > now) {
             set_alarm(free_at_);
             return;
         }
-        Queue* queue = control_packets_ > 0 ? least_recent<true>(now) : nullptr;
-        if (queue == nullptr)
-            queue = arbiter_ == nullptr ? least_recent<false>(now) : arbitrate(now);
-        if (queue == nullptr) return;
+        Queue* queue = busy_.first();
+        if (arbiter_ != nullptr || queue->next_busy != nullptr) {
+            queue = choose(now);
+            if (queue == nullptr) return;
+        } else if (!may_start(*queue->packets.front(), now)) {
+            return;
+        }
         Packet* const packet = start(*queue, now);
         leaving(*packet);
         const Time handed_over = link_.delivers_at_tail ? free_at_ : now;
-        kernel_->send(Event::arrival(handed_over + link_.latency + link_.pipeline, link_.peer,
-                                     link_.peer_port, queue_on_link(*packet), packet));
+        context_.kernel->send(Event::arrival(handed_over + link_.latency + link_.pipeline,
+                                             link_.peer, link_.peer_port, queue_on_link(*packet),
+                                             packet));
     }
 
     /// Whether the buffer would have room once the packet now leaving has gone.
     bool will_have_room(int queue, int flits);
     void finish(Time end, Survey& survey);
+    void add_to(Footprint& footprint) const;
+
+    // For `Node::prepare`. Each level follows pointers that the one before has fetched.
+
+    void touch_for_credit(int queue, int level) const {
+        if (level == 0) touch(this);
+        if (level == 1) touch(&queues_[queue]);
+    }
+
+    void touch_for_alarm(int level) const {
+        if (level == 0) touch_lines(this, busy_lines);
+        if (level == 0 || !has_packets()) return;
+        const Queue& first = *busy_.first();
+        if (level == 1) {
+            touch(&first);
+            __builtin_prefetch(sending_);
+            __builtin_prefetch(arbiter_.get());
+        } else {
+            touch(first.packets.front());
+            if (first.next_busy != nullptr) __builtin_prefetch(first.next_busy->packets.front());
+        }
+    }
+
+    /// For a packet that will come a little later. The queue's address needs the first line.
+    void expect_packet() const {
+        for (std::size_t line = 0; line < busy_lines; ++line)
+            __builtin_prefetch(reinterpret_cast<const char*>(this) + line * cache_line);
+    }
+
+    void expect_packet_in(int queue) const {
+        __builtin_prefetch(&queues_[queue]);
+        __builtin_prefetch(sending_);
+        __builtin_prefetch(arbiter_.get());
+    }
 
 private:
-    struct Queue {
+    /// Those of the object that every packet needs.
+    static constexpr std::size_t busy_lines = 3;
+
+    struct alignas(cache_line) Queue {
         PacketQueue packets;
         Queue* next_busy = nullptr;
         Time last_served = 0;
@@ -126,22 +139,11 @@ private:
         Share credit;
     };
 
-    struct Retained {
-        struct Sent {
-            Time until;
-            Queue* queue;
-            int flits;
-        };
-
-        Time time;
-        std::deque<Sent> packets;
-    };
-
     bool has_credit(const Packet& packet) const {
         return credit_pool_.fits(queues_[queue_on_link(packet)].credit, packet.flits);
     }
 
-    bool may_start(const Packet& packet, Time now) {
+    [[gnu::always_inline]] bool may_start(const Packet& packet, Time now) {
         // Onto a faster link, the head must not leave so early that it outruns the tail.
         const Time earliest = packet.tail - wire_time(packet.flits);
         if (earliest > now) {
@@ -153,33 +155,24 @@ private:
         return false;
     }
 
-    template <bool control_only>
-    Queue* least_recent(Time now) {
-        Queue* best = nullptr;
-        for (Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
-            const Packet& head = *queue->packets.front();
-            if ((control_only && head.is_data()) || !may_start(head, now)) continue;
-            if (best == nullptr || queue->last_served < best->last_served) best = queue;
-        }
-        return best;
-    }
-
+    /// The network's own packets go first. Null if nothing may start.
+    Queue* choose(Time now);
+    Queue* least_recent(Time now, bool control_only);
     Queue* arbitrate(Time now);
 
-    Packet* start(Queue& queue, Time now) {
+    [[gnu::always_inline]] Packet* start(Queue& queue, Time now) {
         release_sent(now);
         Packet* const packet = queue.packets.pop();
+        const int flits = packet->flits;
         if (queue.packets.empty()) busy_.remove(queue);
-        if (!link_.pauses) credit_pool_.take(queues_[queue_on_link(*packet)].credit, packet->flits);
-        control_packets_ -= packet->is_data() ? 0 : 1;
+        if (!pauses_) credit_pool_.take(queues_[queue_on_link(*packet)].credit, flits);
         queue.last_served = now;
-        free_at_ = now + wire_time(packet->flits);
-        if (retained_ == nullptr) {
-            sending_ = &queue;
-            sending_flits_ = packet->flits;
+        free_at_ = now + wire_time(flits);
+        if (retains_) {
+            retain(queue, flits, now);
         } else {
-            retained_->packets.push_back(
-                {std::max(free_at_, now + retained_->time), &queue, packet->flits});
+            sending_ = &queue;
+            sending_flits_ = static_cast<std::uint16_t>(flits);
         }
         count(*packet, now);
         if (!busy_.empty() || room_wanted_) set_alarm(free_at_);
@@ -188,68 +181,75 @@ private:
 
     /// A packet's room comes free with its tail; this catches up on that when someone looks.
     void release_sent(Time now) {
-        if (sending_ != nullptr && free_at_ <= now) {
+        if (sending_ != nullptr && free_at_ <= now)
             own_pool_.give(std::exchange(sending_, nullptr)->own, sending_flits_);
-        }
-        if (retained_ == nullptr) return;
-        for (auto& sent = retained_->packets; !sent.empty() && sent.front().until <= now;
-             sent.pop_front())
-            own_pool_.give(sent.front().queue->own, sent.front().flits);
     }
 
+    /// For a buffer that seems full. Kept packets are let go only then, or to keep another.
+    bool want_room(int queue, int flits, Time now);
+    void retain(const Queue& queue, int flits, Time now);
+    void release_retained(Time now);
+
     void count(const Packet& packet, Time now) {
-        counters_.run_packets += packet.is_data() ? 1 : 0;
-        counters_.busy += measured(now, free_at_);
-        counters_.without_credit += measured(std::exchange(without_credit_since_, never), now);
-        if (now >= warmup_) {
-            ++counters_.packets;
-            counters_.bytes += packet.bytes;
+        if (packet.is_data()) {
+            ++counters_.run_packets;
+        } else {
+            --control_packets_;
         }
+        if (without_credit_since_ != never)
+            counters_.without_credit += measured(std::exchange(without_credit_since_, never), now);
+        if (now < context_.warmup) {
+            counters_.busy += measured(now, free_at_);
+            return;
+        }
+        counters_.busy += free_at_ - now;
+        ++counters_.packets;
+        counters_.bytes += packet.bytes;
     }
 
     Time measured(Time from, Time to) const {
-        return std::max<Time>(0, to - std::max(from, warmup_));
+        return std::max<Time>(0, to - std::max(from, context_.warmup));
     }
 
     void set_alarm(Time time) {
         // The link and the buffer's retention each wait for a time, and ask for it by turns.
         if (time != alarm_ && time != earlier_alarm_) {
             earlier_alarm_ = std::exchange(alarm_, time);
-            kernel_->wake(Event::of(EventKind::link_alarm, time, node_, port_));
+            context_.kernel->wake(Event::of(EventKind::link_alarm, time, node_, port_));
         }
     }
 
-    std::vector<Queue> queues_;
+    // In the order of use: a credit and a full buffer touch only the first cache line.
+    std::unique_ptr<Queue[]> queues_;
     BusyList<Queue> busy_;
+    Time free_at_ = 0;
+    FlitRate rate_;
+    Queue* sending_ = nullptr;
     CommonPool own_pool_;
     CommonPool credit_pool_;
-    Time free_at_ = 0;
-    Queue* sending_ = nullptr;
-    /// Null unless packets are kept once they have left.
-    std::unique_ptr<Retained> retained_;
-    int sending_flits_ = 0;
-    int control_packets_ = 0;
+    std::uint16_t sending_flits_ = 0;
+    std::uint16_t port_;
+    std::uint8_t channels_;
+    bool pauses_;
+    bool retains_;
     bool room_wanted_ = false;
-    bool by_lane_ = false;
 
-    Kernel* kernel_;
-    FlitRate rate_;
-    Link link_;
+    const PortContext& context_;
     std::unique_ptr<Arbiter> arbiter_;
-    const Stalls* stalls_ = nullptr;
-    Recorder* recorder_;
-
     Time alarm_ = 0;
     Time earlier_alarm_ = 0;
-    bool hands_over_;
-    NodeId node_;
-    int port_;
-    Time warmup_;
     Time without_credit_since_ = never;
+    NodeId node_;
+    int control_packets_ = 0;
+    Link link_;
     PortCounters counters_;
-    int pause_frame_flits_;
+
+    std::unique_ptr<Retention> retention_;
+    const Stalls* stalls_ = nullptr;
     /// When the last pause frame starts. Until then it can take more priorities.
     Time frame_start_ = -1;
+    int queue_count_;
+    bool hands_over_;
 };
 
 }  // namespace lanner

@@ -15,9 +15,9 @@ std::optional<std::int64_t> if_given(const Params& params, const char* name) {
 std::int64_t headroom_for(const Link& inbound, std::int64_t packet, int flit_bytes) {
     const std::int64_t frame = flits_for(pause_frame_bytes, flit_bytes);
     // Two picoseconds more cover the rounding of both frames' times.
-    const auto loop = static_cast<double>(2 * inbound.latency + inbound.pipeline + 2);
+    const Time loop = 2 * inbound.latency + inbound.pipeline + 2;
     const auto under_way =
-        static_cast<std::int64_t>(std::ceil(loop * inbound.bandwidth / 8 / flit_bytes / second));
+        static_cast<std::int64_t>(std::ceil(flits_in(loop, inbound, flit_bytes)));
     return std::max(packet, frame) + frame + under_way + packet;
 }
 

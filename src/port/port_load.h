@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "port/output_port.h"
+#include "port/port_context.h"
+#include "port/port_plan.h"
 
 namespace lanner {
 
@@ -15,9 +16,8 @@ public:
     PortLoad(const std::vector<PortPlan>& ports, int lanes, int flit_bytes, bool discount) {
         for (const PortPlan& plan : ports) {
             const Link& link = plan.link;
-            const auto round_trip = static_cast<double>(2 * link.latency + link.pipeline);
             const double flits =
-                discount ? round_trip * link.bandwidth / 8 / flit_bytes / second : 0;
+                discount ? flits_in(2 * link.latency + link.pipeline, link, flit_bytes) : 0;
             ports_.push_back({{},
                               static_cast<int>(std::min(1e9, flits)),
                               link.channels,
@@ -42,6 +42,11 @@ public:
 
     int of_channel(int port, int lane, int channel) const {
         return score(queue(port, lane, channel), port);
+    }
+
+    void add_to(Footprint& footprint) const {
+        footprint.add(this);
+        footprint.add_all(ports_, queues_);
     }
 
 private:

@@ -1,43 +1,54 @@
 #pragma once
 
-#include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace lanner {
 
-/// Ports to look at in this step, each at most once, in the order they were added.
+/// What an item needs to be on a `WorkList`.
+template <class Item>
+struct Listed {
+    /// Null unless it is on the list; the last points to itself.
+    Item* next_listed = nullptr;
+};
+
+/// Items to look at in this step, each at most once, in the order they were added. It is threaded
+/// through them, so it costs no cache line of its own.
+template <class Item>
 class WorkList {
 public:
-    explicit WorkList(std::size_t ports) : entries_(ports + 1) {}
+    WorkList() = default;
+    WorkList(const WorkList&) = delete;
+    WorkList& operator=(const WorkList&) = delete;
 
-    bool empty() const { return count_ == 0; }
+    bool empty() const { return first_ == nullptr; }
 
-    void add(int port) {
-        entries_[count_].port = static_cast<std::uint16_t>(port);
-        count_ += entries_[port].listed ? 0 : 1;
-        entries_[port].listed = true;
+    void add(Item& item) {
+        if (item.next_listed != nullptr) return;
+        *end_ = item.next_listed = &item;
+        end_ = &item.next_listed;
     }
 
     /// `visit` must not add.
     template <class Visit>
     void drain(Visit&& visit) {
-        for (std::size_t at = 0; at < count_; ++at) {
-            const int port = entries_[at].port;
-            entries_[port].listed = false;
-            visit(port);
+        if (empty()) return;
+        end_ = &first_;
+        for (Item* item = std::exchange(first_, nullptr);;) {
+            Item* const next = std::exchange(item->next_listed, nullptr);
+            visit(*item);
+            if (std::exchange(item, next) == next) return;
         }
-        count_ = 0;
     }
 
 private:
-    /// Two arrays in one: `port` by position in the list, `listed` by port.
-    struct Entry {
-        std::uint16_t port = 0;
-        bool listed = false;
-    };
-
-    std::vector<Entry> entries_;
-    std::size_t count_ = 0;
+    Item* first_ = nullptr;
+    Item** end_ = &first_;
 };
+
+template <class Item>
+int number_in(const std::vector<Item>& items, const Item& item) {
+    return static_cast<int>(&item - items.data());
+}
 
 }  // namespace lanner

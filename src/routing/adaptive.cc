@@ -50,6 +50,9 @@ public:
 
     std::unique_ptr<Router> make(NodeId node) const override;
     int channels(LinkKind kind) const override { return paths.channels(kind); }
+    bool watches_load() const override {
+        return has(Algorithm::ugal) || has(Algorithm::piggyback) || has(Algorithm::par);
+    }
     bool needs_credits() const override { return has(Algorithm::piggyback); }
 
     bool uses_channel(NodeId /*node*/, int port, int channel, int level) const override {
@@ -91,10 +94,8 @@ public:
 
     void attach(const RouterSite& site) override {
         lanes_ = &site.lanes;
-        if (rules_.has(Algorithm::ugal) || rules_.has(Algorithm::piggyback) ||
-            rules_.has(Algorithm::par)) {
+        if (rules_.watches_load())
             load_.emplace(site.ports, site.lanes.lanes(), site.context.flit_bytes, rules_.discount);
-        }
         if (!rules_.has(Algorithm::piggyback)) return;
         const auto packet = static_cast<double>(
             flits_for(largest_packet_of(site.classes), site.context.flit_bytes));
@@ -102,6 +103,7 @@ public:
                        static_cast<int>(std::min(1e9, rules_.flag_threshold * packet)));
     }
 
+    void add_to(Footprint& footprint) const override { footprint.add(this); }
     PortLoad* load() override { return load_ ? &*load_ : nullptr; }
     bool watches_steps() const override { return flags_.has_value(); }
 

@@ -25,6 +25,8 @@ public:
 
     int channels(LinkKind kind) const override { return wraps && kind != LinkKind::host ? 2 : 1; }
 
+    bool watches_load() const override { return follows_load; }
+
     bool uses_channel(NodeId node, int port, int channel, int /*level*/) const override {
         if (!wraps || port < static_cast<int>(hosts_per_switch)) return true;
         const std::uint32_t direction = direction_of(port);

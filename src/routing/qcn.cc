@@ -92,6 +92,11 @@ public:
         return rules_.paths.hop(port, packet, input);
     }
 
+    void add_to(Footprint& footprint) const override {
+        footprint.add(this);
+        footprint.add_all(ports_);
+    }
+
     bool watches_steps() const override { return true; }
 
     void end_step(Time now) override {

@@ -34,6 +34,8 @@ public:
     /// Called once per packet and switch. The packet still has the channel on which it came.
     virtual Hop route(Packet& packet, int input) = 0;
 
+    virtual void add_to(Footprint& footprint) const { footprint.add(this); }
+
     // The rest is for routers that adapt.
 
     virtual void attach(const RouterSite& /*site*/) {}
@@ -58,6 +60,8 @@ public:
     virtual std::unique_ptr<Router> make(NodeId node) const = 0;
     /// The channels that a lane needs on such a link, to be free of deadlock.
     virtual int channels(LinkKind /*kind*/) const { return 1; }
+    /// Whether its routers have a `load`, which credits change.
+    virtual bool watches_load() const { return false; }
     virtual bool needs_credits() const { return false; }
     virtual bool needs_notices() const { return false; }
     /// Whether a class takes that channel out of that port. If none does, it gets no buffer.

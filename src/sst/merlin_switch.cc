@@ -72,6 +72,7 @@ private:
     MerlinOccupancy occupancy_;
     /// By port, then by class. Empty where there is nothing to count.
     std::vector<CounterStatistics> counters_;
+    PortContext context_{};
     Time latency_;
     /// While the switch holds no packet, its events can wait for the next one.
     int held_ = 0;
@@ -162,7 +163,8 @@ PortPlan MerlinSwitch::plan(int index) {
 void MerlinSwitch::setup() {
     const Discipline* const discipline =
         settings_.classes.size() > 1 ? settings_.discipline.get() : nullptr;
-    SwitchSite site{{&kernel(), discipline, settings_.design->flit_bytes, 0, this},
+    context_ = {&kernel(), discipline, settings_.design->flit_bytes, 0, this};
+    SwitchSite site{context_,
                     inside,
                     &settings_.classes,
                     {},

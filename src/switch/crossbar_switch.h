@@ -37,6 +37,20 @@ public:
         for (OutputPort& port : ports_) port.finish(end, survey);
     }
 
+    void prepare(Inbox coming) const final {
+        prepare_level<0>(coming);
+        prepare_level<1>(coming);
+        for (const Event& event : coming) {
+            if (event.kind == EventKind::link_alarm) touch_rim(event, 2);
+        }
+    }
+
+    void add_to(Footprint& footprint) const override {
+        footprint.add(static_cast<const Fabric*>(this));
+        PacketSwitch::add_to(footprint);
+        allocator_.add_to(footprint);
+    }
+
 protected:
     /// `inner` gives the queues at further terminals, numbered after the ports on both sides.
     CrossbarSwitch(const SwitchDesign& design, SwitchSite& site, const std::vector<int>& inner = {})
@@ -69,6 +83,7 @@ protected:
     }
 
     void file_inner(const Event& /*event*/) {}
+    void touch_inner(const Event& /*event*/, int /*level*/) const {}
 
     Allocator<Fabric> allocator_;
 
@@ -85,6 +100,24 @@ private:
 
     Fabric& fabric() { return static_cast<Fabric&>(*this); }
 
+    template <int level>
+    void prepare_level(Inbox coming) const {
+        for (const Event& event : coming) {
+            if (event.kind >= EventKind::crossbar_input_free) {
+                if (level == 0 && event.kind != EventKind::wake_up) {
+                    allocator_.touch_input({event.port, 0}, 0);
+                    allocator_.touch_output(event.port);
+                }
+                continue;
+            }
+            static_cast<const Fabric&>(*this).touch_inner(event, level);
+            if (event.port >= port_count_) continue;
+            touch_rim(event, level);
+            if (event.kind == EventKind::packet)
+                allocator_.touch_input({event.port, event.queue}, level);
+        }
+    }
+
     void file(const Event& event, Time now) {
         switch (event.kind) {
             case EventKind::credit:
@@ -99,7 +132,7 @@ private:
                     allocator_.enqueue({event.port, event.queue}, event.packet);
                 break;
             case EventKind::link_alarm:
-                to_transmit_.add(event.port);
+                to_transmit_.add(ports_[event.port]);
                 if (ports_[event.port].room_was_wanted()) allocator_.retry(event.port);
                 break;
             case EventKind::crossbar_input_free:

@@ -64,7 +64,6 @@ public:
     EthernetSwitch(const Ethernet& design, SwitchSite& site)
         : CrossbarSwitch(design, site),
           rules_(design.rules),
-          context_(site.context),
           crossbar_(multiple_of_fastest_link(site, design.speedup)),
           random_(site.seed, site.node, Purpose::sampling),
           hosts_react_(site.hosts_react) {
@@ -79,6 +78,11 @@ public:
             inputs_.push_back({port.pause_levels, static_cast<int>(held_.size())});
             held_.resize(held_.size() + port.input.shares.size());
         }
+    }
+
+    void add_to(Footprint& footprint) const override {
+        CrossbarSwitch::add_to(footprint);
+        footprint.add_all(points_, inputs_, held_);
     }
 
     static constexpr bool outputs_share_room = false;
@@ -227,12 +231,7 @@ private:
         return -1;
     }
 
-    void count(Counter counter, int port, const Packet& packet, Time now) const {
-        context_.recorder->count(counter, node_, port, packet.level, now);
-    }
-
     const SamplingRules& rules_;
-    PortContext context_;
     FlitRate crossbar_;
     Random random_;
     bool hosts_react_;

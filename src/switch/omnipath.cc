@@ -76,7 +76,6 @@ public:
               design, site,
               std::vector<int>(mports_of(site) * design.links,
                                mport_size * design.lanes.lanes() * site.most_channels())),
-          kernel_(*site.context.kernel),
           centres_(mports_of(site), design.centre_plan(*site.classes, site.most_channels())),
           mport_rate_(multiple_of_fastest_link(site, design.speedup)),
           link_rate_(multiple_of_fastest_link(site, design.link_speedup)),
@@ -94,6 +93,9 @@ public:
                     static_cast<std::uint16_t>(ports_[packet.tag].queue_on_link(packet))};
         const Terminal to = route_to_port(from.port, packet);
         packet.tag = to.port;
+        allocator_.expect_at_output(to.port);
+        ports_[to.port].expect_packet();
+        ports_[to.port].expect_packet_in(to.queue);
         return to.port / mport_size == from.port / mport_size
                    ? to
                    : centre_queue(from.port, lane_major(from));
@@ -110,9 +112,9 @@ public:
                                                       : mport_rate_,
                                       now);
         if (is_link(from)) {
-            kernel_.wake(Event::of(EventKind::credit, packet->tail, node_,
-                                   port_count_ + source_of(from), from.queue % queues_per_port_,
-                                   packet->flits));
+            context_.kernel->wake(Event::of(EventKind::credit, packet->tail, node_,
+                                            port_count_ + source_of(from),
+                                            from.queue % queues_per_port_, packet->flits));
         } else {
             leave_input(from, *packet, now);
         }
@@ -120,8 +122,8 @@ public:
             BufferPlan& centre = centres_[from.port / mport_size];
             centre.pool.take(centre.shares[to.queue], packet->flits);
             packet->tail += centre_latency_;
-            kernel_.wake(Event::arrival(now + centre_latency_, node_, port_count_ + from.port,
-                                        lane_major(from), packet));
+            context_.kernel->wake(Event::arrival(
+                now + centre_latency_, node_, port_count_ + from.port, lane_major(from), packet));
         } else {
             enter_output(to, packet, now);
         }
@@ -140,6 +142,28 @@ public:
         centre.pool.give(centre.shares[at.queue], static_cast<int>(event.value));
         for (int link = 0; link < links_; ++link)
             allocator_.retry(port_count_ + source / mport_size * links_ + link);
+    }
+
+    /// Most packets take the way through the centre.
+    void touch_inner(const Event& event, int level) const {
+        const bool is_inner = event.port >= port_count_;
+        if (!is_inner && event.kind != EventKind::packet) return;
+        const int source = is_inner ? event.port - port_count_ : event.port;
+        const Terminal link = centre_queue(source, event.queue);
+        if (level == 0) {
+            allocator_.touch_output(link.port);
+            touch(&centres_[source / mport_size]);
+        } else {
+            touch(&centres_[source / mport_size].shares[link.queue]);
+        }
+        if (event.kind != EventKind::packet) return;
+        allocator_.touch_input(link, level);
+        if (!is_inner) {
+            if (level == 0) touch(&ports_[source]);
+        } else if (level == 1) {
+            allocator_.expect_at_output(event.packet->tag);
+            ports_[event.packet->tag].expect_packet();
+        }
     }
 
     bool will_have_room(Terminal to, int flits) {
@@ -161,7 +185,7 @@ private:
 
     /// An input queue's number if its link had as many channels as any.
     int lane_major(Terminal input) const {
-        const int channels = ports_[input.port].link().channels;
+        const int channels = ports_[input.port].channels();
         return channels == channels_ ? input.queue
                                      : input.queue / channels * channels_ + input.queue % channels;
     }
@@ -178,7 +202,6 @@ private:
         return centre.pool.fits(centre.shares[link.queue], flits);
     }
 
-    Kernel& kernel_;
     std::vector<BufferPlan> centres_;
     FlitRate mport_rate_;
     FlitRate link_rate_;

@@ -5,7 +5,7 @@
 namespace lanner {
 
 PacketSwitch::PacketSwitch(const SwitchDesign& design, SwitchSite& site, bool watches_inputs)
-    : to_transmit_(site.ports.size()),
+    : context_(site.context),
       port_count_(static_cast<int>(site.ports.size())),
       node_(site.node),
       router_(std::move(site.router)),
@@ -19,8 +19,18 @@ PacketSwitch::PacketSwitch(const SwitchDesign& design, SwitchSite& site, bool wa
     if (watches_inputs || InputWatch::is_needed(site))
         watch_ = std::make_unique<InputWatch>(site, design.ecn_threshold);
     ports_.reserve(site.ports.size());
-    for (int port = 0; port < port_count_; ++port)
-        ports_.emplace_back(site.context, node_, port, site.ports[port]);
+    input_ports_.reserve(site.ports.size());
+    for (int port = 0; port < port_count_; ++port) {
+        ports_.emplace_back(context_, node_, port, site.ports[port]);
+        input_ports_.emplace_back(site.ports[port], context_.flit_bytes);
+    }
+}
+
+void PacketSwitch::add_to(Footprint& footprint) const {
+    footprint.add_all(ports_, input_ports_);
+    for (const OutputPort& port : ports_) port.add_to(footprint);
+    router_->add_to(footprint);
+    if (load_ != nullptr) load_->add_to(footprint);
 }
 
 FlitRate PacketSwitch::multiple_of_fastest_link(const SwitchSite& site, double multiple) {

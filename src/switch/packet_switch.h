@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "port/input_port.h"
 #include "port/terminal.h"
 #include "port/work_list.h"
 #include "switch/input_watch.h"
@@ -14,26 +15,30 @@ namespace lanner {
 /// The rim of every cut-through switch: its ports, their flow control, and its router.
 /// What lies between the input and the output buffers is left to the architecture.
 class PacketSwitch : public Node {
+public:
+    void add_to(Footprint& footprint) const override;
+
 protected:
     PacketSwitch(const SwitchDesign& design, SwitchSite& site, bool watches_inputs = false);
 
     static FlitRate multiple_of_fastest_link(const SwitchSite& site, double multiple);
 
     void receive_credit(const Event& credit) {
-        ports_[credit.port].receive_credit(credit);
+        OutputPort& port = ports_[credit.port];
+        port.receive_credit(credit);
         if (load_ != nullptr)
             load_->credited(credit.port, credit.queue, static_cast<int>(credit.value));
-        if (ports_[credit.port].has_packets()) to_transmit_.add(credit.port);
+        if (port.has_packets()) to_transmit_.add(port);
     }
 
     /// A packet's head has reached its input buffer.
     void arrive(int port, Packet& packet, Time now) {
-        packet.tail = now + ports_[port].wire_time(packet.flits);
+        packet.tail = input_ports_[port].arrive(packet.flits, now, *context_.kernel);
         if (watch_ != nullptr) watch_->arrive(port, packet, now);
     }
 
     /// Chooses the output port, and there the lane and the channel.
-    Terminal route_to_port(int input, Packet& packet) {
+    [[gnu::always_inline]] Terminal route_to_port(int input, Packet& packet) {
         const Hop hop = router_->route(packet, input);
         packet.channel = static_cast<std::uint8_t>(hop.channel);
         packet.lane = lanes_.lane(node_, input, hop.port, packet);
@@ -52,8 +57,8 @@ protected:
     }
 
     void leave_input(Terminal from, Packet& packet, Time now) {
-        ports_[from.port].return_credit(credit_at_head_ ? now : packet.tail, from.queue,
-                                        packet.flits);
+        input_ports_[from.port].return_credit(
+            from.queue, packet.flits, credit_at_head_ ? now : packet.tail, now, *context_.kernel);
         if (watch_ != nullptr) watch_->leave(from.port, packet, now);
     }
 
@@ -62,7 +67,7 @@ protected:
         packet->tail =
             std::max(packet->tail, now + port.wire_time(packet->flits)) + crossbar_latency_;
         port.enqueue(to.queue, packet);
-        to_transmit_.add(to.port);
+        to_transmit_.add(port);
         if (observer_ != nullptr) observer_->changed(to.port, *packet, packet->flits);
     }
 
@@ -72,15 +77,26 @@ protected:
     /// Ends a step. `leaving(port, packet)` sees each packet that starts.
     template <class Leaving>
     void transmit(Time now, Leaving&& leaving) {
-        to_transmit_.drain([&](int port) {
-            ports_[port].transmit(now, [&](const Packet& packet) {
-                leaving(port, packet);
-                if (observer_ != nullptr) observer_->changed(port, packet, -packet.flits);
+        to_transmit_.drain([&](OutputPort& port) {
+            port.transmit(now, [&](const Packet& packet) {
+                leaving(port.number(), packet);
+                if (observer_ != nullptr) observer_->changed(port.number(), packet, -packet.flits);
                 if (load_ != nullptr)
-                    load_->sent(port, ports_[port].queue_on_link(packet), packet.flits);
+                    load_->sent(port.number(), port.queue_on_link(packet), packet.flits);
             });
         });
         if (router_watches_) router_->end_step(now);
+    }
+
+    /// What an event at a port needs of the rim, level by level.
+    void touch_rim(const Event& event, int level) const {
+        if (event.kind == EventKind::credit) {
+            ports_[event.port].touch_for_credit(event.queue, level);
+        } else if (event.kind == EventKind::link_alarm) {
+            ports_[event.port].touch_for_alarm(level);
+        } else if (event.kind == EventKind::packet && level == 0) {
+            touch(&input_ports_[event.port]);
+        }
     }
 
     Place place(Terminal at, Place::Stage stage) const {
@@ -88,8 +104,13 @@ protected:
         return {node_, stage, at.port, at.queue / channels, at.queue % channels};
     }
 
+    void count(Counter counter, int port, const Packet& packet, Time now) const {
+        context_.recorder->count(counter, node_, port, packet.level, now);
+    }
+
+    const PortContext& context_;
     std::vector<OutputPort> ports_;
-    WorkList to_transmit_;
+    WorkList<OutputPort> to_transmit_;
     int port_count_;
     NodeId node_;
     std::unique_ptr<Router> router_;
@@ -97,6 +118,7 @@ protected:
     std::unique_ptr<InputWatch> watch_;
 
 private:
+    std::vector<InputPort> input_ports_;
     PortLoad* load_ = nullptr;
     OccupancyObserver* observer_;
     const LaneMap& lanes_;

@@ -24,7 +24,8 @@ enum class Switching : std::uint8_t { packets, worms, circuits };
 
 /// One switch's place in a network.
 struct SwitchSite {
-    PortContext context;
+    /// It must outlive the switch.
+    const PortContext& context;
     NodeId node;
     const TrafficClasses* classes;
     std::vector<PortPlan> ports;

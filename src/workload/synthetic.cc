@@ -78,6 +78,7 @@ public:
     }
 
     Time next_time() const override { return next_time_; }
+    void add_to(Footprint& footprint) const override { footprint.add(this); }
 
     Message take() override {
         const Message message{next_time_, destination_, job_.bytes};

@@ -18,7 +18,7 @@ TiledSwitch::Way TiledSwitch::way_with_stash(int input, Queue& queue, Time now) 
     const int column = space_.best_column(
         largest_flits_, [&](int each) { return tiles_.storage_has_room(input, each, head.flits); });
     if (column != StashSpace::nowhere && tickets_.can_issue()) return {can_advance, column};
-    wanting_stash_.add(input);
+    if (!std::exchange(inputs_[input].wants_stash, true)) wanting_stash_.push_back(&inputs_[input]);
     if (!std::exchange(queue.has_stalled, true)) count(Counter::stash_stalls, input, head, now);
     return {};
 }

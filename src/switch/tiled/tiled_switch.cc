@@ -28,7 +28,6 @@ StashSpace space_of(const Tiled& design, const SwitchSite& site, const Tiles& ti
 TiledSwitch::TiledSwitch(const Tiled& design, SwitchSite& site)
     : PacketSwitch(design, site, design.use == StashUse::congestion),
       design_(design),
-      context_(site.context),
       largest_flits_(
           static_cast<int>(flits_for(largest_packet_of(*site.classes), design.flit_bytes))),
       vcs_(vcs_with_stash(design, site)),
@@ -37,12 +36,9 @@ TiledSwitch::TiledSwitch(const Tiled& design, SwitchSite& site)
       queues_(site.ports.size() * vcs_),
       inputs_(site.ports.size()),
       muxes_(2 * site.ports.size()),
-      to_drive_(inputs_.size()),
-      to_multiplex_(muxes_.size()),
       space_(space_of(design, site, tiles_)),
       tickets_(design.side_band_latency),
-      unplaced_(tiles_.columns()),
-      wanting_stash_(inputs_.size()) {
+      unplaced_(tiles_.columns()) {
     for (std::size_t index = 0; index < queues_.size(); ++index)
         queues_[index].vc = static_cast<std::uint16_t>(index % vcs_);
     tiles_.widen_buffers(design.tile_packets * largest_flits_);
@@ -52,11 +48,19 @@ void TiledSwitch::step(Time now, Inbox inbox) {
     for (const Event& event : inbox) file(event, now);
     tickets_.deliver(now, [&](std::uint16_t number) { obey(number, now); });
     do {
-        if (std::exchange(stash_has_shrunk_, false))
-            wanting_stash_.drain([&](int input) { to_drive_.add(input); });
-        to_drive_.drain([&](int input) { drive_row_bus(input, now); });
-        if (tiles_.has_work()) tiles_.allocate(now, to_drive_, to_multiplex_);
-        to_multiplex_.drain([&](int mux) { multiplex(mux, now); });
+        if (std::exchange(stash_has_shrunk_, false)) {
+            for (Input* const input : wanting_stash_) {
+                input->wants_stash = false;
+                to_drive_.add(*input);
+            }
+            wanting_stash_.clear();
+        }
+        to_drive_.drain([&](Input& input) { drive_row_bus(number_in(inputs_, input), now); });
+        tiles_.allocate(now, [&](int input, int mux) {
+            to_drive_.add(inputs_[input]);
+            to_multiplex_.add(muxes_[mux]);
+        });
+        to_multiplex_.drain([&](Mux& mux) { multiplex(number_in(muxes_, mux), now); });
     } while (!to_drive_.empty() || tiles_.has_work() || stash_has_shrunk_);
     transmit(now, [](int /*port*/, const Packet& /*packet*/) {});
 }
@@ -76,17 +80,18 @@ void TiledSwitch::file(const Event& event, Time now) {
             enqueue(event.port, event.queue, event.packet);
             break;
         case EventKind::link_alarm:
-            to_transmit_.add(event.port);
+            to_transmit_.add(ports_[event.port]);
             if (ports_[event.port].room_was_wanted())
-                to_multiplex_.add(Tiles::mux_of(event.port, false));
+                to_multiplex_.add(muxes_[Tiles::mux_of(event.port, false)]);
             break;
         case EventKind::crossbar_input_free:
         case EventKind::crossbar_output_free:
             if (event.queue < outside_tiles) {
                 tiles_.file(event);
+            } else if (event.kind == EventKind::crossbar_input_free) {
+                to_drive_.add(inputs_[event.port]);
             } else {
-                (event.kind == EventKind::crossbar_input_free ? to_drive_ : to_multiplex_)
-                    .add(event.port);
+                to_multiplex_.add(muxes_[event.port]);
             }
             break;
         case EventKind::flit:
@@ -102,7 +107,7 @@ void TiledSwitch::enqueue(int input, int vc, Packet* packet) {
         inputs_[input].busy.add(queue);
     }
     queue.packets.push(packet);
-    to_drive_.add(input);
+    to_drive_.add(inputs_[input]);
 }
 
 Terminal TiledSwitch::route(int input, int vc, Packet& packet) {
@@ -165,7 +170,7 @@ void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
 
 void TiledSwitch::multiplex(int mux, Time now) {
     if (!tiles_.has_packets_for(mux)) return;
-    Path& path = muxes_[mux];
+    Path& path = muxes_[mux].path;
     if (path.is_free(now)) {
         const bool to_stash = mux % 2 == 1;
         Transit* const transit = tiles_.take(mux, path, now, [&](const Transit& each) {
@@ -186,6 +191,13 @@ void TiledSwitch::multiplex(int mux, Time now) {
     }
     path.wake_when_free(*context_.kernel, EventKind::crossbar_output_free, node_, mux,
                         outside_tiles);
+}
+
+void TiledSwitch::add_to(Footprint& footprint) const {
+    footprint.add(this);
+    PacketSwitch::add_to(footprint);
+    footprint.add_all(queues_, inputs_, muxes_);
+    tiles_.add_to(footprint);
 }
 
 void TiledSwitch::finish(Time end, Survey& survey) {

@@ -17,6 +17,7 @@ public:
 
     void step(Time now, Inbox inbox) override;
     void finish(Time end, Survey& survey) override;
+    void add_to(Footprint& footprint) const override;
 
 private:
     /// One VC of an input buffer, or the packets that are being retrieved from the port's stash.
@@ -29,9 +30,15 @@ private:
         bool has_stalled = false;
     };
 
-    struct Input {
+    struct Input : Listed<Input> {
         BusyList<Queue> busy;
         Path bus;
+        /// Whether it is in `wanting_stash_`.
+        bool wants_stash = false;
+    };
+
+    struct Mux : Listed<Mux> {
+        Path path;
     };
 
     /// What the row bus would do with a head now.
@@ -68,21 +75,17 @@ private:
     bool ends_at_end_port(int port, Packet& packet, Time now);
     void await_command(Time due);
     void obey(std::uint16_t number, Time now);
-    void count(Counter counter, int port, const Packet& packet, Time now) const {
-        context_.recorder->count(counter, node_, port, packet.level, now);
-    }
 
     const Tiled& design_;
-    PortContext context_;
     int largest_flits_;
     int vcs_;
     Tiles tiles_;
     /// By input, then by VC.
     std::vector<Queue> queues_;
     std::vector<Input> inputs_;
-    std::vector<Path> muxes_;
-    WorkList to_drive_;
-    WorkList to_multiplex_;
+    std::vector<Mux> muxes_;
+    WorkList<Input> to_drive_;
+    WorkList<Mux> to_multiplex_;
     Pool<Transit> transits_;
 
     StashSpace space_;
@@ -90,7 +93,7 @@ private:
     /// By column.
     std::vector<std::deque<Unplaced>> unplaced_;
     /// The inputs that wait for room in the stash, and whether any has come free.
-    WorkList wanting_stash_;
+    std::vector<Input*> wanting_stash_;
     bool stash_has_shrunk_ = false;
 };
 

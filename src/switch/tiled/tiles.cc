@@ -21,8 +21,7 @@ Tiles::Tiles(const Tiling& tiling, int vcs, FlitRate rate, Kernel& kernel, NodeI
       channels_(seats_.size() * rows_),
       column_held_(channels_.size() * vcs),
       column_buffers_(2 * channels_.size()),
-      waiting_rows_(2 * seats_.size()),
-      to_allocate_(channels_.size()) {
+      waiting_rows_(2 * seats_.size()) {
     const auto small = [](int number) { return static_cast<std::uint8_t>(number); };
     for (int slot = 0; slot < ports_; ++slot) {
         seats_[port_in_slot_[slot]] = {
@@ -34,29 +33,15 @@ Tiles::Tiles(const Tiling& tiling, int vcs, FlitRate rate, Kernel& kernel, NodeI
 
 void Tiles::file(const Event& alarm) {
     if (alarm.kind == EventKind::crossbar_output_free) {
-        to_allocate_.add(alarm.port * rows_ + alarm.queue);
+        to_allocate_.add(channels_[alarm.port * rows_ + alarm.queue]);
         return;
     }
     const int column = alarm.queue;
     for (Mask left = tile_inputs_[alarm.port * columns_ + column].outputs; left != 0;
          left &= left - 1) {
         const int output = port_in_slot_[column * outputs_per_tile_ + lowest_bit(left)];
-        to_allocate_.add(output * rows_ + seats_[alarm.port].row);
+        to_allocate_.add(channels_[output * rows_ + seats_[alarm.port].row]);
     }
-}
-
-void Tiles::allocate(Time now, WorkList& inputs, WorkList& muxes) {
-    to_allocate_.drain([&](int channel) { offer(channel, now); });
-    for (const auto& [input, column] : offered_) {
-        accept(input, column, now, muxes);
-        inputs.add(input);
-    }
-    // Those that lost offer again at once, and those that won set their alarms.
-    for (const int channel : offering_) {
-        if (channels_[channel].inputs != 0) to_allocate_.add(channel);
-    }
-    offering_.clear();
-    offered_.clear();
 }
 
 // The first stage: an output offers itself to the next input that could use it.
@@ -96,7 +81,7 @@ void Tiles::offer(int index, Time now) {
 }
 
 // The second stage: an input takes the offer whose turn it is.
-void Tiles::accept(int input, int column, Time now, WorkList& muxes) {
+int Tiles::accept(int input, int column, Time now) {
     TileInput& from = tile_inputs_[input * columns_ + column];
     Transit* const transit = std::exchange(from.granted, nullptr);
     const int output = transit->to.port;
@@ -121,7 +106,7 @@ void Tiles::accept(int input, int column, Time now, WorkList& muxes) {
     const int mux = mux_of(output, transit->column_vc == storage_vc());
     column_buffers_[mux * rows_ + seat.row].push(transit);
     waiting_rows_[mux] |= bit(seat.row);
-    muxes.add(mux);
+    return mux;
 }
 
 }  // namespace lanner

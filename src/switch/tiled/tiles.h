@@ -143,15 +143,26 @@ public:
         crosspoints_[input * ports_ + output].push(transit);
         tile_inputs_[input * columns_ + to.column].outputs |= bit(to.in_column);
         channels_[output * rows_ + from.row].inputs |= bit(from.in_row);
-        to_allocate_.add(output * rows_ + from.row);
+        to_allocate_.add(channels_[output * rows_ + from.row]);
     }
 
     void file(const Event& alarm);
     bool has_work() const { return !to_allocate_.empty(); }
 
-    /// One round in all tiles. Inputs that may now have room, and multiplexers that have a new
-    /// packet, are added to the lists.
-    void allocate(Time now, WorkList& inputs, WorkList& muxes);
+    /// One round in all tiles. Calls `crossed(input, mux)` for each packet: its input may now have
+    /// room, and its multiplexer has work.
+    template <class Crossed>
+    void allocate(Time now, Crossed&& crossed) {
+        if (!has_work()) return;
+        to_allocate_.drain([&](Channel& channel) { offer(number_in(channels_, channel), now); });
+        for (const auto& [input, column] : offered_) crossed(input, accept(input, column, now));
+        // Those that lost offer again at once, and those that won set their alarms.
+        for (const int channel : offering_) {
+            if (channels_[channel].inputs != 0) to_allocate_.add(channels_[channel]);
+        }
+        offering_.clear();
+        offered_.clear();
+    }
 
     bool has_packets_for(int mux) const { return waiting_rows_[mux] != 0; }
 
@@ -168,7 +179,8 @@ public:
             if (buffer.empty()) waiting_rows_[mux] &= ~bit(row);
             const int channel = mux / 2 * rows_ + row;
             column_held_[channel * vcs_ + transit->column_vc] -= transit->flits;
-            if (std::exchange(channels_[channel].wants_room, false)) to_allocate_.add(channel);
+            if (std::exchange(channels_[channel].wants_room, false))
+                to_allocate_.add(channels_[channel]);
             path.occupy(move(*transit, now), row);
             return transit;
         }
@@ -198,6 +210,11 @@ public:
         }
     }
 
+    void add_to(Footprint& footprint) const {
+        footprint.add_all(port_in_slot_, seats_, crosspoints_, tile_inputs_, row_held_, channels_,
+                          column_held_, column_buffers_, waiting_rows_);
+    }
+
 private:
     struct Seat {
         std::uint8_t row;
@@ -217,7 +234,7 @@ private:
     };
 
     /// From one tile's output to its port's column buffers.
-    struct Channel {
+    struct Channel : Listed<Channel> {
         Path path;
         /// The tile's inputs that have packets for it.
         Mask inputs = 0;
@@ -231,7 +248,8 @@ private:
     }
 
     void offer(int index, Time now);
-    void accept(int input, int column, Time now, WorkList& muxes);
+    /// Returns the multiplexer that gets the packet.
+    int accept(int input, int column, Time now);
 
     Kernel& kernel_;
     NodeId node_;
@@ -259,7 +277,7 @@ private:
     std::vector<VcQueues> column_buffers_;
     std::vector<Mask> waiting_rows_;
 
-    WorkList to_allocate_;
+    WorkList<Channel> to_allocate_;
     /// Of this round: the channels that have made an offer, and the inputs and columns that got
     /// one.
     std::vector<int> offering_;

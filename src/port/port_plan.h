@@ -1,0 +1,37 @@
+#pragma once
+
+#include "port/buffer.h"
+#include "port/link.h"
+#include "port/pause.h"
+
+namespace lanner {
+
+/// What tells an input how far its sender is from running out of credit.
+struct CreditSlack {
+    /// The sender can start any packet that leaves it with no more than this unreturned, in all
+    /// queues together. Zero if it watches its credits for more than that.
+    int flits = 0;
+    int largest_packet = 0;
+    /// Of a head and a credit.
+    Time round_trip = 0;
+};
+
+/// One port's link and buffers.
+struct PortPlan {
+    Link link;
+    BufferPlan own;
+    /// The peer's input buffer, of which the credits are a mirror.
+    BufferPlan downstream;
+    /// A switch's own input buffer at this port.
+    BufferPlan input;
+    CreditSlack slack;
+    PauseLevels pause_levels;
+    /// The chance that a data packet arrives corrupt.
+    double error_rate = 0;
+    /// How long the buffer keeps a packet from its start, in case the link must send it again.
+    Time retention = 0;
+    /// Whether packets leave at once, for a peer that itself sends them over the link as flits.
+    bool hands_over = false;
+};
+
+}  // namespace lanner

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/time.h"
+
+namespace lanner {
+
+/// The packets that an output buffer keeps after they have left, oldest first.
+class Retention {
+public:
+    struct Sent {
+        Time until;
+        int queue;
+        int flits;
+    };
+
+    explicit Retention(Time time) : time_(time), ring_(4) {}
+
+    Time time() const { return time_; }
+    bool empty() const { return first_ == last_; }
+    /// Whether it must grow for one more.
+    bool is_full() const { return last_ - first_ > mask_; }
+    const Sent& front() const { return ring_[first_ & mask_]; }
+    void pop() { ++first_; }
+
+    void push(const Sent& sent) {
+        if (is_full()) grow();
+        ring_[last_++ & mask_] = sent;
+    }
+
+private:
+    [[gnu::noinline]] void grow() {
+        std::vector<Sent> wider(2 * ring_.size());
+        for (std::uint32_t at = first_; at != last_; ++at)
+            wider[at & (wider.size() - 1)] = ring_[at & mask_];
+        ring_ = std::move(wider);
+        mask_ = static_cast<std::uint32_t>(ring_.size() - 1);
+    }
+
+    Time time_;
+    /// Its size is a power of two.
+    std::vector<Sent> ring_;
+    std::uint32_t mask_ = 3;
+    std::uint32_t first_ = 0;
+    std::uint32_t last_ = 0;
+};
+
+}  // namespace lanner
