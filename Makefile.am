@@ -48,6 +48,7 @@ liblanner_la_SOURCES = \
 	src/sst/merlin_port.cc \
 	src/sst/merlin_switch.cc \
 	src/sst/nic.cc \
+	src/sst/nic_setup.cc \
 	src/sst/output_arbiter.cc \
 	src/sst/python_module.cc \
 	src/sst/region_component.cc \

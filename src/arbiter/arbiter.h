@@ -108,6 +108,14 @@ private:
     std::string table_key_;
 };
 
+/// A `Config` says who contends, who of those is served, and which key decides that. This one
+/// serves every class.
+struct ForAllClasses {
+    static constexpr auto by = Discipline::By::level;
+    static constexpr const char* table_key = "";
+    static Mask served() { return ~Mask{0}; }
+};
+
 /// A discipline whose arbiters are `PerLink`, each constructed from one shared `Config`.
 template <class PerLink, class Config, bool of_vcs = false>
 class SharedConfig : public Discipline {

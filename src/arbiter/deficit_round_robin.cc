@@ -1,21 +1,12 @@
 // Shreedhar and Varghese, "Efficient Fair Queuing Using Deficit Round Robin".
-#include <cmath>
-
 #include "arbiter/arbiter.h"
 
 namespace lanner {
 namespace {
 
-struct Quanta {
-    static constexpr auto by = Discipline::By::level;
-    static constexpr const char* table_key = "quantum";
-
-    Quanta(const Params& params, const TrafficClasses& classes) {
-        for (const double bytes : params.per_class("quantum", classes.size()))
-            quantum.push_back(std::llround(bytes));
-    }
-
-    static Mask served() { return ~Mask{0}; }
+struct Quanta : ForAllClasses {
+    Quanta(const Params& params, const TrafficClasses& classes)
+        : quantum(params.integer_per_class("quantum", classes.size())) {}
 
     std::vector<std::int64_t> quantum;
 };

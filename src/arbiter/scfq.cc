@@ -10,17 +10,12 @@
 namespace lanner {
 namespace {
 
-struct Weights {
-    static constexpr auto by = Discipline::By::level;
-    static constexpr const char* table_key = "weight";
-
+struct Weights : ForAllClasses {
     Weights(const Params& params, const TrafficClasses& classes) {
         for (const double weight : params.per_class("weight", classes.size())) {
             time_per_flit.push_back(std::llround(0x1p32 / weight));
         }
     }
-
-    static Mask served() { return ~Mask{0}; }
 
     std::vector<std::int64_t> time_per_flit;
 };

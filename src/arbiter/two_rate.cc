@@ -36,10 +36,7 @@ const Preset& preset_named(const std::string& name) {
                          [&](const Preset& each) { return name == each.name; });
 }
 
-struct RateLimits {
-    static constexpr auto by = Discipline::By::level;
-    static constexpr const char* table_key = "assured";
-
+struct RateLimits : ForAllClasses {
     struct OfClass {
         std::int64_t assured;
         std::int64_t peak;
@@ -91,8 +88,6 @@ struct RateLimits {
         assured = preset.assured;
         peak = preset.peak;
     }
-
-    static Mask served() { return ~Mask{0}; }
 
     std::int64_t depth;
     std::vector<OfClass> rates;

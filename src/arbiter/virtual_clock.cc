@@ -8,14 +8,9 @@
 namespace lanner {
 namespace {
 
-struct ClassRates {
-    static constexpr auto by = Discipline::By::level;
-    static constexpr const char* table_key = "rate";
-
+struct ClassRates : ForAllClasses {
     ClassRates(const Params& params, const TrafficClasses& classes)
         : shares(params.per_class("rate", classes.size())) {}
-
-    static Mask served() { return ~Mask{0}; }
 
     std::vector<double> shares;
 };

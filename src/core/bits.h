@@ -21,6 +21,11 @@ constexpr int next_bit(Mask mask, int last) {
     return lowest_bit(later != 0 ? later : mask);
 }
 
+template <class Number>
+constexpr Number divide_up(Number number, Number divisor) {
+    return (number + divisor - 1) / divisor;
+}
+
 template <class To, class From>
 To bit_cast(From from) {
     static_assert(sizeof(To) == sizeof(From));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/bits.h"
 #include "core/envelope.h"
 #include "core/time.h"
 
@@ -12,7 +13,7 @@ using HostId = std::uint32_t;
 inline constexpr int max_packet_flits = 65535;
 
 constexpr std::int64_t flits_for(std::int64_t bytes, int flit_bytes) {
-    return (bytes + flit_bytes - 1) / flit_bytes;
+    return divide_up<std::int64_t>(bytes, flit_bytes);
 }
 
 /// One cache line.

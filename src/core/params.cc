@@ -95,6 +95,13 @@ std::vector<double> Params::per_class(const std::string& name, std::size_t class
     return values;
 }
 
+std::vector<std::int64_t> Params::integer_per_class(const std::string& name,
+                                                    std::size_t classes) const {
+    std::vector<std::int64_t> values;
+    for (const double value : per_class(name, classes)) values.push_back(std::llround(value));
+    return values;
+}
+
 std::vector<std::string> Params::texts_per_class(const std::string& name,
                                                  std::size_t classes) const {
     auto values = split(text(name), ',');

@@ -55,9 +55,13 @@ public:
     double number(const std::string& name) const;
     /// A count, or a quantity in bytes, picoseconds or bits per second.
     std::int64_t integer(const std::string& name) const;
+    std::int64_t integer_or(const std::string& name, std::int64_t unset) const {
+        return has(name) ? integer(name) : unset;
+    }
     std::vector<std::int64_t> integers(const std::string& name) const;
     /// One value for each class, given as one for all or as a list.
     std::vector<double> per_class(const std::string& name, std::size_t classes) const;
+    std::vector<std::int64_t> integer_per_class(const std::string& name, std::size_t classes) const;
     std::vector<std::string> choices(const std::string& name, std::size_t classes) const;
     /// A table written "owner:weight,...", whose owners lie below `owners`.
     std::vector<Weighted> weights(const std::string& name, std::size_t owners) const;

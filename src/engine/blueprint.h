@@ -63,11 +63,13 @@ public:
     bool is_endpoint(NodeId node) const { return !is_endpoint_.empty() && is_endpoint_[node]; }
 
 private:
+    // In port_planning.cc.
     Link link(NodeId node, int port) const;
     /// Of the queues on the link out of a port.
     std::vector<QueueNeed> needs(NodeId node, int port) const;
     /// Of the peer that sends into `input`.
     CreditSlack slack(const Link& out, const BufferPlan& input) const;
+
     void add_control_class();
     void check_flow_control() const;
     void attach_endpoints();

@@ -65,7 +65,7 @@ OpenMessage Host::take_message(ClassQueue& queue, Time now) {
     queue.due = earliest(queue.feeds).next_time;
     const std::int64_t bytes = message.bytes;
     const std::int64_t mtu = design_.mtu[queue.level];
-    const std::int64_t packets = bytes <= mtu ? 1 : (bytes + mtu - 1) / mtu;
+    const std::int64_t packets = bytes <= mtu ? 1 : divide_up(bytes, mtu);
     if (packets > std::numeric_limits<std::uint32_t>::max())
         throw InputError("nic.mtu", "a ", bytes, "B message has too many packets; raise it");
 

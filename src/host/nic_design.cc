@@ -1,6 +1,5 @@
 #include "host/nic_design.h"
 
-#include <cmath>
 #include <utility>
 
 namespace lanner {
@@ -28,7 +27,8 @@ const ModelInfo& NicDesign::info() {
 
 NicDesign::NicDesign(const Params& params, std::size_t classes, LaneMap lane_map,
                      bool switches_retransmit)
-    : header_bytes(static_cast<int>(params.integer("header"))),
+    : mtu(params.integer_per_class("mtu", classes)),
+      header_bytes(static_cast<int>(params.integer("header"))),
       input_buffer{params.key("input_buffer"), params.key(""), params.integer("input_buffer"),
                    true},
       lanes(std::move(lane_map)),
@@ -37,8 +37,6 @@ NicDesign::NicDesign(const Params& params, std::size_t classes, LaneMap lane_map
       refuses(switches_retransmit),
       acknowledges(params.flag("acknowledge") || ecn.is_on || refuses),
       queues_by_destination(params.choice("send_queues") == "destination" || ecn.is_on),
-      open_messages(params.integer("open_messages")) {
-    for (const double bytes : params.per_class("mtu", classes)) mtu.push_back(std::llround(bytes));
-}
+      open_messages(params.integer("open_messages")) {}
 
 }  // namespace lanner

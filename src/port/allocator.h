@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/kernel.h"
 #include "port/busy_list.h"
+#include "port/path.h"
 #include "port/terminal.h"
 #include "port/work_list.h"
 
@@ -123,12 +123,9 @@ private:
         bool is_parked = false;
     };
 
-    struct Side {
-        Time free_at = 0;
+    /// Its users are its queues.
+    struct Side : Path {
         std::uint32_t first_queue = 0;
-        std::uint16_t last_queue = none;
-        /// Whether an alarm is set for `free_at`.
-        bool alarm_set = false;
     };
 
     struct alignas(cache_line / 2) Input : Side, Listed<Input> {
@@ -146,15 +143,16 @@ private:
     }
 
     void nominate(Input& input, Time now) {
-        if (input.free_at > now) {
-            set_alarm(input, EventKind::crossbar_input_free, number_in(inputs_, input));
+        if (!input.is_free(now)) {
+            input.wake_when_free(kernel_, EventKind::crossbar_input_free, node_,
+                                 number_in(inputs_, input));
             return;
         }
         Queue* best = nullptr;
         for (Queue* queue = input.busy.first(); queue != nullptr; queue = queue->next_busy) {
             if (queue->is_parked || !can_cross_or_park(*queue, now)) continue;
-            if (best == nullptr || turn(queue->from.queue, input.last_queue) <
-                                       turn(best->from.queue, input.last_queue)) {
+            if (best == nullptr || turn(queue->from.queue, input.last_user) <
+                                       turn(best->from.queue, input.last_user)) {
                 best = queue;
             }
         }
@@ -165,8 +163,8 @@ private:
 
     bool can_cross_or_park(Queue& queue, Time now) {
         Output& output = outputs_[queue.to.port];
-        if (output.free_at > now) {
-            set_alarm(output, EventKind::crossbar_output_free, queue.to.port);
+        if (!output.is_free(now)) {
+            output.wake_when_free(kernel_, EventKind::crossbar_output_free, node_, queue.to.port);
         } else if (fabric_.admits(queue.to, queue.flits, now)) {
             return true;
         }
@@ -178,7 +176,7 @@ private:
     /// Turns go round the output's queues, and for each queue round the inputs. With one pointer
     /// for all, grants to one lane could keep an input of another lane from ever being next.
     std::uint32_t turn_at(const Output& output, const Queue& queue) const {
-        return turn(queue.to.queue, output.last_queue) << 16U |
+        return turn(queue.to.queue, output.last_user) << 16U |
                turn(queue.from.port, last_input_[output.first_queue + queue.to.queue]);
     }
 
@@ -201,23 +199,18 @@ private:
         const Terminal from = winner->from;
         const Terminal to = winner->to;
         Input& input = inputs_[from.port];
-        input.last_queue = from.queue;
-        output.last_queue = to.queue;
         last_input_[output.first_queue + to.queue] = from.port;
-        input.free_at = output.free_at = fabric_.cross(from, to, winner->packets.pop(), now);
-        input.alarm_set = output.alarm_set = false;
+        const Time free_at = fabric_.cross(from, to, winner->packets.pop(), now);
+        input.occupy(free_at, from.queue);
+        output.occupy(free_at, to.queue);
 
         if (winner->packets.empty()) {
             input.busy.remove(*winner);
         } else {
             route_head(*winner, *winner->packets.front());
         }
-        if (!input.busy.empty()) set_alarm(input, EventKind::crossbar_input_free, from.port);
-    }
-
-    void set_alarm(Side& side, EventKind kind, int port) {
-        if (!std::exchange(side.alarm_set, true))
-            kernel_.wake(Event::of(kind, side.free_at, node_, port));
+        if (!input.busy.empty())
+            input.wake_when_free(kernel_, EventKind::crossbar_input_free, node_, from.port);
     }
 
     Fabric& fabric_;

@@ -25,6 +25,18 @@ struct Link {
     bool pauses = false;
 
     bool connected() const { return bandwidth > 0; }
+
+    /// A credit or a notice that leaves at `time`.
+    Event signal(EventKind of_kind, Time time, int queue, std::int64_t value) const {
+        return Event::of(of_kind, time + latency, peer, peer_port, queue, value);
+    }
+
+    /// A packet, or without one a later flit of its worm, that the peer may have from `time` on.
+    Event carrying(Packet* packet, Time time, int queue) const {
+        Event event = Event::arrival(time + latency + pipeline, peer, peer_port, queue, packet);
+        if (packet == nullptr) event.kind = EventKind::flit;
+        return event;
+    }
 };
 
 /// How many flits a link carries in a time.

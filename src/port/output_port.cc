@@ -130,13 +130,12 @@ void OutputPort::send_pause(int queue, bool stop, Time now) {
         frame_start_ = std::max(now, free_at_);
         free_at_ = frame_start_ +
                    wire_time(static_cast<int>(flits_for(pause_frame_bytes, context_.flit_bytes)));
-        counters_.busy += measured(frame_start_, free_at_);
+        meter_.add_busy(PortMeter::measured(frame_start_, free_at_, context_.warmup));
     }
-    counters_.pauses += stop && now >= context_.warmup ? 1 : 0;
+    if (stop && now >= context_.warmup) meter_.add_pause();
     // As the loss and the return of all credit, so that the two commute within one frame.
-    context_.kernel->send(Event::of(EventKind::credit, free_at_ + link_.latency, link_.peer,
-                                    link_.peer_port, queue,
-                                    stop ? -BufferPlan::no_bound : BufferPlan::no_bound));
+    context_.kernel->send(link_.signal(EventKind::credit, free_at_, queue,
+                                       stop ? -BufferPlan::no_bound : BufferPlan::no_bound));
 }
 
 bool OutputPort::will_have_room(int queue, int flits) {
@@ -147,9 +146,7 @@ bool OutputPort::will_have_room(int queue, int flits) {
 
 void OutputPort::finish(Time end, Survey& survey) {
     if (!link_.connected()) return;
-    counters_.busy -= measured(end, free_at_);
-    counters_.without_credit += measured(without_credit_since_, end);
-    if (!hands_over_) survey.port(node_, port_, counters_);
+    if (!hands_over_) survey.port(node_, port_, meter_.close(end, free_at_, context_.warmup));
     for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
         const Packet& head = *queue->packets.front();
         std::optional<Wait> wait;

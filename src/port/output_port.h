@@ -6,6 +6,7 @@
 
 #include "port/busy_list.h"
 #include "port/port_context.h"
+#include "port/port_meter.h"
 #include "port/port_plan.h"
 #include "port/retention.h"
 #include "port/work_list.h"
@@ -81,10 +82,8 @@ public:
         }
         Packet* const packet = start(*queue, now);
         leaving(*packet);
-        const Time handed_over = link_.delivers_at_tail ? free_at_ : now;
-        context_.kernel->send(Event::arrival(handed_over + link_.latency + link_.pipeline,
-                                             link_.peer, link_.peer_port, queue_on_link(*packet),
-                                             packet));
+        context_.kernel->send(link_.carrying(packet, link_.delivers_at_tail ? free_at_ : now,
+                                             queue_on_link(*packet)));
     }
 
     /// Whether the buffer would have room once the packet now leaving has gone.
@@ -151,7 +150,7 @@ private:
             return false;
         }
         if (has_credit(packet)) return true;
-        without_credit_since_ = std::min(without_credit_since_, now);
+        meter_.lacks_credit(now);
         return false;
     }
 
@@ -174,7 +173,10 @@ private:
             sending_ = &queue;
             sending_flits_ = static_cast<std::uint16_t>(flits);
         }
-        count(*packet, now);
+        if (!packet->is_data()) --control_packets_;
+        meter_.has_credit(now, context_.warmup);
+        meter_.add_busy(PortMeter::measured(now, free_at_, context_.warmup));
+        meter_.add_packet(*packet, now >= context_.warmup);
         if (!busy_.empty() || room_wanted_) set_alarm(free_at_);
         return packet;
     }
@@ -189,27 +191,6 @@ private:
     bool want_room(int queue, int flits, Time now);
     void retain(const Queue& queue, int flits, Time now);
     void release_retained(Time now);
-
-    void count(const Packet& packet, Time now) {
-        if (packet.is_data()) {
-            ++counters_.run_packets;
-        } else {
-            --control_packets_;
-        }
-        if (without_credit_since_ != never)
-            counters_.without_credit += measured(std::exchange(without_credit_since_, never), now);
-        if (now < context_.warmup) {
-            counters_.busy += measured(now, free_at_);
-            return;
-        }
-        counters_.busy += free_at_ - now;
-        ++counters_.packets;
-        counters_.bytes += packet.bytes;
-    }
-
-    Time measured(Time from, Time to) const {
-        return std::max<Time>(0, to - std::max(from, context_.warmup));
-    }
 
     void set_alarm(Time time) {
         // The link and the buffer's retention each wait for a time, and ask for it by turns.
@@ -238,11 +219,10 @@ private:
     std::unique_ptr<Arbiter> arbiter_;
     Time alarm_ = 0;
     Time earlier_alarm_ = 0;
-    Time without_credit_since_ = never;
     NodeId node_;
     int control_packets_ = 0;
     Link link_;
-    PortCounters counters_;
+    PortMeter meter_;
 
     std::unique_ptr<Retention> retention_;
     const Stalls* stalls_ = nullptr;

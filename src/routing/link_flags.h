@@ -47,8 +47,8 @@ private:
     void announce(std::uint32_t link, bool flag, Time now) {
         flagged_[link] = flag ? 1 : 0;
         for (const Link& cable : neighbours_) {
-            kernel_.send(Event::of(EventKind::notice, now + cable.latency, cable.peer,
-                                   cable.peer_port, 0, 2 * std::int64_t{link} + flagged_[link]));
+            kernel_.send(
+                cable.signal(EventKind::notice, now, 0, 2 * std::int64_t{link} + flagged_[link]));
         }
     }
 

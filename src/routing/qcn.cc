@@ -21,8 +21,7 @@ public:
           compares(params.flag("feedback_comparison")),
           lower_threshold(params.number("lower_threshold")),
           upper_threshold(params.number("upper_threshold")),
-          half_life(params.has("feedback_half_life") ? params.integer("feedback_half_life")
-                                                     : never),
+          half_life(params.integer_or("feedback_half_life", never)),
           source_processing(params.flag("source_processing")),
           traced(parse_ranges(params.key("trace"), params.text("trace"))),
           seed(shape.seed()) {

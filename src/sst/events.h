@@ -83,10 +83,11 @@ public:
 };
 
 /// One word of Merlin's handshake.
-template <class Word = merlin::RtrInitEvent>
-Word* handshake(merlin::RtrInitEvent::Commands command, int number,
-                const SST::UnitAlgebra& quantity = {}) {
-    auto* const word = new Word();
+using Word = merlin::RtrInitEvent;
+
+template <class Kind = Word>
+Kind* handshake(Word::Commands command, int number, const SST::UnitAlgebra& quantity = {}) {
+    auto* const word = new Kind();
     word->command = command;
     word->int_value = number;
     word->ua_value = quantity;

@@ -9,8 +9,6 @@
 
 namespace lanner {
 
-using Word = merlin::RtrInitEvent;
-
 MerlinPort::MerlinPort(SST::Link* link, const Offer& offer)
     : link_(link), offer_(offer), peer_buffers_(offer.queues) {}
 

@@ -73,9 +73,11 @@ private:
         bool owes_credit;
     };
 
+    // In nic_setup.cc.
     void configure_from(const Params& params, int logical_vns);
     void register_statistics(int classes);
-    void hear(const merlin::RtrInitEvent& word);
+    void hear(const Word& word);
+    void hear_late(SST::Event* event);
     /// Completes the handshake, and returns the credits for the router.
     std::vector<SST::Event*> join_network();
     void file_credit(SST::Event* event);

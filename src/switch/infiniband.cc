@@ -58,9 +58,9 @@ LaneMap sl2vl(const Params& params, const TrafficClasses& classes) {
         throw InputError("classes", "InfiniBand has ", service_levels, " service levels, not ",
                          classes.size(), "; merge some classes");
     }
-    std::vector<double> lanes(classes.size());
+    std::vector<std::int64_t> lanes(classes.size());
     std::iota(lanes.begin(), lanes.end(), 0);
-    if (params.has("sl2vl")) lanes = params.per_class("sl2vl", classes.size());
+    if (params.has("sl2vl")) lanes = params.integer_per_class("sl2vl", classes.size());
     return LaneMap(one_lane_each(lanes), port_tables(params));
 }
 

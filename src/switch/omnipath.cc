@@ -66,7 +66,7 @@ private:
 };
 
 std::size_t mports_of(const SwitchSite& site) {
-    return (site.ports.size() + mport_size - 1) / mport_size;
+    return divide_up<std::size_t>(site.ports.size(), mport_size);
 }
 
 class OmniPathSwitch final : public CrossbarSwitch<OmniPathSwitch> {

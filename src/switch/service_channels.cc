@@ -1,7 +1,6 @@
 #include "switch/service_channels.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace lanner {
@@ -20,8 +19,7 @@ Numbers sl2sc(const Params& params, const TrafficClasses& classes, const Numbers
     Numbers first(classes.size());
     std::iota(first.begin(), first.end(), 0);
     if (params.has("sl2sc")) {
-        const auto given = params.per_class("sl2sc", classes.size());
-        first.assign(given.begin(), given.end());
+        first = params.integer_per_class("sl2sc", classes.size());
     } else if (!sc2sl.empty()) {
         for (std::size_t level = 0; level < classes.size(); ++level) {
             const auto found = std::find(sc2sl.begin(), sc2sl.end(), level);

@@ -6,8 +6,7 @@ namespace lanner {
 namespace {
 
 BufferPolicy buffer_policy(const Params& params, const std::string& name) {
-    BufferPolicy policy{params.key(name), params.key(""),
-                        params.has(name) ? params.integer(name) : 0,
+    BufferPolicy policy{params.key(name), params.key(""), params.integer_or(name, 0),
                         params.choice("buffer_sharing") == "dynamic"};
     for (const char* const bound : {"lane_min", "lane_max"}) {
         if (params.has(bound) && !policy.dynamic) {
@@ -17,8 +16,8 @@ BufferPolicy buffer_policy(const Params& params, const std::string& name) {
         }
     }
     policy.reserve = params.number("lane_reserve");
-    if (params.has("lane_min")) policy.lane_min = params.integer("lane_min");
-    if (params.has("lane_max")) policy.lane_max = params.integer("lane_max");
+    policy.lane_min = params.integer_or("lane_min", 0);
+    policy.lane_max = params.integer_or("lane_max", 0);
     if (policy.lane_max != 0 && policy.lane_max < policy.lane_min) {
         params.refuse("lane_max", "is below lane_min; raise it to ", policy.lane_min, "B or more");
     }

@@ -19,14 +19,14 @@ public:
         : pattern(make_pattern(params, "pattern", site)),
           later_pattern(params.has("later_pattern") ? make_pattern(params, "later_pattern", site)
                                                     : nullptr),
-          change_at(params.has("change_at") ? params.integer("change_at") : never),
+          change_at(params.integer_or("change_at", never)),
           process(process_of(params.choice("arrivals"))),
           load(params.number("load")),
           bytes(params.integer("message")),
           burst(params.text("arrivals") == "burst" ? params.integer("burst") : 1),
-          messages(params.has("messages") ? params.integer("messages") : endless),
+          messages(params.integer_or("messages", endless)),
           start(params.integer("start")),
-          stop(params.has("stop") ? params.integer("stop") : never),
+          stop(params.integer_or("stop", never)),
           seed(site.seed),
           level(site.level) {
         if (process == Process::bernoulli && load > 1) {

@@ -15,10 +15,6 @@ StashUse use_named(const std::string& name) {
     return name == "congestion" ? StashUse::congestion : StashUse::retransmission;
 }
 
-int integer_or_zero(const Params& params, const char* name) {
-    return params.has(name) ? static_cast<int>(params.integer(name)) : 0;
-}
-
 }  // namespace
 
 Tiled::Tiled(const Params& params, const TrafficClasses& classes)
@@ -27,8 +23,8 @@ Tiled::Tiled(const Params& params, const TrafficClasses& classes)
       tile_packets(static_cast<int>(params.integer("tile_packets"))),
       side_band_latency(params.integer("stash.side_band_latency")),
       prefix_(params.key("")),
-      rows_(integer_or_zero(params, "rows")),
-      columns_(integer_or_zero(params, "columns")),
+      rows_(static_cast<int>(params.integer_or("rows", 0))),
+      columns_(static_cast<int>(params.integer_or("columns", 0))),
       shuffles_ports_(params.choice("port_order") == "random"),
       queues_share_room_(params.choice("output_queues") == "shared"),
       capacity_(params.number("stash.capacity")),
@@ -58,7 +54,7 @@ Tiling Tiled::tiling(const SwitchSite& site) const {
     int edge = 1;
     while (edge * edge < ports) ++edge;
     const auto lines = [&](int given, const char* name) {
-        const int count = std::min(ports, given > 0 ? given : (ports + edge - 1) / edge);
+        const int count = std::min(ports, given > 0 ? given : divide_up(ports, edge));
         if (count > Tiling::most || ports > count * Tiling::most) {
             throw InputError(prefix_ + name, "a switch has at most ", Tiling::most, " ", name,
                              " of ", Tiling::most, " ports each, and this one has ", ports,

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/kernel.h"
+#include "port/path.h"
 #include "port/terminal.h"
 #include "port/work_list.h"
 
@@ -65,26 +65,6 @@ public:
 private:
     Transit* first_ = nullptr;
     Transit* last_ = nullptr;
-};
-
-/// A bus, a channel or a multiplexer: it moves one packet at a time, for its users in turn.
-struct Path {
-    bool is_free(Time now) const { return free_at <= now; }
-
-    void occupy(Time until, int user) {
-        free_at = until;
-        last_user = static_cast<std::int16_t>(user);
-        alarm_set = false;
-    }
-
-    void wake_when_free(Kernel& kernel, EventKind kind, NodeId node, int port, int which) {
-        if (!std::exchange(alarm_set, true))
-            kernel.wake(Event::of(kind, free_at, node, port, which));
-    }
-
-    Time free_at = 0;
-    std::int16_t last_user = -1;
-    bool alarm_set = false;
 };
 
 /// Where a tiled switch's ports sit. A port's input and output have the same slot.

@@ -13,8 +13,7 @@ void WormRouter::signal(int input, int vc, Packet* packet, Time now) {
     const bool is_probe = word.kind == Envelope::Kind::probe;
     if (port.to_host()) {
         vc = port.layout.one_of(packet->level, 0, is_probe ? word.send_slot : word.receive_slot);
-        kernel_.send(Event::of(EventKind::credit, now + port.link.latency, port.link.peer,
-                               port.link.peer_port, packet->level, packet->flits));
+        kernel_.send(port.link.signal(EventKind::credit, now, packet->level, packet->flits));
     }
     if (!is_probe) {
         const Terminal back = port.reserved_for[vc];
@@ -46,12 +45,11 @@ void WormRouter::signal(int input, int vc, Packet* packet, Time now) {
 }
 
 void WormRouter::pass_signal(Terminal to, Packet* packet, Time now) {
-    const Port& port = ports_[to.port];
+    Port& port = ports_[to.port];
     constexpr int stages = 5;
-    ++ports_[to.port].to_peer.counters.run_packets;
-    const Time due = now + stages * cycle_ + port.link.latency + port.link.pipeline;
-    kernel_.send(Event::arrival(due, port.link.peer, port.link.peer_port,
-                                port.to_host() ? packet->level : to.queue, packet));
+    port.to_peer.meter.add_packet(*packet, false);
+    kernel_.send(port.link.carrying(packet, now + stages * cycle_,
+                                    port.to_host() ? packet->level : to.queue));
 }
 
 }  // namespace lanner

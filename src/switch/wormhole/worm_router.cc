@@ -176,13 +176,8 @@ inline bool WormRouter::is_free(const Wire& wire, Time now) {
 inline Time WormRouter::occupy(Wire& wire, const Packet* head, Time now) {
     const Time start = std::max(now, wire.free_at);
     wire.free_at = start + wire.flit_time;
-    wire.counters.run_packets += head != nullptr ? 1 : 0;
-    if (now < warmup_) return start;
-    wire.counters.busy += wire.flit_time;
-    if (head != nullptr) {
-        ++wire.counters.packets;
-        wire.counters.bytes += head->bytes;
-    }
+    if (now >= warmup_) wire.meter.add_busy(wire.flit_time);
+    if (head != nullptr) wire.meter.add_packet(*head, now >= warmup_);
     return start;
 }
 
@@ -196,8 +191,8 @@ inline void WormRouter::send_from_nic(int index, Time now) {
     const Time start = occupy(port.from_nic, head, now);
     if (queue.is_at_head()) {
         if (queue.empty()) port.nic_waiting &= ~bit(vc);
-        kernel_.send(Event::of(EventKind::credit, now + port.link.latency, port.link.peer,
-                               port.link.peer_port, port.layout.level_of(vc), queue.worm().flits));
+        kernel_.send(
+            port.link.signal(EventKind::credit, now, port.layout.level_of(vc), queue.worm().flits));
     }
     receive_flit(index, vc, head, head != nullptr ? now : start);
 }
@@ -291,9 +286,7 @@ inline void WormRouter::cross_flit(int index, int vc, Time now) {
     output.outputs_waiting |= bit(to.queue);
     port.inputs_full &= ~bit(vc);
     if (buffer.held() == 0) port.inputs_waiting &= ~bit(vc);
-    if (!port.to_host())
-        kernel_.send(Event::of(EventKind::credit, now + port.link.latency, port.link.peer,
-                               port.link.peer_port, vc, 1));
+    if (!port.to_host()) kernel_.send(port.link.signal(EventKind::credit, now, vc, 1));
     if (!buffer.is_at_head() || has_circuits_) return;
 
     port.connected &= ~bit(vc);
@@ -308,13 +301,11 @@ inline void WormRouter::send_to_peer(int index, Time now) {
     Wire& wire = port.to_peer;
     const Mask ready = port.outputs_waiting & port.credited;
     if (ready == 0) {
-        wire.without_credit_since = std::min(wire.without_credit_since, now);
+        wire.meter.lacks_credit(now);
         return;
     }
     if (!is_free(wire, now)) return;
-    if (wire.without_credit_since != never)
-        wire.counters.without_credit += std::max<Time>(
-            0, now - std::max(warmup_, std::exchange(wire.without_credit_since, never)));
+    wire.meter.has_credit(now, warmup_);
     const int vc = design_.has_full_crossbar
                        ? port.multiplexer.pick(ready, port.outputs.data(), port.layout, now)
                        : oldest(ready, port.outputs);
@@ -332,10 +323,7 @@ inline void WormRouter::send_to_peer(int index, Time now) {
         return;
     }
     if (--port.credits[vc] == 0) port.credited &= ~bit(vc);
-    const Time due = sent + port.link.latency + port.link.pipeline;
-    kernel_.send(head != nullptr
-                     ? Event::arrival(due, port.link.peer, port.link.peer_port, vc, head)
-                     : Event::of(EventKind::flit, due, port.link.peer, port.link.peer_port, vc));
+    kernel_.send(port.link.carrying(head, sent, vc));
 }
 
 inline void WormRouter::send_to_host(int index, int vc, Packet* head, Time sent) {
@@ -343,53 +331,9 @@ inline void WormRouter::send_to_host(int index, int vc, Packet* head, Time sent)
     if (head != nullptr) port.leaving[vc] = head;
     const bool at_tail = port.link.delivers_at_tail;
     if (at_tail ? !port.outputs[vc].is_at_head() : head == nullptr) return;
-    const Time due =
-        sent + (at_tail ? port.to_peer.flit_time : 0) + port.link.latency + port.link.pipeline;
-    kernel_.send(Event::arrival(due, port.link.peer, port.link.peer_port, port.layout.level_of(vc),
-                                std::exchange(port.leaving[vc], nullptr)));
-}
-
-void WormRouter::finish(Time end, Survey& survey) {
-    const auto place = [&](NodeId node, Place::Stage stage, int index, const Port& like, int vc) {
-        return Place{node, stage, index, like.layout.level_of(vc), vc};
-    };
-    const auto report = [&](NodeId node, int index, Wire& wire) {
-        wire.counters.busy -= std::max<Time>(0, wire.free_at - end);
-        wire.counters.without_credit +=
-            std::max<Time>(0, end - std::max(warmup_, wire.without_credit_since));
-        wire.counters.busy = std::max<Time>(0, wire.counters.busy);
-        survey.port(node, index, wire.counters);
-    };
-    for (int index = 0; index < static_cast<int>(ports_.size()); ++index) {
-        Port& port = ports_[index];
-        if (!port.link.connected()) continue;
-        report(node_, index, port.to_peer);
-        if (port.link.delivers_at_tail) report(port.link.peer, 0, port.from_nic);
-        for (int vc = 0; vc < port.layout.size(); ++vc) {
-            const Terminal to = port.targets[vc];
-            std::optional<Wait> wait;
-            if (has_bit(port.inputs_waiting, vc) && ports_[to.port].link.connected() &&
-                ports_[to.port].outputs[to.queue].is_full())
-                wait = {place(node_, Place::Stage::output, to.port, ports_[to.port], to.queue),
-                        std::nullopt};
-            survey.queue(place(node_, Place::Stage::input, index, port, vc),
-                         port.inputs[vc].heads(), wait);
-
-            wait.reset();
-            if (has_bit(port.outputs_waiting & ~port.credited, vc))
-                wait = {place(port.link.peer, Place::Stage::input, port.link.peer_port, port, vc),
-                        std::nullopt};
-            const Place output = place(node_, Place::Stage::output, index, port, vc);
-            survey.queue(output, port.outputs[vc].heads(), wait);
-            if (!port.to_host()) continue;
-
-            PacketQueue leaving;
-            if (port.leaving[vc] != nullptr) leaving.push(port.leaving[vc]);
-            survey.queue(output, leaving, std::nullopt);
-            survey.queue(place(node_, Place::Stage::input, index, port, vc), port.nic[vc].heads(),
-                         std::nullopt);
-        }
-    }
+    kernel_.send(port.link.carrying(std::exchange(port.leaving[vc], nullptr),
+                                    sent + (at_tail ? port.to_peer.flit_time : 0),
+                                    port.layout.level_of(vc)));
 }
 
 }  // namespace lanner

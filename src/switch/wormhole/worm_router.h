@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "port/port_meter.h"
 #include "port/terminal.h"
 #include "switch/wormhole/flit_buffer.h"
 #include "switch/wormhole/vc_layout.h"
@@ -27,8 +28,7 @@ private:
     struct Wire {
         Time flit_time = 0;
         Time free_at = 0;
-        Time without_credit_since = never;
-        PortCounters counters;
+        PortMeter meter;
     };
 
     /// Each of its vectors is indexed by VC.
@@ -102,7 +102,7 @@ private:
     /// Whether the wire can start a flit in this cycle. If it will later, the router stays awake.
     bool is_free(const Wire& wire, Time now);
     Time occupy(Wire& wire, const Packet* head, Time now);
-    Time next_edge(Time time) const { return (time + cycle_ - 1) / cycle_ * cycle_; }
+    Time next_edge(Time time) const { return divide_up(time, cycle_) * cycle_; }
 
     // In circuits.cc.
     void signal(int input, int vc, Packet* packet, Time now);

@@ -55,7 +55,7 @@ private:
 /// A program that repeats one iteration, on any number of ranks.
 class Generated : public Workload {
 public:
-    static Parameters parameters_after(Parameters own);
+    static Parameters parameters_after(const Parameters& own);
 
     /// The `configure` of the job that runs a `Concrete`.
     template <class Concrete>

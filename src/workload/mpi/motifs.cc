@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/packet.h"
+#include "core/bits.h"
 #include "workload/mpi/generated.h"
 
 namespace lanner {
@@ -79,7 +79,7 @@ public:
     Fft(const Params& params, const JobSite& site) : Generated(params, site), grid_(ranks(), 2) {
         const std::int64_t points = params.integer("points");
         bytes_per_rank_ =
-            flits_for(points * points * points * 2 * value_bytes, static_cast<int>(ranks()));
+            divide_up<std::int64_t>(points * points * points * 2 * value_bytes, ranks());
         for (int dimension = 0; dimension < 2; ++dimension) {
             lines_[dimension].resize(grid_.size(1 - dimension),
                                      {static_cast<std::uint32_t>(1 + dimension), {}});
@@ -94,7 +94,7 @@ public:
                 lines_[dimension][grid_.position(script.rank(), 1 - dimension)];
             script.compute(compute_time / 2);
             script.alltoall({&line, grid_.position(script.rank(), dimension)},
-                            flits_for(bytes_per_rank_, line.size()));
+                            divide_up<std::int64_t>(bytes_per_rank_, line.size()));
         }
     }
 

@@ -124,26 +124,25 @@ private:
 
 }  // namespace
 
-Parameters MpiJob::parameters_after(Parameters own) {
-    own.insert(
-        own.end(),
-        {{"start", Unit::time, "0ns", "0ps..10000s", "When the ranks begin."},
-         {"ranks_per_host", Unit::integer, "1", "1..4096", "Consecutive ranks share a host."},
-         {"collective_class", Unit::class_name, "", "0..31",
-          "For the messages of collectives. Unset, as for the others."},
-         {"small_class", Unit::class_name, "", "0..31",
-          "For messages up to small_limit, and for rendezvous control. Unset, the job's."},
-         {"small_limit", Unit::size, "256B", "0B..64GiB", "For small_class."},
-         {"eager_limit", Unit::size, "16KiB", "0B..64GiB",
-          "Longer messages wait for their receive, in a rendezvous."},
-         {"long_allreduce", Unit::size, "16KiB", "1B..64GiB",
-          "A longer allreduce is a reduce-scatter and an allgather."},
-         {"control_message", Unit::size, "16B", "1B..1KiB",
-          "The size of an empty message, and of each of a rendezvous's two."},
-         {"local_latency", Unit::time, "200ns", "0ps..1s", "Between ranks on one host."},
-         {"local_bandwidth", Unit::bandwidth, "20GB/s", "1Gb/s..1000Tb/s",
-          "Likewise, for each message."}});
-    return own;
+Parameters MpiJob::parameters_after(const Parameters& own) {
+    const Parameters common = {
+        {"start", Unit::time, "0ns", "0ps..10000s", "When the ranks begin."},
+        {"ranks_per_host", Unit::integer, "1", "1..4096", "Consecutive ranks share a host."},
+        {"collective_class", Unit::class_name, "", "0..31",
+         "For the messages of collectives. Unset, as for the others."},
+        {"small_class", Unit::class_name, "", "0..31",
+         "For messages up to small_limit, and for rendezvous control. Unset, the job's."},
+        {"small_limit", Unit::size, "256B", "0B..64GiB", "For small_class."},
+        {"eager_limit", Unit::size, "16KiB", "0B..64GiB",
+         "Longer messages wait for their receive, in a rendezvous."},
+        {"long_allreduce", Unit::size, "16KiB", "1B..64GiB",
+         "A longer allreduce is a reduce-scatter and an allgather."},
+        {"control_message", Unit::size, "16B", "1B..1KiB",
+         "The size of an empty message, and of each of a rendezvous's two."},
+        {"local_latency", Unit::time, "200ns", "0ps..1s", "Between ranks on one host."},
+        {"local_bandwidth", Unit::bandwidth, "20GB/s", "1Gb/s..1000Tb/s",
+         "Likewise, for each message."}};
+    return joined({own, common});
 }
 
 MpiJob::MpiJob(const Params& params, const JobSite& site, std::unique_ptr<Workload> programs,

@@ -13,7 +13,7 @@ namespace lanner {
 class MpiJob final : public Job {
 public:
     /// The parameters that this class reads, after a workload's own.
-    static Parameters parameters_after(Parameters own);
+    static Parameters parameters_after(const Parameters& own);
 
     MpiJob(const Params& params, const JobSite& site, std::unique_ptr<Workload> programs,
            double compute_scale);

@@ -104,7 +104,7 @@ void Station::begin_frame(Outgoing& stream) const {
     stream.next_message = 0;
     Envelope& label = stream.label;
     ++label.sequence;
-    label.tag = (stream.uncut_bytes + job_.message_payload - 1) / job_.message_payload;
+    label.tag = divide_up(stream.uncut_bytes, job_.message_payload);
     const std::int64_t flits =
         flits_for(stream.uncut_bytes + label.tag * job_.header_bytes, job_.flit_bytes);
     label.vtick = std::max<Time>(1, job_.frame_interval / flits);
