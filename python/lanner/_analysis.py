@@ -1,52 +1,32 @@
-"""Turns merged records into the summary and the tables of a result."""
+"""Turns what a run measured into its result, and makes the summary."""
 
-import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
-
-import pandas as pd
 
 from lanner import _counters, _diagnosis
 from lanner._catalogue import version
-from lanner._declarations import LINK_KINDS
 from lanner._errors import EngineError, show
-from lanner._records import Bin, Records, Tally
-from lanner._result import FORMAT, OPTIONAL_TABLES, Result
-from lanner._setup import Setup
+from lanner._measurement import Measurement, Traffic, share_of
+from lanner._records import Tally
+from lanner._result import FORMAT, Result
+from lanner._tables import tabulate
 
 
-@dataclass(frozen=True)
-class Traffic:
-    """A job, or several together."""
-
-    tally: Tally
-    senders: Collection[int]
+def analyse(run: Measurement, engine: str, warnings: Sequence[str]) -> Result:
+    return Result(_Summariser(run).summary(engine, warnings), tabulate(run))
 
 
-class Analysis:
-    def __init__(self, setup: Setup, records: Records, with_endpoints: bool) -> None:
-        self.setup, self.records = setup, records
-        self.ended_by_jobs = setup.time("duration") == 0 and not with_endpoints
-        self.jobs = {
-            job.name: Traffic(records.jobs[number], set(job.hosts) - records.silent_hosts[number])
-            for number, job in enumerate(setup.jobs)
-        }
-        tallies = records.jobs.values()
-        self.end = records.end
-        if self.ended_by_jobs and all(tally.finished for tally in tallies):
-            self.end = max(tally.last_delivery for tally in tallies)
-        self.window = max(0, self.end - setup.time("warmup"))
-        self.bin_width = _counters.bin_width(setup.time("bin"), setup.time("most_bins"), self.end)
+class _Summariser:
+    def __init__(self, run: Measurement) -> None:
+        self.run, self.setup, self.records, self.jobs = run, run.setup, run.records, run.jobs
         self.saturated = {name: self._saturated(name) for name in self.jobs}
 
-    def result(self, engine: str, warnings: list[str]) -> Result:
-        total = _combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
-        classes = [*self.setup.classes, _counters.CONTROL]
-        counted = _counters.by_class(self.records, classes)
+    def summary(self, engine: str, warnings: Sequence[str]) -> dict[str, Any]:
+        total = Traffic.combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
+        counted = _counters.by_class(self.records, self.setup.classes)
         counters = sum(map(Counter, counted.values()), Counter[str]())
-        summary = {
+        return {
             "format": FORMAT,
             "version": version(),
             "engine": engine,
@@ -55,8 +35,8 @@ class Analysis:
             "warnings": [*warnings, *self._late_warnings(total)],
             "advice": list(_counters.advice(counted)),
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
-            "end_ns": self.end / 1000,
-            "window_ns": self.window / 1000,
+            "end_ns": self.run.end / 1000,
+            "window_ns": self.run.window / 1000,
             "topology": self.setup.topology.counts(),
             "packets": self._packets(total, counters["overflows"]),
             **self._stash(),
@@ -72,19 +52,6 @@ class Analysis:
             },
             "experiment": self.setup.filled,
         }
-        return Result(
-            summary,
-            {
-                "ports": self._ports(),
-                "timeline": self._timeline(),
-                "latency": self._latency(),
-                "ranks": self._ranks(),
-                "counters": _counters.over_time(self.records, classes, self.bin_width, self.end),
-                "stalls": self._stalls(),
-                "streams": self._streams(),
-                "gauges": self._gauges(),
-            },
-        )
 
     def _verdict(self) -> dict[str, Any]:
         if cycle := _diagnosis.find_deadlock(self.records):
@@ -95,7 +62,7 @@ class Analysis:
         unfinished = any(
             tally.finite and not tally.finished for tally in self.records.jobs.values()
         )
-        if unfinished and self.ended_by_jobs:
+        if unfinished and self.run.ended_by_jobs:
             return {
                 "status": "stalled",
                 "diagnosis": _diagnosis.explain_stall(self.records, self.setup),
@@ -112,7 +79,7 @@ class Analysis:
         message = sum(each.offered_bytes for each in tally.bins) / tally.sums["offered_messages"]
         burst = job["burst"] if job.get("arrivals") == "burst" else 1
         return _diagnosis.backlog_keeps_growing(
-            self._bins(tally), self.setup.time("warmup"), message * burst
+            self.run.bins(tally), self.setup.time("warmup"), message * burst
         )
 
     def _packets(self, total: Tally, overflows: int) -> dict[str, int]:
@@ -134,17 +101,14 @@ class Analysis:
         capacities, held = zip(*self.records.stashes, strict=True)
         return {"stash": {"bytes_per_switch": max(capacities), "held_bytes": sum(held)}}
 
-    def _rate(self, size: int, time: int, traffic: Traffic) -> float:
-        capacity = self.setup.host_bandwidth(traffic.senders) * time
-        return size * 8 * 10**12 / capacity if capacity else 0.0
-
     def _figures(self, traffic: Traffic) -> dict[str, Any]:
-        sums = traffic.tally.sums
+        sums, window = traffic.tally.sums, self.run.window
+        bandwidth = self.setup.host_bandwidth(traffic.senders)
         return {
             "senders": len(traffic.senders),
-            "offered": self._rate(sums["offered_bytes"], self.window, traffic),
-            "accepted": self._rate(sums["accepted_bytes"], self.window, traffic),
-            "accepted_gbps": sums["accepted_bytes"] * 8000 / self.window if self.window else 0.0,
+            "offered": share_of(bandwidth, sums["offered_bytes"], window),
+            "accepted": share_of(bandwidth, sums["accepted_bytes"], window),
+            "accepted_gbps": sums["accepted_bytes"] * 8000 / window if window else 0.0,
             "latency_ns": traffic.tally.latencies.figures_ns(),
             "misrouted": sums["misrouted"] / max(1, sums["accepted_packets"]),
             "messages": sums["messages"],
@@ -178,7 +142,7 @@ class Analysis:
 
     def _together(self, parts: Sequence[tuple[str, Traffic]]) -> dict[str, Any]:
         """Each part comes with the name of its job."""
-        figures = self._figures(_combined(traffic for _, traffic in parts))
+        figures = self._figures(Traffic.combined(traffic for _, traffic in parts))
         return figures | {"saturated": any(self.saturated[job] for job, _ in parts)}
 
     def _job_figures(self, number: int) -> dict[str, Any]:
@@ -199,103 +163,3 @@ class Analysis:
         for number, job in enumerate(self.setup.jobs):
             if names := self.records.ranks[number].skipped_communication():
                 yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"
-
-    def _ranks(self) -> pd.DataFrame:
-        rows = [
-            (
-                job.name,
-                rank,
-                job.host_of(rank),
-                self.records.ranks[number].finished.get(rank, math.nan) / 1000,
-            )
-            for number, job in enumerate(self.setup.jobs)
-            for rank in range(job.ranks)
-        ]
-        return pd.DataFrame(rows, columns=["job", "rank", "host", "finish_ns"])
-
-    def _bins(self, tally: Tally) -> list[Bin]:
-        sums = [[0] * (len(Bin._fields) - 1) for _ in range(0, max(1, self.end), self.bin_width)]
-        for start, *figures in tally.bins:
-            into = sums[min(start // self.bin_width, len(sums) - 1)]
-            for position, figure in enumerate(figures):
-                into[position] += figure
-        return [Bin(index * self.bin_width, *figures) for index, figures in enumerate(sums)]
-
-    def _timeline(self) -> pd.DataFrame:
-        rows = []
-        for job in self.setup.jobs:
-            traffic = self.jobs[job.name]
-            for each in self._bins(traffic.tally):
-                width = min(self.bin_width, self.end - each.start)
-                rows.append(
-                    (
-                        job.name,
-                        job.class_name,
-                        each.start / 1000,
-                        (each.start + width) / 1000,
-                        self._rate(each.offered_bytes, width, traffic),
-                        self._rate(each.accepted_bytes, width, traffic),
-                        each.accepted_bytes,
-                        each.messages,
-                        each.latency_sum / each.messages / 1000 if each.messages else math.nan,
-                        each.misrouted / each.packets if each.packets else math.nan,
-                    )
-                )
-        columns = "job class start_ns end_ns offered accepted bytes messages latency_mean_ns"
-        return pd.DataFrame(rows, columns=[*columns.split(), "misrouted"])
-
-    def _latency(self) -> pd.DataFrame:
-        rows = [
-            (job.name, job.class_name, latency / 1000, count)
-            for job in self.setup.jobs
-            for latency, count in self.jobs[job.name].tally.latencies.buckets()
-        ]
-        return pd.DataFrame(rows, columns=["job", "class", "latency_ns", "messages"])
-
-    def _stalls(self) -> pd.DataFrame:
-        setup = self.setup
-        width = _counters.bin_width(setup.time("bin"), setup.time("most_port_bins"), self.end)
-        nodes = setup.topology.node_names()
-        return _counters.stalls(self.records, setup.classes, nodes, width, self.end)
-
-    def _streams(self) -> pd.DataFrame:
-        rows = [
-            (self.setup.jobs[number].name, *row)
-            for number, video in sorted(self.records.videos.items())
-            for row in video.rows()
-        ]
-        table = pd.DataFrame(rows, columns=OPTIONAL_TABLES["streams"].split())
-        return table.astype({"interval_mean_ms": float, "interval_std_ms": float})
-
-    def _gauges(self) -> pd.DataFrame:
-        setup, end = self.setup, self.records.end
-        width = _counters.bin_width(setup.time("bin"), setup.time("most_switch_bins"), end)
-        return _counters.gauges(self.records, setup.topology.node_names(), width)
-
-    def _ports(self) -> pd.DataFrame:
-        names = pd.Series(self.setup.topology.node_names()).to_numpy()
-        raw = pd.DataFrame(self.records.ports)
-        window = max(1, self.window)
-        return pd.DataFrame(
-            {
-                "node": names[raw["node"]],
-                "port": raw["port"],
-                "peer": names[raw["peer"]],
-                "peer_port": raw["peer_port"],
-                "link": raw["kind"].map(dict(enumerate(LINK_KINDS))),
-                "packets": raw["packets"],
-                "bytes": raw["bytes"],
-                "utilisation": raw["busy"] / window,
-                "without_credit": raw["without_credit"] / window,
-                "pauses": raw["pauses"],
-            }
-        )
-
-
-def _combined(parts: Iterable[Traffic]) -> Traffic:
-    tally = Tally()
-    senders: set[int] = set()
-    for part in parts:
-        tally.add(part.tally)
-        senders.update(part.senders)
-    return Traffic(tally, senders)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from lanner._catalogue import engine_path
-from lanner._errors import InputError
+from lanner._checks import require_positive
 from lanner._experiment import Experiment, PathLike
 from lanner._files import scratch_in
 from lanner._netlist import Partition, Workspace, prepare
@@ -78,8 +78,8 @@ def run_all(
     if out is None:
         with tempfile.TemporaryDirectory() as temporary:
             return run_all(experiments, keeper, temporary, workers, on_progress)
-    if workers is not None and workers < 1:
-        raise InputError(f"--workers: {workers} is out of range; give 1 or more")
+    if workers is not None:
+        require_positive("--workers", workers)
     folder = Path(out, "runs")
     store = Store(folder, keeper)
     done = {n: found for n, each in enumerate(experiments) if (found := store.get(each))}

@@ -31,11 +31,11 @@ def suggest(name: object, known: Iterable[str]) -> str:
 
 
 @contextmanager
-def in_file(path: Path | None) -> Iterator[None]:
-    """Makes input errors name the file that they are about."""
+def about(subject: Path | str | None) -> Iterator[None]:
+    """Makes input errors name the file or the key that they are about."""
     try:
         yield
     except InputError as error:
-        if path is None or str(error).startswith(f"{path}: "):
+        if subject is None or str(error).startswith(f"{subject}: "):
             raise
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{subject}: {error}") from None

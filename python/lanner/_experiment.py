@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lanner._errors import InputError, in_file
+from lanner._errors import InputError, about
 from lanner._overrides import overridden
 from lanner._setup import Setup
 from lanner._text import read_text
@@ -24,14 +24,14 @@ class Experiment:
     def __init__(self, tables: Mapping[str, Any], path: PathLike | None = None) -> None:
         self._tables = copy.deepcopy(dict(tables))
         self.path = None if path is None else Path(path)
-        with in_file(self.path):
+        with about(self.path):
             self._setup = Setup(
                 self._tables, (self.path.parent if self.path else Path()).absolute()
             )
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
         """A copy with some dotted keys set, as by `--set`. A value of None removes the key."""
-        with in_file(self.path):
+        with about(self.path):
             return Experiment(overridden(self._tables, settings), self.path)
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def load(path: PathLike, settings: Mapping[str, Any] | None = None) -> Experiment:
     """Reads an experiment file, with some dotted keys set as by `--set`."""
-    with in_file(Path(path)):
+    with about(Path(path)):
         return Experiment(overridden(read_toml(Path(path)), settings or {}), path)
 
 

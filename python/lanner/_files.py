@@ -7,13 +7,8 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-import pandas as pd
-
 from lanner._errors import InputError
 
-_TEXT_COLUMNS = ("job", "class")
-# A spreadsheet would run text that starts like this as a formula, unless an apostrophe leads.
-_FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -65,25 +60,3 @@ def _signals_deferred() -> Iterator[None]:
             signal.signal(number, handler)
         if caught:
             signal.raise_signal(caught[0])
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    text = table.select_dtypes(exclude=["number", "bool"])
-    guarded = {
-        str(name): text[name].map(lambda cell: f"'{cell}" if _looks_like_formula(cell) else cell)
-        for name in text
-        if any(map(_looks_like_formula, text[name].unique()))
-    }
-    table.assign(**guarded).to_csv(path, index=False)
-
-
-def _looks_like_formula(cell: object) -> bool:
-    return isinstance(cell, str) and cell.startswith(_FORMULA_STARTS)
-
-
-def read_csv(path: Path) -> pd.DataFrame:
-    names = dict.fromkeys(_TEXT_COLUMNS, str)
-    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values="")
-    return table.assign(
-        **{name: table[name].str.removeprefix("'") for name in names if name in table}
-    )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from lanner._checks import as_list
 from lanner._errors import InputError, show, suggest
 from lanner._ranges import parse_ranges
 from lanner._text import plain
@@ -17,7 +18,7 @@ def pick_hosts(key: str, value: object, names: Sequence[str]) -> list[int]:
     A name is a host's whole description, or its first word, which is the machine's.
     """
     picked: list[int] = []
-    for item in value if isinstance(value, list | tuple) else [value]:
+    for item in as_list(value):
         for piece in [str(item)] if item in names else _COMMA_OUTSIDE_BRACKETS.split(str(item)):
             if re.fullmatch(r"[\d\s-]*", piece):
                 picked += parse_ranges(key, piece, len(names))

@@ -9,7 +9,7 @@ from typing import Any
 
 from lanner._catalogue import ask_engine, version
 from lanner._declarations import LINK_KINDS
-from lanner._errors import in_file
+from lanner._errors import about
 from lanner._experiment import Experiment
 from lanner._setup import Setup
 from lanner._topology.base import HOST, LOCAL
@@ -66,7 +66,7 @@ def prepare(experiment: Experiment, partition: Partition, workspace: Workspace) 
     """Returns the engine's warnings, and raises its refusals."""
     with workspace.netlist.open("w", encoding="utf-8") as netlist:
         netlist.writelines(_lines(experiment._setup, partition))
-    with in_file(experiment.path):
+    with about(experiment.path):
         warnings = [*experiment._setup.warnings, *ask_engine("check", str(workspace.netlist))]
     workspace.write_manifest(experiment, partition, warnings)
     return warnings

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from lanner._checks import as_list
 from lanner._errors import InputError, show
 
 _RANGE = re.compile(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", re.ASCII)
@@ -10,10 +11,9 @@ _RANGE = re.compile(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", re.ASCII)
 
 def parse_ranges(key: str, value: object, count: int, noun: str = "host") -> list[int]:
     """The numbers in the order written. Each lies below `count` and appears once."""
-    items = value if isinstance(value, list | tuple) else [value]
     numbers: list[int] = []
     seen: set[int] = set()
-    for piece in ",".join(str(item) for item in items).split(","):
+    for piece in ",".join(str(item) for item in as_list(value)).split(","):
         match = _RANGE.fullmatch(piece)
         if match is None:
             raise InputError(

@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from lanner._csv import read_csv, write_csv
 from lanner._errors import InputError
 from lanner._experiment import PathLike
-from lanner._files import read_csv, replacing_files, write_csv
+from lanner._files import replacing_files
 
 FORMAT = 1
 STUCK = ("deadlock", "stalled")

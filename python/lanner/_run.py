@@ -7,18 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-from lanner._analysis import Analysis
+from lanner._analysis import analyse
 from lanner._catalogue import engine_path
-from lanner._errors import InputError, in_file
+from lanner._checks import choose, require_positive
+from lanner._errors import InputError, about
 from lanner._experiment import Experiment, ExperimentLike, PathLike, as_experiment
 from lanner._files import scratch_in
+from lanner._measurement import Measurement
 from lanner._netlist import Partition, Workspace, prepare
 from lanner._process import run_simulator
 from lanner._records import Records
 from lanner._result import Result
 from lanner._sst_graph import RAW_FOLDER
 from lanner._sst_install import sst_command
-from lanner._values import choose
 
 ENGINES = ("embedded", "sst")
 _LEAST_BYTES_PER_PORT = 600
@@ -41,7 +42,8 @@ def run(
     raises nothing: see `Result.status`.
     """
     experiment = as_experiment(experiment)
-    _check_engine(experiment, engine, ranks, threads)
+    _check_engine(engine, ranks, threads)
+    _check_memory(experiment, ranks)
     # Ranks on other machines can see the output folder, but not this one's temporary files.
     with scratch_in(Path(tempfile.gettempdir() if out is None else out)) as folder:
         workspace = Workspace(folder)
@@ -52,7 +54,7 @@ def run(
         warn = on_warning or (lambda _: None)
         for warning in early:
             warn(warning)
-        with in_file(experiment.path), ThreadPoolExecutor(1) as meanwhile:
+        with about(experiment.path), ThreadPoolExecutor(1) as meanwhile:
             if out is not None:
                 # Importing matplotlib takes as long as a small run.
                 meanwhile.submit(import_module, "lanner._report.run")
@@ -80,18 +82,19 @@ def collect(folder: PathLike) -> Result:
     return result
 
 
-def _check_engine(experiment: Experiment, engine: str, ranks: int, threads: int) -> None:
+def _check_engine(engine: str, ranks: int, threads: int) -> None:
     choose("--engine", engine, ENGINES)
     for option, count in (("--ranks", ranks), ("--threads", threads)):
-        if count < 1:
-            raise InputError(f"{option}: {count} is out of range; give 1 or more")
+        require_positive(option, count)
         if count > 1 and engine != "sst":
             raise InputError(f"{option}: the embedded engine is sequential; add --engine sst")
-    topology = experiment._setup.topology
-    needed = (topology.switches * topology.ports + topology.hosts) * _LEAST_BYTES_PER_PORT
+
+
+def _check_memory(experiment: Experiment, ranks: int) -> None:
+    needed = experiment._setup.topology.all_ports * _LEAST_BYTES_PER_PORT
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     if needed > memory * ranks:
-        with in_file(experiment.path):
+        with about(experiment.path):
             raise InputError(
                 f"topology: needs over {needed / 1e9:.0f} GB, and there are {memory / 1e9:.0f}; "
                 "make it smaller, or spread it over machines with --engine sst --ranks N"
@@ -121,5 +124,5 @@ def _under_sst(workspace: Workspace, ranks: int, threads: int) -> list[str]:
 def _analyse(experiment: Experiment, workspace: Workspace, engine: str) -> Result:
     manifest = workspace.manifest()
     records = Records(map(workspace.records, range(manifest["regions"])))
-    analysis = Analysis(experiment._setup, records, manifest["with_endpoints"])
-    return analysis.result(engine, manifest["warnings"])
+    measured = Measurement(experiment._setup, records, manifest["with_endpoints"])
+    return analyse(measured, engine, manifest["warnings"])

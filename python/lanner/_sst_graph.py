@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from lanner._checks import require_positive
 from lanner._declarations import LINK_KINDS
 from lanner._errors import InputError
 from lanner._experiment import Experiment, ExperimentLike, PathLike, as_experiment
@@ -33,8 +34,7 @@ def prepare_in_sst(
     import sst
 
     wanted = sst.getMPIRankCount() * sst.getThreadCount() if regions is None else regions
-    if wanted < 1:
-        raise InputError(f"regions: {wanted} is out of range; give 1 or more")
+    require_positive("regions", wanted)
     partition = Partition(experiment._setup, wanted, with_endpoints)
     workspace = Workspace(Path(out, RAW_FOLDER).absolute())
     workspace.folder.mkdir(parents=True, exist_ok=True)

@@ -11,9 +11,11 @@ from typing import Any
 import pandas as pd
 
 from lanner._batch import SUMMARIES, OnProgress, run_all
+from lanner._checks import require_positive
+from lanner._csv import write_csv
 from lanner._errors import InputError
 from lanner._experiment import ExperimentLike, PathLike, as_experiment
-from lanner._files import replacing_files, write_csv
+from lanner._files import replacing_files
 from lanner._report.sweep import write_sweep_report
 from lanner._tidy import over_seeds, tidy
 
@@ -85,8 +87,7 @@ def _distinct(key: str, given: Iterable[Any]) -> list[Any]:
 def _check_size(values: Mapping[str, Sequence[Any]], seeds: int) -> None:
     if not values:
         raise InputError("--vary: is required; write KEY=A,B,C, such as job.NAME.load=0.1,0.5")
-    if seeds < 1:
-        raise InputError(f"--seeds: {seeds} is out of range; give 1 or more")
+    require_positive("--seeds", seeds)
     if (runs := seeds * math.prod(map(len, values.values()))) > _MOST_RUNS:
         raise InputError(f"--vary: {runs:,} runs is past the limit of {_MOST_RUNS:,}; split it up")
 

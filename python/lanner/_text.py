@@ -13,6 +13,14 @@ _COLOURS_AND_MARKS = re.compile(r"\x1b\[[0-9;]*[mK]|\ufeff")
 _PLAIN = str.maketrans("\u00a0\u2013\u2018\u2019\u201c\u201d", " -''\"\"")
 
 
+def expand_home(path: Path | str) -> Path:
+    """As in a shell, the name of an unknown user stays as it is."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
+
+
 def read_text(path: Path, errors: str = "strict") -> str:
     try:
         data = path.read_bytes()

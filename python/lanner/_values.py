@@ -1,80 +1,20 @@
-"""Checks one value against its declaration, and flattens it to the text that the engine reads."""
+"""Checks values against their declarations, and flattens them to the text of a netlist."""
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from lanner import _units
-from lanner._declarations import MOST_CLASSES, MOST_PORTS, REQUIRED, Parameter
-from lanner._errors import InputError, show, suggest
-from lanner._host_names import pick_hosts
+from lanner._checks import as_list, checked_name, choose, refuse_unknown, require_table
+from lanner._declarations import MOST_PORTS, REQUIRED, Parameter
+from lanner._errors import InputError, show
 from lanner._ranges import format_ranges, parse_ranges
+from lanner._scope import Scope
 
-_MOST_LISTED = 32
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What values can refer to."""
-
-    classes: Sequence[str] = ()
-    hosts: Sequence[int] = ()
-    host_count: int = 0
-    switch_count: int = 0
-    external: frozenset[int] = frozenset()
-    """The hosts that jobs may not use; `hosts` are the others."""
-    host_names: Sequence[str] = ()
-
-    def level_of(self, key: str, name: object) -> int:
-        if isinstance(name, str) and name in self.classes:
-            return self.classes.index(name)
-        raise InputError(f"{key}: {show(name)} is not in classes; {suggest(name, self.classes)}")
-
-    def host_list(self, key: str, value: object) -> Sequence[int]:
-        if value == "all":
-            hosts = self.hosts
-        elif self.host_names:
-            hosts = pick_hosts(key, value, self.host_names)
-        else:
-            hosts = parse_ranges(key, value, self.host_count)
-        if not hosts:
-            raise InputError(f"{key}: all hosts are in external.hosts; leave some for the jobs")
-        if self.external and (taken := self.external.intersection(hosts)):
-            raise InputError(f"{key}: host {min(taken)} is in external.hosts; choose others")
-        return hosts
-
-
-def require_table(key: str, value: object) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
-        raise InputError(f"{key}: {show(value)} is not a table; write [{key}] with its keys below")
-    return value
-
-
-def refuse_unknown(prefix: str, table: Mapping[str, Any], known: Iterable[str]) -> None:
-    names = list(known)
-    for name in table:
-        if name not in names:
-            raise InputError(f"{prefix}{name}: unknown key; {suggest(name, names)}")
-
-
-def checked_name(key: str, name: object) -> str:
-    if not isinstance(name, str) or not name.strip() or not name.isprintable():
-        raise InputError(f"{key}: {show(name)} is not a name; use printable text on one line")
-    return name
-
-
-def class_names(value: object) -> list[str]:
-    if not isinstance(value, list | tuple) or not 0 < len(value) <= MOST_CLASSES:
-        raise InputError(
-            f'classes: must list 1 to {MOST_CLASSES} names, such as ["mpi", "storage"]'
-        )
-    names = [checked_name("classes", name) for name in value]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"classes: {show(name)} is listed twice; list it once")
-    return names
+_MOST_ITEMS = 32
+_ITEM_UNITS = {"integers": "integer", "classes": "class"}
 
 
 def fill(
@@ -94,7 +34,7 @@ def fill(
         if name not in table and parameter.default == REQUIRED:
             raise InputError(f"{prefix}{name}: is required; add it. {parameter.help}")
         if name in table or parameter.default:
-            value = table[name] if name in table else default_of(parameter)
+            value = table[name] if name in table else _default_of(parameter)
             flat[prefix + name] = flatten(prefix + name, value, parameter, scope)
             group, _, last = name.rpartition(".")
             (filled.setdefault(group, {}) if group else filled)[last] = value
@@ -115,7 +55,7 @@ def _with_dotted_keys(
     return dotted
 
 
-def default_of(parameter: Parameter) -> object:
+def _default_of(parameter: Parameter) -> object:
     """The default as a file would hold it."""
     if parameter.unit == "flag":
         return parameter.default == "true"
@@ -147,28 +87,15 @@ def flatten(key: str, value: object, parameter: Parameter, scope: Scope) -> str:
         return format_ranges(
             range(count) if value == "all" else parse_ranges(key, value, count, "switch")
         )
-    if unit in ("integers", "classes"):
-        return _listed(
-            key,
-            value,
-            replace(parameter, unit={"integers": "integer", "classes": "class"}[unit]),
-            scope,
-        )
+    if unit in _ITEM_UNITS:
+        return _items(key, value, replace(parameter, unit=_ITEM_UNITS[unit]), scope)
     if unit in ("name", "path", "text"):
         return checked_name(key, value)
     if unit == "names":
-        names = value if isinstance(value, list | tuple) else [value]
-        return ",".join(checked_name(key, name) for name in names)
+        return ",".join(checked_name(key, name) for name in as_list(value))
     if unit == "port tables":
         return _port_tables(key, value, parameter, scope)
     return _weights(key, value, parameter, scope)
-
-
-def choose(key: str, value: object, choices: Iterable[str]) -> str:
-    options = list(choices)
-    if not isinstance(value, str) or value not in options:
-        raise InputError(f"{key}: {show(value)} is unknown; {suggest(value, options)}")
-    return value
 
 
 def _out_of_range(key: str, value: object, parameter: Parameter) -> InputError:
@@ -219,20 +146,20 @@ def _per_class(key: str, value: Any, parameter: Parameter, scope: Scope) -> str:
     for name in scope.classes:
         if name not in value and parameter.default in ("", REQUIRED):
             raise InputError(f"{key}: class {show(name)} is missing; give each class a value")
-        given = value[name] if name in value else default_of(one)
+        given = value[name] if name in value else _default_of(one)
         texts.append(flatten(f"{key}.{name}", given, one, scope))
     return ",".join(texts)
 
 
-def _listed(key: str, value: object, item: Parameter, scope: Scope) -> str:
-    if not isinstance(value, list | tuple) or not 0 < len(value) <= _MOST_LISTED:
+def _items(key: str, value: object, item: Parameter, scope: Scope) -> str:
+    if not isinstance(value, list | tuple) or not 0 < len(value) <= _MOST_ITEMS:
         raise InputError(
-            f"{key}: {show(value)} is not a list of 1 to {_MOST_LISTED}; write [a, b, ...]"
+            f"{key}: {show(value)} is not a list of 1 to {_MOST_ITEMS}; write [a, b, ...]"
         )
     return ",".join(flatten(f"{key}[{n}]", each, item, scope) for n, each in enumerate(value))
 
 
-def weight_entries(key: str, value: object, noun: str) -> list[tuple[object, object]]:
+def _weight_entries(key: str, value: object, noun: str) -> list[tuple[object, object]]:
     """A table given as pairs, or as text in OpenSM's style."""
     if isinstance(value, str):
         pieces = [piece.rpartition(":") for piece in value.split(",") if piece.strip()]
@@ -257,7 +184,7 @@ def _weights(key: str, value: object, parameter: Parameter, scope: Scope) -> str
         weight_rule, range=f"0..{len(scope.classes) - 1 if noun == 'class' else 14}"
     )
     texts = []
-    for position, (owner, weight) in enumerate(weight_entries(key, value, noun), 1):
+    for position, (owner, weight) in enumerate(_weight_entries(key, value, noun), 1):
         where = f"{key}, entry {position}"
         if noun == "class" and (isinstance(owner, str) or str(owner) in scope.classes):
             owner = scope.level_of(where, str(owner))

@@ -144,6 +144,16 @@ def test_mistakes_are_named(settings, message):
         on(DUMP, settings)
 
 
+def test_experiments_share_a_fabrics_routes_until_its_file_changes():
+    def table(described):
+        return routes(described)["topology.table.0"]
+
+    first = on(net(3, [(0, 1), (1, 2)]))
+    assert table(first.with_settings({"seed": 2})) is table(first)
+    net(3, [(0, 1), (0, 2)])
+    assert (table(first), table(first.with_settings({"seed": 2}))) == ("1,2,2", "1,2,3")
+
+
 def test_traffic_avoids_what_has_failed():
     ports = lanner.run(on(DUMP, {"topology.failed_links": "right[4]"})).ports
     assert set(ports[ports["link"] == "local"]["port"]) == {5}
@@ -193,7 +203,7 @@ def test_up_down_reaches_every_host_without_a_credit_loop(switches, extra, seed)
     cables += [draw.sample(range(switches), 2) for _ in range(extra)]
     routing = {"kind": "up_down", "root": f"s{draw.randrange(switches)}"}
     described = on(net(switches, cables), {"routing": routing, "run": {}, "job.a.messages": 20})
-    topology, lanes = described._setup.topology, Lanes({}, 1)
+    topology, lanes = described._setup.topology, Lanes.read({}, 1)
     assert not find_credit_loop(topology.fabric, topology.forwarding_tables(routing, lanes), lanes)
     assert run_shuffled(described).jobs.loc["a", "messages"] == 20 * switches
 

@@ -1,6 +1,7 @@
 """Trace files: real ones, damaged ones, and the forms in which they come."""
 
 import json
+import os
 import resource
 import shutil
 import subprocess
@@ -56,6 +57,31 @@ def test_an_archive_a_folder_and_a_file_are_one_trace():
         archive.add("my trace")
     paths = (TOUR, "tour.tar.gz", "my trace", meta)
     assert len({lanner.run(trace_experiment(path)).fingerprint for path in paths}) == 1
+
+
+def test_the_cache_drops_only_its_own_entries_that_have_long_been_unused():
+    cache = Path(os.environ["LANNER_CACHE"])
+
+    def unpacked(name):
+        before = set(cache.glob("*"))
+        lanner.trace_info(shutil.make_archive(name, "gztar", TOUR))
+        (entry,) = set(cache.iterdir()) - before
+        return entry
+
+    unused, used, foreign = unpacked("unused"), unpacked("used"), cache / "notes"
+    foreign.mkdir()
+    for folder in (unused, used, foreign):
+        os.utime(folder, (0, 0))
+    lanner.trace_info("used.tar.gz")
+    new = unpacked("new")
+    assert set(cache.iterdir()) == {used, foreign, new}
+    assert lanner.trace_info("unused.tar.gz").ranks == 6
+
+
+def test_the_home_of_an_unknown_user_is_a_path_like_any_other():
+    for read in (lanner.trace_info, trace_experiment):
+        with pytest.raises(lanner.InputError, match="~nobody-here/trace: No such file"):
+            read("~nobody-here/trace")
 
 
 def test_thousands_of_ranks_need_few_open_files():

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from lanner._checks import refuse_unknown, require_table
 from lanner._design import Design, design
 from lanner._design.request import OPTIONS
-from lanner._errors import InputError, in_file, show
+from lanner._errors import InputError, about, show
 from lanner._experiment import read_toml
 from lanner._overrides import parse_value
-from lanner._values import refuse_unknown, require_table
 
 _EXAMPLE = "--class mpi:0.7:2:256B --class storage:0.3:8:4KiB"
 
@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     given = read_toml(options.file) if options.file else {}
-    with in_file(options.file):
+    with about(options.file):
         refuse_unknown("", given, ["class", *(option.name for option in OPTIONS)])
         classes = dict(require_table("class", given.pop("class", {})))
         for text in options.classes:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from lanner._checks import class_names, require_table
 from lanner._declarations import REQUIRED, Parameter
 from lanner._errors import InputError, show
+from lanner._scope import Scope
 from lanner._units import value_of
-from lanner._values import Scope, class_names, fill, require_table
+from lanner._values import fill
 
 OPTIONS = (
     Parameter("entries", "integer", "64", "1..1024", "N, the table's size: a power of two"),

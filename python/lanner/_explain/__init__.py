@@ -8,18 +8,20 @@ from pathlib import Path
 import pandas as pd
 
 from lanner._declarations import LINKS, SITE, Parameter
-from lanner._errors import InputError, in_file
+from lanner._errors import InputError, about
 from lanner._experiment import Experiment, PathLike, load
 from lanner._explain import ports
 from lanner._explain.experiment import port_of
 from lanner._explain.ports import Port
+from lanner._flat import packet_sizes
 from lanner._ranges import parse_ranges
+from lanner._scope import Scope
 from lanner._site import opafm, smpquery
 from lanner._site.qos import SiteQos
-from lanner._site.settings import PORT_ENTRIES, packet_sizes, read_qos
+from lanner._site.qos_file import checked_lanes, read_qos
 from lanner._text import read_text
 from lanner._units import value_of
-from lanner._values import Scope, fill
+from lanner._values import fill
 
 _OPTIONS = (Parameter("mtu", "size", "", "4B..1MiB", ""), LINKS.parameters[0], *SITE.parameters)
 _USUAL_MTU = 4096
@@ -76,12 +78,14 @@ def explain(
 
 
 def _read(path: Path, mtu: int, port_entries: int | None, port_lanes: int) -> SiteQos:
-    with in_file(path):
-        text = read_text(path, errors="replace")
-        if smpquery.is_smpquery(text):
+    text = read_text(path, errors="replace")
+    if smpquery.is_smpquery(text):
+        with about(path):
             return smpquery.read_smpquery(text)
-        form = "opafm" if opafm.is_opafm(text) else "opensm"
-        return read_qos(form, text, mtu, port_entries or PORT_ENTRIES[form], port_lanes)
+    form = "opafm" if opafm.is_opafm(text) else "opensm"
+    lanes = checked_lanes("port_lanes", port_lanes)
+    with about(path):
+        return read_qos(form, text, mtu, port_entries, lanes)
 
 
 def _chosen(levels: str | None, known: Collection[int]) -> list[int]:

@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from lanner import _units
 from lanner._explain import ports, turns
 from lanner._explain.ports import Port
+from lanner._flat import sizes_per_class, table_entries
 from lanner._setup import Setup
 from lanner._site.lanes import Lanes
-from lanner._site.qos import Entries, PortTables
+from lanner._site.qos import PortTables
 
 
 def port_of(setup: Setup, sizes: Mapping[int, int]) -> Port:
     """`sizes` has the packets of the classes that compete."""
     flat, kind = setup.flat, setup.flat["arbiter.kind"]
-    injected = Lanes(flat, len(setup.classes)).injected
+    injected = Lanes.read(flat, len(setup.classes)).injected
     lanes = {level: injected[level] for level in sizes}
     if kind == "vlarb":
-        high, low = (_entries(flat[f"arbiter.{name}"]) or [(0, 0)] for name in ("high", "low"))
+        high, low = (table_entries(flat[f"arbiter.{name}"]) or [(0, 0)] for name in ("high", "low"))
         tables = PortTables(lanes, high, low, int(flat["arbiter.high_limit"]))
         return ports.under_vlarb(tables, sizes, flat["arbiter.carry_deficit"] == "true")
     if kind == "round_robin":
@@ -32,23 +33,14 @@ def port_of(setup: Setup, sizes: Mapping[int, int]) -> Port:
 
 
 def _class_cycle(setup: Setup, sizes: Mapping[int, int]) -> list[int] | None:
-    def per_class(name: str) -> list[str]:
-        values = setup.flat[f"arbiter.{name}"].split(",")
-        return values * len(setup.classes) if len(values) == 1 else values
-
     flit = _units.value_of(setup.flat["switch.flit"], "size")
     flits = {level: -(-size // flit) for level, size in sizes.items()}
     match setup.flat["arbiter.kind"]:
         case "strict_priority":
             return [min(sizes)]
         case "dtable":
-            return turns.deficit_cycle(_entries(setup.flat["arbiter.table"]), flits)
+            return turns.deficit_cycle(table_entries(setup.flat["arbiter.table"]), flits)
         case "deficit_round_robin":
-            quanta = (_units.value_of(each, "size") for each in per_class("quantum"))
+            quanta = sizes_per_class(setup.flat["arbiter.quantum"], len(setup.classes))
             return turns.deficit_cycle(list(enumerate(quanta)), sizes)
     return None
-
-
-def _entries(text: str) -> Entries:
-    pairs = (each.split(":") for each in text.split(",") if each)
-    return [(int(owner), int(weight)) for owner, weight in pairs]

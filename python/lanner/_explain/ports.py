@@ -60,7 +60,7 @@ def _starvation(
     tables: PortTables, lanes: Mapping[int, int], services: Mapping[int, Service]
 ) -> Iterator[str]:
     for lane in (each for each in sorted(services) if services[each].share == 0):
-        levels = _listed("level", (level for level in lanes if lanes[level] == lane))
+        levels = _numbered("level", (level for level in lanes if lanes[level] == lane))
         if lane == DROPPED:
             yield f"packets of {levels} are dropped: lane 15 takes no data, and gives no priority"
         elif tables.serves(lane):
@@ -91,7 +91,8 @@ def _rounding(name: str, entries: Entries, busy: Mapping[int, int], carry: bool)
     if alike:
         yield (
             f"in the {name} table, whole packets round different weights to the same share, on "
-            f"{_listed('lane', alike)}; a weight counts 64 bytes, and a turn sends a packet or more"
+            f"{_numbered('lane', alike)}; a weight counts 64 bytes, and a turn sends a packet "
+            "or more"
         )
     asked = {lane: weights[lane] / weights.total() for lane in sorted(weights)}
     if any(abs(real[lane].share - share) > _NOTICEABLE for lane, share in asked.items()):
@@ -102,7 +103,7 @@ def _rounding(name: str, entries: Entries, busy: Mapping[int, int], carry: bool)
         )
 
 
-def _listed(noun: str, numbers: Iterable[int]) -> str:
+def _numbered(noun: str, numbers: Iterable[int]) -> str:
     ordered = sorted(numbers)
     return f"{noun}{'s' * (len(ordered) > 1)} {format_ranges(ordered)}"
 

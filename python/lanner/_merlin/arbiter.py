@@ -2,9 +2,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from lanner._catalogue import kinds
+from lanner._checks import choose, refuse_unknown
 from lanner._declarations import MOST_CLASSES, REQUIRED
 from lanner._errors import InputError, show
-from lanner._values import Scope, choose, flatten, refuse_unknown
+from lanner._scope import Scope
+from lanner._values import flatten
 
 
 class Arbiter:
@@ -21,16 +23,24 @@ class Arbiter:
             if declared.default == REQUIRED and name not in parameters:
                 raise InputError(f"arbiter.{name}: is required; see lanner models {kind}")
         self._parameters = parameters
+        self._flattened: dict[tuple[str, ...], dict[str, str]] = {}
 
     def install(self, router: Any, classes: Sequence[str] | None = None) -> None:
         """Makes this the output arbiter of a stock hr_router template."""
         router.output_arb = "lanner.arbiter"
-        settings = self._settings(classes) | class_settings(classes)
+        settings = _class_settings(classes) | self._settings(classes)
         router._getGroupParams("params").update(
             {f"portcontrol.arbitration.{key}": value for key, value in settings.items()}
         )
 
     def _settings(self, classes: Sequence[str] | None) -> dict[str, str]:
+        """Remembered, as every NIC of a template asks again."""
+        key = tuple(classes or ())
+        if key not in self._flattened:
+            self._flattened[key] = self._flatten(key)
+        return self._flattened[key]
+
+    def _flatten(self, classes: Sequence[str]) -> dict[str, str]:
         settings = {"kind": self.kind}
         for name, value in self._parameters.items():
             declared = self._declared[name]
@@ -40,7 +50,7 @@ class Arbiter:
         return settings
 
 
-def class_settings(classes: Sequence[str] | None) -> dict[str, str]:
+def _class_settings(classes: Sequence[str] | None) -> dict[str, str]:
     if classes is None:
         return {}
     # SST puts these names into its statistics files as they are.
@@ -53,7 +63,7 @@ def class_settings(classes: Sequence[str] | None) -> dict[str, str]:
 
 def qos_settings(template: Any) -> dict[str, str]:
     """The parameters that stand for a template's `classes` and `arbiter`."""
-    settings = class_settings(template.classes)
+    settings = _class_settings(template.classes)
     arbiter = Arbiter(template.arbiter) if isinstance(template.arbiter, str) else template.arbiter
     if arbiter is None:
         return settings

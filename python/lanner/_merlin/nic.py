@@ -4,7 +4,7 @@ from sst.merlin.base import NetworkInterface
 
 from lanner._merlin.arbiter import qos_settings
 from lanner._merlin.statistics import enable_statistics
-from lanner._values import Scope
+from lanner._scope import Scope
 
 
 class LannerNIC(NetworkInterface):

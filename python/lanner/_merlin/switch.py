@@ -79,12 +79,9 @@ class _Switch(RouterTemplate):
 
     def _shared_settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = self._getGroupParams("params") | qos_settings(self)
-        if self.classes and int(settings.setdefault("num_vns", len(self.classes))) != len(
-            self.classes
-        ):
-            raise InputError(
-                f"classes: has {len(self.classes)} names; give one for each of num_vns"
-            )
+        count = len(self.classes or ())
+        if count and int(settings.setdefault("num_vns", count)) != count:
+            raise InputError(f"classes: has {count} names; give one for each of num_vns")
         return settings
 
 

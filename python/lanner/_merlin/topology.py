@@ -3,7 +3,7 @@ from typing import Any
 import sst
 from sst.merlin.base import Topology
 
-from lanner._errors import InputError, in_file
+from lanner._errors import InputError, about
 from lanner._experiment import ExperimentLike, PathLike, as_experiment
 from lanner._merlin.statistics import enable_statistics
 from lanner._sst_graph import add_regions, prepare_in_sst, tick
@@ -21,7 +21,7 @@ class ExperimentTopology(Topology):
     ) -> None:
         super().__init__()
         experiment = as_experiment(experiment)
-        with in_file(experiment.path):
+        with about(experiment.path):
             if not experiment._setup.external:
                 raise InputError('external.hosts: is required; list those for SST, such as "0-15"')
         self._addDirectAttribute("_experiment", experiment.with_settings({"run.duration": None}))

@@ -1,6 +1,7 @@
 """Reads the cabling from ibnetdiscover's output, its -p listing, or an ibsim net file."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -57,8 +58,13 @@ class Node:
     plugs: dict[int, Plug] = field(default_factory=dict)
 
 
-def read_dump(text: str) -> dict[str, Node]:
-    """The nodes by their identifiers. Every cable is listed at both its ends."""
+@dataclass(frozen=True, eq=False)
+class Dump:
+    nodes: Mapping[str, Node]
+    """By their identifiers. Every cable is listed at both its ends."""
+
+
+def read_dump(text: str) -> Dump:
     nodes: dict[str, Node] = {}
     current = None
     for number, line in pasted_lines(text):
@@ -85,7 +91,7 @@ def read_dump(text: str) -> dict[str, Node]:
     if not nodes:
         raise InputError("lists no node; give ibnetdiscover's output, or an ibsim net file")
     _require_both_ends(nodes)
-    return nodes
+    return Dump(nodes)
 
 
 def _node(word: str, key: str, description: str | None) -> Node:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from lanner._errors import InputError, show, suggest
-from lanner._site.dump import End, Node
+from lanner._site.dump import Dump, End, Node
 
 
 class Host(NamedTuple):
@@ -22,10 +22,10 @@ class Host(NamedTuple):
 
 class Fabric:
     def __init__(
-        self, nodes: Mapping[str, Node], failed_switches: Sequence[str], failed_links: Sequence[str]
+        self, dump: Dump, failed_switches: Sequence[str], failed_links: Sequence[str]
     ) -> None:
         self._nodes = dict(
-            sorted(nodes.items(), key=lambda pair: (_natural(pair[1].name), pair[0]))
+            sorted(dump.nodes.items(), key=lambda pair: (_natural(pair[1].name), pair[0]))
         )
         self._labels = _unique_labels(self._nodes)
         dead = {self._switch_key("topology.failed_switches", name) for name in failed_switches}
@@ -33,7 +33,7 @@ class Fabric:
         self._keys = [k for k, n in self._nodes.items() if n.kind == "switch" and k not in dead]
         self._numbers = {key: number for number, key in enumerate(self._keys)}
         self.names = [self._labels[key] for key in self._keys]
-        self.guids = [nodes[key].guid for key in self._keys]
+        self.guids = [dump.nodes[key].guid for key in self._keys]
         self.links: list[dict[int, tuple[int, int]]] = [{} for _ in self._keys]
         """For each switch and port, the switch and port at the other end."""
         self.bandwidths: dict[tuple[int, int], int] = {}
@@ -43,9 +43,6 @@ class Fabric:
         for key, node in self._nodes.items():
             for port, plug in sorted(node.plugs.items()):
                 self._add(End(key, port), cut.isdisjoint({(key, port), plug.peer}))
-        if not self.hosts:
-            raise InputError("has no host on a working switch")
-        self._require_one_piece()
 
     def switch_number(self, key: str, name: str) -> int:
         number = self._numbers.get(self._switch_key(key, name))
@@ -62,6 +59,18 @@ class Fabric:
                     distances[peer] = distances[switch] + 1
                     queue.append(peer)
         return distances
+
+    def require_one_piece(self) -> None:
+        if not self.hosts:
+            raise InputError("has no host on a working switch")
+        first = self.hosts[0]
+        reached = self.distances_from(first.switch)
+        for host in self.hosts:
+            if host.switch not in reached:
+                raise InputError(
+                    f"the fabric is in pieces: no working cables lead from {show(first.name)} to "
+                    f"{show(host.name)} on switch {show(self.names[host.switch])}"
+                )
 
     def _add(self, end: End, is_up: bool) -> None:
         node = self._nodes[end.node]
@@ -105,16 +114,6 @@ class Fabric:
         if end.port not in self._nodes[end.node].plugs:
             raise InputError(f"{key}: {show(match[1])} has no cable in port {end.port}")
         return end
-
-    def _require_one_piece(self) -> None:
-        first = self.hosts[0]
-        reached = self.distances_from(first.switch)
-        for host in self.hosts:
-            if host.switch not in reached:
-                raise InputError(
-                    f"the fabric is in pieces: no working cables lead from {show(first.name)} to "
-                    f"{show(host.name)} on switch {show(self.names[host.switch])}"
-                )
 
 
 def _natural(name: str) -> list[tuple[int, str]]:

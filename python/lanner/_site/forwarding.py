@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from lanner._errors import InputError, show
 from lanner._site.fabric import Fabric
 from lanner._text import pasted_lines
 
-Tables = list[list[int]]
+Tables = tuple[tuple[int, ...], ...]
 Choices = Mapping[int, list[int]]
 """For each switch, the ports that are equally good."""
 
@@ -67,7 +67,7 @@ def _balanced(fabric: Fabric, towards: Callable[[int], Choices]) -> Tables:
             for number in numbers if switch != target else ():
                 port = tables[switch][number] = min(ports, key=loads[switch].__getitem__)
                 loads[switch][port] += 1
-    return tables
+    return tuple(map(tuple, tables))
 
 
 def read_tables(text: str, fabric: Fabric) -> Tables:
@@ -92,10 +92,10 @@ def read_tables(text: str, fabric: Fabric) -> Tables:
             "with the same GUIDs"
         )
     _require_delivery(fabric, tables)
-    return tables
+    return tuple(map(tuple, tables))
 
 
-def _require_delivery(fabric: Fabric, tables: Tables) -> None:
+def _require_delivery(fabric: Fabric, tables: Sequence[Sequence[int]]) -> None:
     sources = dict.fromkeys(host.switch for host in fabric.hosts)
     for number, host in enumerate(fabric.hosts):
         delivers = {host.switch} if tables[host.switch][number] == host.port else set()

@@ -8,8 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from lanner._batch import RESULTS, OnProgress, run_all
+from lanner._checks import choose
+from lanner._csv import write_csv
 from lanner._experiment import PathLike
-from lanner._files import replacing_files, write_csv
+from lanner._files import replacing_files
 from lanner._report.page import Page
 from lanner._report.style import plotting
 from lanner._studies.base import SCALES, Claim, Study
@@ -19,7 +21,6 @@ from lanner._studies.qcn_switch import QcnSwitch
 from lanner._studies.stashing import Stashing
 from lanner._studies.two_rate_qos import TwoRateQos
 from lanner._tidy import over_seeds, tidy
-from lanner._values import choose
 
 STUDIES: dict[str, type[Study]] = {
     study.name: study for study in (IbOpaDtable, TwoRateQos, QcnSwitch, Stashing, MediaWorm)

@@ -4,7 +4,8 @@ from typing import Any, ClassVar
 
 from lanner._declarations import MOST_HOSTS, MOST_PORTS, Model
 from lanner._errors import InputError
-from lanner._site.files import SiteFiles
+from lanner._inputs import InputFiles
+from lanner._site.forwarding import Tables
 from lanner._site.lanes import Lanes
 
 HOST, LOCAL, GLOBAL = range(3)
@@ -29,7 +30,7 @@ class Topology(ABC):
     bandwidths: Mapping[tuple[int, int], int] = {}
     """By switch and port, for the cables that have one of their own."""
 
-    def __init__(self, values: Mapping[str, Any], files: SiteFiles) -> None:
+    def __init__(self, values: Mapping[str, Any], files: InputFiles) -> None:
         self.values = dict(values)
         self.files = files
         self.warnings: list[str] = []
@@ -57,9 +58,14 @@ class Topology(ABC):
         """Its switch and port."""
         return divmod(host, self.hosts_per_switch)
 
-    def forwarding_tables(self, routing: Mapping[str, Any], lanes: Lanes) -> list[list[int]]:
+    def forwarding_tables(self, routing: Mapping[str, Any], lanes: Lanes) -> Tables:
         """For each switch and host, a port. None where the engine works out the routes."""
-        return []
+        return ()
+
+    @property
+    def all_ports(self) -> int:
+        """Of switches and hosts."""
+        return self.switches * self.ports + self.hosts
 
     def counts(self) -> dict[str, int]:
         return {"hosts": self.hosts, "switches": self.switches}

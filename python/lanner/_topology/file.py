@@ -1,15 +1,27 @@
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
+from lanner._checks import as_list
 from lanner._declarations import REQUIRED, Model, Parameter
 from lanner._errors import InputError, show
 from lanner._site import forwarding
 from lanner._site.credit_loops import find_credit_loop
 from lanner._site.dump import read_dump
 from lanner._site.fabric import Fabric
+from lanner._site.forwarding import Tables
 from lanner._site.lanes import Lanes
 from lanner._topology.base import LOCAL, Cable, Topology
+
+# The points of a sweep mostly share their fabric, whose routes take long to work out and check.
+_remembered = lru_cache(maxsize=4)
+_read_dump = _remembered(read_dump)
+_fabric = _remembered(Fabric)
+_min_hop = _remembered(forwarding.min_hop)
+_up_down = _remembered(forwarding.up_down)
+_read_tables = _remembered(forwarding.read_tables)
+_find_credit_loop = _remembered(find_credit_loop)
 
 
 class FromFile(Topology):
@@ -30,9 +42,15 @@ class FromFile(Topology):
     routings = ("min_hop", "up_down", "tables")
 
     def measure(self) -> None:
-        failed = (_listed(self.values.get(key, ())) for key in ("failed_switches", "failed_links"))
-        with self.files.reading("topology.path", self.values["path"]) as text:
-            self.fabric = fabric = Fabric(read_dump(text), *failed)
+        path = self.values["path"]
+        text = self.files.text("topology.path", path)
+        with self.files.blaming("topology.path", path):
+            dump = _read_dump(text)
+        keys = ("failed_switches", "failed_links")
+        failed = (tuple(as_list(self.values.get(key, ()))) for key in keys)
+        self.fabric = fabric = _fabric(dump, *failed)
+        with self.files.blaming("topology.path", path):
+            fabric.require_one_piece()
         self.hosts, self.switches = len(fabric.hosts), len(fabric.links)
         self.hosts_per_switch = max(Counter(host.switch for host in fabric.hosts).values())
         ports = [port for links in fabric.links for port in links]
@@ -61,17 +79,18 @@ class FromFile(Topology):
     def counts(self) -> dict[str, int]:
         return super().counts() | {"adapters": len({host.adapter for host in self.fabric.hosts})}
 
-    def forwarding_tables(self, routing: Mapping[str, Any], lanes: Lanes) -> forwarding.Tables:
+    def forwarding_tables(self, routing: Mapping[str, Any], lanes: Lanes) -> Tables:
         fabric = self.fabric
         if routing["kind"] == "up_down":
             root = routing.get("root")
-            return forwarding.up_down(fabric, root and fabric.switch_number("routing.root", root))
+            return _up_down(fabric, root and fabric.switch_number("routing.root", root))
         if routing["kind"] == "tables":
-            with self.files.reading("routing.path", routing["path"]) as text:
-                tables = forwarding.read_tables(text, fabric)
+            text = self.files.text("routing.path", routing["path"])
+            with self.files.blaming("routing.path", routing["path"]):
+                tables = _read_tables(text, fabric)
         else:
-            tables = forwarding.min_hop(fabric)
-        if loop := find_credit_loop(fabric, tables, lanes):
+            tables = _min_hop(fabric)
+        if loop := _find_credit_loop(fabric, tables, lanes):
             problem = f"these links form a credit loop, which can deadlock: {'; '.join(loop)}"
             if routing["credit_loops"] == "refuse":
                 raise InputError(
@@ -80,7 +99,3 @@ class FromFile(Topology):
                 )
             self.warnings.append(problem)
         return tables
-
-
-def _listed(names: str | Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names

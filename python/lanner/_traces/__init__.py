@@ -1,19 +1,18 @@
 """Finds a trace's files, unpacking and converting them where that is needed."""
 
-import hashlib
-import os
 import re
 import tarfile
-import tempfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
 
-from lanner._catalogue import version
 from lanner._declarations import MOST_HOSTS
 from lanner._errors import InputError
+from lanner._text import expand_home
+from lanner._traces.cache import cached, stamp_of
 
 ARCHIVES = (".tar.gz", ".tgz", ".tar")
 _ANCHORS = (".meta", ".otf2")
@@ -35,15 +34,13 @@ class Trace:
 
 
 def locate(path: Path) -> Trace:
-    path = path.expanduser().absolute()
+    path = expand_home(path).absolute()
     try:
         if not str(path).isprintable():
             raise InputError(f"{path!r}: has a control character in its name; rename it")
         if path.is_file() and path.name.endswith(ARCHIVES):
-            archive = path
-            return locate(
-                _anchor_in(_cached(_stamp([path]), lambda to: _unpack(archive, to)), path)
-            )
+            unpacked = cached(stamp_of([path]), partial(_unpack, path))
+            return locate(_anchor_in(unpacked, path))
         if path.is_dir():
             path = _anchor_in(path, path)
         path.stat()
@@ -90,7 +87,7 @@ def _dumpi(meta: Path) -> Trace:
     )
     files = (meta.parent / f"{stem}-{rank:04}.bin" for rank in range(int(count)))
     try:
-        return Trace("dumpi", int(count), meta.parent / stem, _stamp(files))
+        return Trace("dumpi", int(count), meta.parent / stem, stamp_of(files))
     except FileNotFoundError as error:
         raise InputError(f"{error.filename}: is missing; the trace has {count} ranks") from None
 
@@ -101,35 +98,10 @@ def _otf2(anchor: Path) -> Trace:
 
         (folder / "ranks").write_text(str(convert_otf2(anchor, folder / "calls")))
 
-    stamp = _stamp([anchor, anchor.with_suffix(".def"), *sorted(anchor.with_suffix("").iterdir())])
-    folder = _cached(stamp, convert)
+    events = sorted(anchor.with_suffix("").iterdir())
+    stamp = stamp_of([anchor, anchor.with_suffix(".def"), *events])
+    folder = cached(stamp, convert)
     return Trace("converted", int((folder / "ranks").read_text()), folder / "calls", stamp)
-
-
-def _stamp(files: Iterable[Path]) -> str:
-    digest = hashlib.sha256(version().encode())
-    for file in files:
-        status = file.stat()
-        digest.update(ascii((str(file), status.st_size, status.st_mtime_ns)).encode())
-    return digest.hexdigest()[:24]
-
-
-def _cached(stamp: str, fill: Callable[[Path], None]) -> Path:
-    """A folder in the cache. It appears whole or not at all, whoever else is making it."""
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("LANNER_CACHE") or home / "lanner").absolute() / stamp
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir()
-            fill(draft)
-            try:
-                draft.rename(folder)
-            except OSError:
-                if not folder.is_dir():
-                    raise
-    return folder
 
 
 def _unpack(archive: Path, folder: Path) -> None:

@@ -3,15 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from lanner import _units
 from lanner._errors import InputError, show, suggest
-from lanner._site.files import SiteFiles
-from lanner._site.opafm_tables import read_opafm
+from lanner._inputs import InputFiles
 from lanner._site.opensm import read_opensm
 from lanner._site.qos import DROPPED, Entries, PortTables, SiteQos
 
 FORMATS = ("opensm", "opafm")
-PORT_ENTRIES = {"opensm": 8, "opafm": 16}
+_USUAL_ENTRIES = {"opensm": 8, "opafm": 16}
 _SWITCHES = {"opensm": ("infiniband",), "opafm": ("infiniband", "omnipath")}
 _DECIDED = {
     "arbiter": ("high", "low", "high_limit"),
@@ -21,7 +19,7 @@ _DECIDED = {
 
 
 class QosFile:
-    def __init__(self, filled: Mapping[str, Any], largest_packet: int, files: SiteFiles) -> None:
+    def __init__(self, filled: Mapping[str, Any], largest_packet: int, files: InputFiles) -> None:
         arbiter, self._switch = filled["arbiter"], filled["switch"]["kind"]
         form, *others = (each for each in FORMATS if each in arbiter)
         self._key, self._classes = f"arbiter.{form}", filled["classes"]
@@ -32,9 +30,11 @@ class QosFile:
                 f'{self._key}: needs arbiter.kind "vlarb", and switch.kind '
                 + " or ".join(map(show, _SWITCHES[form]))
             )
-        port = int(arbiter.get("port_entries", PORT_ENTRIES[form])), int(arbiter["port_lanes"])
-        with files.reading(self._key, arbiter[form]) as text:
-            self.qos = read_qos(form, text, largest_packet, *port)
+        entries = int(arbiter.get("port_entries", 0))
+        lanes = checked_lanes("arbiter.port_lanes", int(arbiter["port_lanes"]))
+        text = files.text(self._key, arbiter[form])
+        with files.blaming(self._key, arbiter[form]):
+            self.qos = read_qos(form, text, largest_packet, entries, lanes)
         self.levels = self._levels()
         """The service level of each class."""
 
@@ -86,19 +86,20 @@ def refuse_port_keys(arbiter: Mapping[str, Any]) -> None:
             raise InputError(f"arbiter.{key}: goes with arbiter.opensm or arbiter.opafm; remove it")
 
 
-def read_qos(form: str, text: str, mtu: int, port_entries: int, port_lanes: int) -> SiteQos:
+def checked_lanes(key: str, port_lanes: int) -> int:
     if port_lanes not in (1, 2, 4, 8, 15):
-        raise InputError(f"arbiter.port_lanes: {port_lanes} is not one of 1, 2, 4, 8 and 15")
+        raise InputError(f"{key}: {port_lanes} is not one of 1, 2, 4, 8 and 15")
+    return port_lanes
+
+
+def read_qos(form: str, text: str, mtu: int, port_entries: int | None, port_lanes: int) -> SiteQos:
+    entries = port_entries or _USUAL_ENTRIES[form]
     if form == "opafm":
-        return read_opafm(text, mtu, port_entries, port_lanes)
-    return read_opensm(text, port_entries, port_lanes)
+        # Few experiments need an XML parser.
+        from lanner._site.opafm_tables import read_opafm
 
-
-def packet_sizes(flat: Mapping[str, str], classes: int) -> list[int]:
-    """The largest packet of each class, in bytes."""
-    header = _units.value_of(flat["nic.header"], "size")
-    sizes = [header + _units.value_of(each, "size") for each in flat["nic.mtu"].split(",")]
-    return sizes * classes if len(sizes) == 1 else sizes
+        return read_opafm(text, mtu, entries, port_lanes)
+    return read_opensm(text, entries, port_lanes)
 
 
 def _arbiter(prefix: str, tables: PortTables) -> dict[str, str]:

@@ -1,0 +1,152 @@
+"""Turns an experiment's tables into checked, complete settings."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from lanner._catalogue import kinds, sole_model
+from lanner._checks import choose, class_names, refuse_unknown, require_table
+from lanner._declarations import EXTERNAL, LINK_KINDS, LINKS, SEED, SITE
+from lanner._errors import InputError, show
+from lanner._flat import packet_sizes
+from lanner._inputs import InputFiles
+from lanner._scope import Scope
+from lanner._setup.jobs import JobReader
+from lanner._setup.settings import Settings, Table
+from lanner._setup.times import read_run
+from lanner._setup.vfabrics import read_vfabrics
+from lanner._site.forwarding import Tables
+from lanner._site.lanes import Lanes
+from lanner._site.qos_file import FORMATS, QosFile, leave_to_file, refuse_port_keys
+from lanner._topology import TOPOLOGIES, Topology
+
+_SECTIONS = (
+    "run",
+    "topology",
+    "links",
+    "routing",
+    "switch",
+    "nic",
+    "arbiter",
+    "job",
+    "traffic_classes",
+    "vfabric",
+    "external",
+)
+
+
+class Setup(Settings):
+    """An experiment, checked as far as single values go. The engine checks how they combine."""
+
+    def __init__(self, tables: Mapping[str, Any], folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        """From which paths count."""
+        self._files = InputFiles(folder)
+        self.stamps = self._files.stamps
+        """Of the files that it reads, to tell when they have changed."""
+        refuse_unknown("", tables, ["seed", "classes", *_SECTIONS])
+        given = {name: require_table(name, tables.get(name, {})) for name in _SECTIONS}
+        self.filled |= self.fill("", {"seed": tables.get("seed", 1)}, [SEED])
+        self.classes = self.filled["classes"] = class_names(tables.get("classes", ["default"]))
+        self.flat |= {f"classes.{level}": name for level, name in enumerate(self.classes)}
+
+        self.topology = self._read_topology(given["topology"])
+        hosts = self.topology.hosts
+        self.scope = Scope(
+            self.classes,
+            range(hosts),
+            hosts,
+            self.topology.switches,
+            host_names=self.topology.host_names,
+        )
+        self.external = self._read_external(given["external"])
+        self.filled["links"] = self._read_links(given["links"])
+        self.filled["routing"] = self._read_routing(given["routing"])
+        self.filled["switch"] = self.fill_model("switch", given["switch"])
+        self.filled["nic"] = self.fill("nic.", given["nic"], sole_model("nic").parameters)
+        self.qos_file = self._read_arbiter(given)
+        self.vfabrics = read_vfabrics(self, given["traffic_classes"], given["vfabric"])
+        self.jobs = JobReader(self, self.vfabrics, self._files).read(given["job"])
+        read_run(self, given["run"], self.topology)
+        if self.qos_file:
+            self.qos_file.require_service({job.class_name for job in self.jobs})
+        self._add_forwarding_tables()
+        self.warnings = self.topology.warnings + (self.qos_file.warnings if self.qos_file else [])
+
+    def host_bandwidth(self, hosts: Collection[int]) -> int:
+        """Of their links together, in bits per second."""
+        usual, topology = self.link("host", "bandwidth"), self.topology
+        if not topology.bandwidths:
+            return usual * len(hosts)
+        return sum(topology.bandwidths.get(topology.attachment(host), usual) for host in hosts)
+
+    def _read_topology(self, table: Mapping[str, Any]) -> Topology:
+        if "kind" not in table:
+            raise InputError(f"topology.kind: is required; choose from {', '.join(TOPOLOGIES)}")
+        values = self.fill_model("topology", table)
+        topology = TOPOLOGIES[values["kind"]](values, self._files)
+        self.filled["topology"] = self.fill_model("topology", topology.values)
+        self.flat["topology.hosts"] = str(topology.hosts)
+        self.flat["topology.hosts_per_group"] = str(topology.hosts_per_group)
+        return topology
+
+    def _read_external(self, table: Mapping[str, Any]) -> Sequence[int]:
+        self.filled["external"] = self.fill("external.", table, EXTERNAL.parameters)
+        if "hosts" not in table:
+            return ()
+        hosts = self.scope.host_list("external.hosts", table["hosts"])
+        kept = frozenset(hosts)
+        others = [host for host in self.scope.hosts if host not in kept]
+        self.scope = replace(self.scope, hosts=others, external=kept)
+        return hosts
+
+    def _read_links(self, table: Mapping[str, Any]) -> Table:
+        common = self.fill("links.", table, LINKS.parameters, also=LINK_KINDS)
+        by_kind = {}
+        for kind in LINK_KINDS:
+            own = require_table(f"links.{kind}", table.get(kind, {}))
+            known = [p for p in LINKS.parameters if kind != "host" or p.name != "error_rate"]
+            inherited = {parameter.name: common[parameter.name] for parameter in known}
+            by_kind[kind] = self.fill(f"links.{kind}.", {**inherited, **own}, known)
+        return common | by_kind
+
+    def _read_routing(self, table: Mapping[str, Any]) -> Table:
+        usable = self.topology.routings
+        kind = choose("routing.kind", table.get("kind", usable[0]), kinds("routing"))
+        if kind not in usable and kind != "minimal":
+            raise InputError(
+                f"routing.kind: {show(kind)} does not route a {self.topology.model.name}; "
+                f"choose from {', '.join(usable)}"
+            )
+        kind = kind if kind in usable else usable[0]
+        return self.fill_model("routing", {**self.topology.routing_defaults, **table, "kind": kind})
+
+    def _read_arbiter(self, given: Mapping[str, Mapping[str, Any]]) -> QosFile | None:
+        table = given["arbiter"]
+        if not any(form in table for form in FORMATS):
+            refuse_port_keys(table)
+            self.filled["arbiter"] = self.fill_model("arbiter", table)
+            return None
+        self.filled["arbiter"] = self.fill_model(
+            "arbiter", {"kind": "vlarb", **table}, SITE.parameters
+        )
+        leave_to_file(given, self.filled)
+        mtu = max(packet_sizes(self.flat, len(self.classes)))
+        qos_file = QosFile(self.filled, mtu, self._files)
+        self.flat |= qos_file.flat()
+        self.flat["nic_arbiter.carry_deficit"] = self.flat["arbiter.carry_deficit"]
+        return qos_file
+
+    def _add_forwarding_tables(self) -> None:
+        lanes = Lanes.read(self.flat, len(self.classes))
+        tables = self.topology.forwarding_tables(self.filled["routing"], lanes)
+        self.flat |= _flat_tables(tables)
+
+
+@lru_cache(maxsize=4)
+def _flat_tables(tables: Tables) -> dict[str, str]:
+    """The points of a sweep share one copy of this text."""
+    return {f"topology.table.{n}": ",".join(map(str, ports)) for n, ports in enumerate(tables)}

@@ -1,0 +1,59 @@
+"""How long a run lasts, and how its time is cut into bins."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lanner._declarations import LINK_KINDS, RUN
+from lanner._errors import InputError
+from lanner._flat import sizes_per_class
+from lanner._setup.settings import Settings
+from lanner._topology import Topology
+from lanner._units import exact_time, value_of
+
+_MOST_BINS = 100_000
+_AUTOMATIC_BINS = 250
+_MOST_BINS_OF_ALL_SERIES = 2**17
+_LEAST_STALL_TIMEOUT = 10**9
+_HOPS_IN_STALL_TIMEOUT = 100
+
+
+def read_run(settings: Settings, table: Mapping[str, Any], topology: Topology) -> None:
+    run = settings.filled["run"] = settings.fill("run.", table, RUN.parameters)
+    timeout = max(_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * _slowest_hop(settings))
+    run.setdefault("stall_timeout", exact_time(timeout))
+    times = {"duration": 0} | {name: value_of(run[name], "time") for name in run}
+    length = times["warmup"] + times["duration"] if times["duration"] else 0
+    most_bins = _MOST_BINS if "bin" in run else _AUTOMATIC_BINS
+    times.setdefault("bin", _round_up(length / _AUTOMATIC_BINS) if length else 1000)
+    if length > times["bin"] * most_bins:
+        least = exact_time(_round_up(length / most_bins))
+        raise InputError(f'run.bin: gives more than {most_bins:,} bins; raise it to "{least}"')
+    settings.flat |= {f"run.{name}": str(time) for name, time in times.items()}
+    settings.flat["run.most_bins"] = str(most_bins)
+    for name, series in (("port", topology.all_ports), ("switch", topology.switches)):
+        bins = min(most_bins, max(1, _MOST_BINS_OF_ALL_SERIES // series))
+        settings.flat[f"run.most_{name}_bins"] = str(bins)
+
+
+def bin_width(settings: Settings, limit: str, end: int) -> int:
+    """Each series has widened its bins only as far as `limit` made it; this suits them all."""
+    width, most_bins = settings.time("bin"), int(settings.flat[f"run.{limit}"])
+    while end > width * most_bins:
+        width *= 2
+    return width
+
+
+def _slowest_hop(settings: Settings) -> int:
+    flat = settings.flat
+    mtus = sizes_per_class(flat["nic.mtu"], len(settings.scope.classes))
+    bits = 8 * max(*mtus, value_of(flat["switch.flit"], "size"))
+    return value_of(flat["switch.latency"], "time") + max(
+        settings.link(kind, "latency") + bits * 10**12 // settings.link(kind, "bandwidth")
+        for kind in LINK_KINDS
+    )
+
+
+def _round_up(picoseconds: float) -> int:
+    """The next of 1, 2, 5, 10, 20, 50 and so on."""
+    steps: Iterable[int] = (digit * 10**power for power in range(19) for digit in (1, 2, 5))
+    return next(step for step in steps if step >= picoseconds)

@@ -1,0 +1,56 @@
+"""Keeps unpacked archives and converted traces between runs."""
+
+import contextlib
+import hashlib
+import os
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from lanner._catalogue import version
+
+_STAMP_DIGITS = 24
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+def stamp_of(files: Iterable[Path]) -> str:
+    """Changes when the files do."""
+    digest = hashlib.sha256(version().encode())
+    for file in files:
+        status = file.stat()
+        digest.update(ascii((str(file), status.st_size, status.st_mtime_ns)).encode())
+    return digest.hexdigest()[:_STAMP_DIGITS]
+
+
+def cached(stamp: str, fill: Callable[[Path], None]) -> Path:
+    """A folder in the cache. It appears whole or not at all, whoever else is making it."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = Path(os.environ.get("LANNER_CACHE") or home / "lanner").absolute() / stamp
+    if folder.is_dir():
+        # The cache may be someone else's, and read-only.
+        with contextlib.suppress(OSError):
+            os.utime(folder)
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        _move_unused(folder.parent, Path(scratch))
+        draft = Path(scratch, "draft")
+        draft.mkdir()
+        fill(draft)
+        try:
+            draft.rename(folder)
+        except OSError:
+            if not folder.is_dir():
+                raise
+    return folder
+
+
+def _move_unused(cache: Path, scratch: Path) -> None:
+    """Moved first and deleted there, so that nobody finds half a trace."""
+    for entry in cache.iterdir():
+        with contextlib.suppress(OSError):
+            is_ours = re.fullmatch(f"[0-9a-f]{{{_STAMP_DIGITS}}}", entry.name) and entry.is_dir()
+            if is_ours and entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                entry.rename(scratch / entry.name)
