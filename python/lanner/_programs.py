@@ -57,6 +57,6 @@ class Ranks:
         """Point-to-point calls first: a rank in a collective mostly waits for one of those."""
         ordered = sorted(self.blocked, key=lambda rank: (" tag" not in self.blocked[rank], rank))
         lines = [f"  rank {rank} waits {self.blocked[rank]}" for rank in ordered[:_MOST_NAMED]]
-        return lines + [f"  and {len(ordered) - _MOST_NAMED} more ranks"] * (
-            len(ordered) > _MOST_NAMED
-        )
+        if unnamed := ordered[_MOST_NAMED:]:
+            lines.append(f"  and {len(unnamed)} more ranks")
+        return lines

@@ -14,7 +14,7 @@ from lanner._experiment import PathLike
 from lanner._files import replacing_files
 
 FORMAT = 1
-STUCK = ("deadlock", "stalled")
+STUCK_STATUSES = ("deadlock", "stalled")
 _STORED_TABLES = ("ports", "timeline", "latency", "ranks")
 # Not every release wrote these.
 OPTIONAL_TABLES = {
@@ -72,10 +72,14 @@ class Result:
         from lanner._report.run import write_report
 
         folder = Path(folder)
-        keep = self.status in STUCK and _status_in(folder) not in STUCK
+        keep = self.status in STUCK_STATUSES and _status_in(folder) not in STUCK_STATUSES
         with replacing_files(folder, "previous" if keep else None) as draft:
             write_tables(self, draft)
             write_report(self, draft / "report.html")
+
+
+def warmup_ns(result: Result) -> float:
+    return float(result.summary["end_ns"] - result.summary["window_ns"])
 
 
 def write_tables(result: Result, folder: Path) -> None:

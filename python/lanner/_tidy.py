@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from scipy.special import stdtrit
 
-from lanner._result import STUCK
+from lanner._result import STUCK_STATUSES
 
 FIGURES = (
     "offered",
@@ -54,5 +54,7 @@ def over_seeds(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         table[name] = groups[name].mean()
         table[f"{name}_ci95"] = groups[name].sem() * stdtrit(groups[name].count() - 1, 0.975)
     table["saturated"] = groups["saturated"].mean() >= 0.5
-    table["stuck"] = groups["status"].agg(lambda each: " ".join(sorted({*each} & {*STUCK})))
+    table["stuck"] = groups["status"].agg(
+        lambda each: " ".join(sorted({*each} & {*STUCK_STATUSES}))
+    )
     return table.reset_index()

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, Ti
 from rich.table import Table
 
 from lanner import _cli, _overview
-from lanner._result import STUCK, Result
+from lanner._result import STUCK_STATUSES, Result
 
 
 def console(stderr: bool = False) -> Console:
@@ -19,6 +19,10 @@ def console(stderr: bool = False) -> Console:
     if not plain.is_terminal:
         plain.width = 160
     return plain
+
+
+def complain(text: str) -> None:
+    console(stderr=True).print(f"lanner: {text}", soft_wrap=True)
 
 
 def progress_bar() -> Progress:
@@ -65,9 +69,7 @@ def print_result(result: Result, folder: Path) -> int:
     for sentence in summary["advice"]:
         console().print(sentence, soft_wrap=True)
     print(f"{result.status}: {_overview.totals(summary)}\nResults are in {folder}")
-    if result.status not in STUCK:
+    if result.status not in STUCK_STATUSES:
         return 0
-    console(stderr=True).print(
-        f"lanner: {result.status}. " + "\n".join(summary["diagnosis"]), soft_wrap=True
-    )
+    complain(f"{result.status}. " + "\n".join(summary["diagnosis"]))
     return _cli.STUCK

@@ -18,9 +18,8 @@ def execute(options: Namespace) -> int:
     experiment = experiment_of(options)
     out = options.out or Path("results", options.file.stem)
     setup = experiment._setup
-    end_ns = (
-        (setup.time("warmup") + setup.time("duration")) / 1000 if setup.time("duration") else None
-    )
+    warmup, window = setup.time("warmup"), setup.time("duration")
+    end_ns = (warmup + window) / 1000 if window else None
     with display.progress_bar() as bar:
         task = bar.add_task("building", total=end_ns)
         result = run(

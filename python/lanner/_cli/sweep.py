@@ -40,10 +40,10 @@ def execute(options: Namespace) -> int:
             on_progress=on_progress,
         )
     for warning in result.warnings:
-        display.console(stderr=True).print(f"lanner: warning: {warning}", soft_wrap=True)
+        display.complain(f"warning: {warning}")
     display.print_table(*overview(result.summary, list(vary)), len(vary) + 1)
     print(f"Results are in {out}")
     if not result.summary["stuck"].any():
         return 0
-    display.console(stderr=True).print("lanner: some runs were stuck; lanner run on one says why")
+    display.complain("some runs were stuck; lanner run on one says why")
     return _cli.STUCK

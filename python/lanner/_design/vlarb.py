@@ -4,9 +4,16 @@ from collections.abc import Sequence
 
 from lanner._design.decoupling import spread
 from lanner._design.request import Request
+from lanner._site.qos import (
+    DATA_LANES,
+    MOST_ENTRIES,
+    NO_LIMIT,
+    SERVICE_LEVELS,
+    USUAL_ENTRIES,
+    WEIGHT_BYTES,
+)
 
-_UNIT_BYTES, _MOST_WEIGHT, _MOST_ENTRIES, _DATA_LANES, _SERVICE_LEVELS = 64, 255, 64, 15, 16
-_USUAL_CAPACITY = 8
+_MOST_WEIGHT = 255
 _STEPS = 400
 
 Table = list[tuple[str, int]]
@@ -14,7 +21,7 @@ Table = list[tuple[str, int]]
 
 def nearest_vlarb(request: Request, order: Sequence[str]) -> tuple[Table, dict[str, float]]:
     """The lightest table that is within the tolerance, or else the closest, and its shares."""
-    longest_round = _UNIT_BYTES * _MOST_WEIGHT * len(order)
+    longest_round = WEIGHT_BYTES * _MOST_WEIGHT * len(order)
     candidates = [
         _for_round(request, order, longest_round * step / _STEPS) for step in range(1, _STEPS + 1)
     ]
@@ -34,28 +41,28 @@ def _for_round(
         size = need.mtu_bytes
         packets = max(need.entries, round(float(need.share) * round_bytes / size))
         turns = [
-            min(_MOST_WEIGHT, max(1, each * size // _UNIT_BYTES))
+            min(_MOST_WEIGHT, max(1, each * size // WEIGHT_BYTES))
             for each in spread(packets, need.entries)
         ]
         weights[need.name] = iter(turns)
-        sent[need.name] = sum(-(-weight * _UNIT_BYTES // size) * size for weight in turns)
+        sent[need.name] = sum(-(-weight * WEIGHT_BYTES // size) * size for weight in turns)
     table = [(name, next(weights[name])) for name in order]
     return table, {name: size / sum(sent.values()) for name, size in sent.items()}
 
 
 def opensm_lines(classes: Sequence[str], table: Table) -> list[str]:
-    if len(classes) > _DATA_LANES or len(table) > _MOST_ENTRIES:
-        return [f"# InfiniBand's tables hold only {_DATA_LANES} lanes and {_MOST_ENTRIES} entries."]
-    lanes = [min(level, len(classes) - 1) for level in range(_SERVICE_LEVELS)]
+    if len(classes) > DATA_LANES or len(table) > MOST_ENTRIES:
+        return [f"# InfiniBand's tables hold only {DATA_LANES} lanes and {MOST_ENTRIES} entries."]
+    lanes = [min(level, len(classes) - 1) for level in range(SERVICE_LEVELS)]
     lines = [
         "qos TRUE",
-        "qos_high_limit 255",
+        f"qos_high_limit {NO_LIMIT}",
         "qos_vlarb_high " + ",".join(f"{classes.index(name)}:{weight}" for name, weight in table),
         "qos_vlarb_low 0:0",
         "qos_sl2vl " + ",".join(map(str, lanes)),
     ]
-    if len(table) > _USUAL_CAPACITY:
+    if len(table) > USUAL_ENTRIES:
         lines.insert(
-            0, f"# OpenSM cuts a table to the port's VLArbHighCap, often {_USUAL_CAPACITY} entries."
+            0, f"# OpenSM cuts a table to the port's VLArbHighCap, often {USUAL_ENTRIES} entries."
         )
     return lines

@@ -1,9 +1,15 @@
 """The network's own counters and gauges over time."""
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lanner._report.style import add_legend, line_style, time_axis
+from lanner._report.style import (
+    add_legend,
+    draw_steps,
+    new_figure,
+    time_axis,
+)
 from lanner._result import Result
 
 _PER_ROW = 3
@@ -16,7 +22,7 @@ def counters_over_time(result: Result) -> Figure:
     names = list(table["counter"].unique())
     columns = min(_PER_ROW, len(names))
     rows = -(-len(names) // columns)
-    figure = Figure(figsize=(9, 0.4 + 2.4 * rows), layout="constrained")
+    figure = new_figure(9, 0.4 + 2.4 * rows)
     classes = list(dict.fromkeys([*result.classes.index, *table["class"]]))
     handles = {}
     for position, name in enumerate(names, 1):
@@ -40,15 +46,12 @@ def gauges_over_time(result: Result, name: str) -> Figure:
     lines = table.assign(label=labels).pivot_table("mean", "start_ns", "label", sort=False)
     if len(lines.columns) > _MOST_LINES:
         lines = lines.agg(["mean", "max", "min"], axis=1)
-    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    figure = new_figure(9, 3.2)
     axes = figure.subplots()
-    edges = [*lines.index, table["end_ns"].max()]
-    handles = [
-        axes.stairs(lines[label].to_numpy(), edges, baseline=None, **line_style(series))
-        for series, label in enumerate(lines)
-    ]
+    end = table["end_ns"].max()
+    handles = [draw_steps(axes, lines[label], end, series) for series, label in enumerate(lines)]
     axes.set(ylabel=name, ylim=(-0.02, 1.05))
-    time_axis(axes, edges[-1])
+    time_axis(axes, end)
     add_legend(figure, handles, list(lines.columns))
     return figure
 
@@ -57,12 +60,11 @@ def has_counters(result: Result) -> bool:
     return bool((result.counters["counter"] != "arbitrations").any())
 
 
-def draw_rates(axes: Axes, result: Result, counter: str, class_name: str, series: int) -> object:
+def draw_rates(axes: Axes, result: Result, counter: str, class_name: str, series: int) -> Artist:
     """Counts per microsecond."""
     table = result.counters
     bins = table[(table["counter"] == counter) & (table["class"] == class_name)]
     starts = result.timeline["start_ns"].unique()
     rates = 1000 * bins["count"] / (bins["end_ns"] - bins["start_ns"])
     every_bin = rates.set_axis(bins["start_ns"]).reindex(starts, fill_value=0)
-    edges = [*starts, result.summary["end_ns"]]
-    return axes.stairs(every_bin.to_numpy(), edges, baseline=None, **line_style(series))
+    return draw_steps(axes, every_bin, result.summary["end_ns"], series)

@@ -8,7 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from lanner._report.style import add_legend, line_style, nanoseconds_axis, shortened
+from lanner._report.style import (
+    add_legend,
+    line_handles,
+    line_style,
+    nanoseconds_axis,
+    new_figure,
+    shortened,
+)
 
 _SATURATED: dict[str, Any] = {
     "marker": "o",
@@ -20,7 +27,7 @@ _SATURATED: dict[str, Any] = {
 
 def curves(panels: Mapping[str, pd.DataFrame], x: str, series: str) -> Figure:
     """One row of two plots for each table, whose columns are those of `Sweep.summary`."""
-    figure = Figure(figsize=(10, 0.4 + 2.9 * len(panels)), layout="constrained")
+    figure = new_figure(10, 0.4 + 2.9 * len(panels))
     names = list(dict.fromkeys(name for table in panels.values() for name in table[series]))
     rows = figure.subplots(len(panels), 2, squeeze=False, sharey="col")
     for (latency, throughput), (title, table) in zip(rows, panels.items(), strict=True):
@@ -36,7 +43,7 @@ def curves(panels: Mapping[str, pd.DataFrame], x: str, series: str) -> Figure:
     )
     nanoseconds_axis(rows[0][0], "y")
     rows[0][1].set_ylim(bottom=0)
-    handles = [Line2D([], [], **line_style(number)) for number in range(len(names))]
+    handles = line_handles(len(names))
     add_legend(
         figure,
         [*handles, Line2D([], [], color="grey", **_SATURATED)],

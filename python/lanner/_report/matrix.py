@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LogNorm
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from lanner._errors import InputError
 from lanner._files import replacing_files
-from lanner._report.style import plotting
+from lanner._report.style import new_figure, plotting
 
 _MOST_CELLS = 432
 _FORMATS = (".png", ".svg", ".pdf")
@@ -27,7 +26,7 @@ def save_matrix(matrix: pd.DataFrame, ranks: int, path: Path) -> None:
     used = cells[cells > 0] if cells.any() else np.ones(1)
     edge = len(cells) * per_cell - 0.5
     with plotting(), replacing_files(path.parent) as draft:
-        figure = Figure(figsize=(6.4, 5.2), layout="constrained")
+        figure = new_figure(6.4, 5.2)
         axes = figure.subplots()
         image = axes.imshow(
             np.where(cells > 0, cells, np.nan),

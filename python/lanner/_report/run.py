@@ -11,8 +11,16 @@ from matplotlib.ticker import FuncFormatter, PercentFormatter
 from lanner import _overview
 from lanner._report.counters import counters_over_time, gauges_over_time, has_counters
 from lanner._report.page import Page
-from lanner._report.style import add_legend, line_style, nanoseconds_axis, plotting, time_axis
-from lanner._result import Result
+from lanner._report.style import (
+    add_legend,
+    draw_steps,
+    line_style,
+    nanoseconds_axis,
+    new_figure,
+    plotting,
+    time_axis,
+)
+from lanner._result import Result, warmup_ns
 
 _MOST_JOBS_DRAWN = 16
 _LABEL_WIDTH = 56
@@ -67,7 +75,7 @@ def _names(result: Result, by: str) -> list[str]:
 
 
 def _throughput(result: Result, by: str) -> Figure:
-    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    figure = new_figure(9, 3.2)
     axes = figure.subplots()
     timeline = result.timeline
     if by == "class":
@@ -78,11 +86,8 @@ def _throughput(result: Result, by: str) -> Figure:
     handles = []
     for series, name in enumerate(_names(result, by)):
         rates = timeline[timeline[by] == name].groupby("start_ns")["accepted"].sum()
-        edges = [*rates.index, result.summary["end_ns"]]
-        handles.append(axes.stairs(rates.to_numpy(), edges, baseline=None, **line_style(series)))
-    axes.axvspan(
-        0, result.summary["end_ns"] - result.summary["window_ns"], color="#f0f0f0", zorder=0
-    )
+        handles.append(draw_steps(axes, rates, result.summary["end_ns"], series))
+    axes.axvspan(0, warmup_ns(result), color="#f0f0f0", zorder=0)
     axes.set(ylabel="accepted")
     axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
     time_axis(axes, result.summary["end_ns"])
@@ -91,7 +96,7 @@ def _throughput(result: Result, by: str) -> Figure:
 
 
 def _latency(result: Result, by: str) -> Figure:
-    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    figure = new_figure(9, 3.2)
     axes = figure.subplots()
     handles = []
     for series, name in enumerate(_names(result, by)):
@@ -111,7 +116,7 @@ def _latency(result: Result, by: str) -> Figure:
 
 
 def _latency_over_time(result: Result, by: str) -> Figure:
-    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    figure = new_figure(9, 3.2)
     axes = figure.subplots()
     bins = result.timeline.assign(
         total=result.timeline["latency_mean_ns"] * result.timeline["messages"]
@@ -136,7 +141,7 @@ def _busiest_links(ports: pd.DataFrame) -> Figure:
         for row in busiest.itertuples()
     ]
     lines = max(name.count("\n") + 1 for name in names)
-    figure = Figure(figsize=(9, 0.9 + 0.22 * lines * len(names)), layout="constrained")
+    figure = new_figure(9, 0.9 + 0.22 * lines * len(names))
     axes = figure.subplots()
     sending = axes.barh(names, busiest["utilisation"], color=line_style(0)["color"])
     blocked = axes.barh(

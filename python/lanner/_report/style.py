@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib as mpl
+import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from lanner._units import rounded_time
@@ -42,9 +45,25 @@ def plotting() -> Iterator[None]:
         yield
 
 
+def new_figure(width: float, height: float) -> Figure:
+    """In inches."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
 def line_style(series: int) -> dict[str, Any]:
     turn, colour = divmod(series, len(_COLOURS))
     return {"color": _COLOURS[colour], "linestyle": _DASHES[turn % len(_DASHES)], "linewidth": 1.4}
+
+
+def line_handles(count: int) -> list[Line2D]:
+    """For a legend of the first `count` series."""
+    return [Line2D([], [], **line_style(series)) for series in range(count)]
+
+
+def draw_steps(axes: Axes, by_start: "pd.Series[Any]", end: float, series: int) -> Artist:
+    """A level for each time bin."""
+    edges = [*by_start.index, end]
+    return axes.stairs(by_start.to_numpy(), edges, baseline=None, **line_style(series))
 
 
 def shortened(label: str, most: int = 40) -> str:

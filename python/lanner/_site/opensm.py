@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lanner._errors import InputError, show, suggest
-from lanner._site.qos import DROPPED, NO_LIMIT, Entries, PortTables, SiteQos
+from lanner._site.qos import (
+    DATA_LANES,
+    DROPPED,
+    MOST_ENTRIES,
+    NO_LIMIT,
+    SERVICE_LEVELS,
+    Entries,
+    PortTables,
+    SiteQos,
+)
 from lanner._text import pasted_lines
 
 _DEFAULTS = {
@@ -22,7 +31,6 @@ _KEYS = [
     *(f"qos_{port}{name}" for port in ("", "ca_", "swe_", "sw0_", "rtr_") for name in _DEFAULTS),
 ]
 _LANES_BY_CODE = (1, 1, 2, 4, 8, 15)
-_MOST_ENTRIES = 64
 # As C's strtoul reads it with base 0. Any one character then separates it from the next.
 _NUMBER = re.compile(r"(?:\s*([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,22}|[0-9]{1,20}))?.?")
 
@@ -97,7 +105,7 @@ class _Config:
         return "", _DEFAULTS[name]
 
     def _folded(self, key: str, lane: int) -> int:
-        folded = lane if self._lanes == DROPPED else lane % self._lanes
+        folded = lane if self._lanes == DATA_LANES else lane % self._lanes
         if key and folded != lane:
             self.warnings.append(
                 f"{key}: ports run {self._lanes} lanes, so higher numbers fold onto those"
@@ -105,14 +113,14 @@ class _Config:
         return folded
 
     def _sl2vl(self, key: str, value: str) -> dict[int, int]:
-        given = [number % 16 for number in islice(_numbers(value), 16)]
-        if len(given) < 16:
+        given = [number % 16 for number in islice(_numbers(value), SERVICE_LEVELS)]
+        if len(given) < SERVICE_LEVELS:
             self.warnings.append(f"{key} is short, so levels {len(given)} to 15 fall to lane 0")
         lanes = [lane if lane == DROPPED else self._folded(key, lane) for lane in given]
-        return dict(enumerate(lanes + [0] * (16 - len(lanes))))
+        return dict(enumerate(lanes + [0] * (SERVICE_LEVELS - len(lanes))))
 
     def _vlarb(self, key: str, value: str) -> Entries:
-        numbers = list(islice(_numbers(value), 2 * _MOST_ENTRIES))
+        numbers = list(islice(_numbers(value), 2 * MOST_ENTRIES))
         pairs = list(zip(numbers[::2], [*numbers[1::2], 0], strict=False))
         if key and any(weight for _, weight in pairs[self._entries :]):
             self.warnings.append(
@@ -121,8 +129,8 @@ class _Config:
             )
         entries = []
         for lane, weight in pairs[: self._entries]:
-            entries.append((self._folded(key if weight else "", lane % 15), weight % 256))
-            if lane >= 15 or weight >= 256:
+            entries.append((self._folded(key if weight else "", lane % DATA_LANES), weight % 256))
+            if lane >= DATA_LANES or weight >= 256:
                 self.warnings.append(
                     f"{key}: {lane}:{weight} is out of range, and becomes "
                     f"{entries[-1][0]}:{entries[-1][1]}"

@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass, field
 
+SERVICE_LEVELS = 16
+DATA_LANES = 15
 DROPPED = 15
 """InfiniBand discards a service level that is mapped to this lane."""
+MOST_ENTRIES = 64
+USUAL_ENTRIES = 8
+"""What each table of an InfiniBand port holds."""
 NO_LIMIT = 255
 WEIGHT_BYTES = 64
 LIMIT_BYTES = 4096

@@ -6,10 +6,10 @@ from typing import Any
 from lanner._errors import InputError, show, suggest
 from lanner._inputs import InputFiles
 from lanner._site.opensm import read_opensm
-from lanner._site.qos import DROPPED, Entries, PortTables, SiteQos
+from lanner._site.qos import DROPPED, USUAL_ENTRIES, Entries, PortTables, SiteQos
 
 FORMATS = ("opensm", "opafm")
-_USUAL_ENTRIES = {"opensm": 8, "opafm": 16}
+_PORT_ENTRIES = {"opensm": USUAL_ENTRIES, "opafm": 16}
 _SWITCHES = {"opensm": ("infiniband",), "opafm": ("infiniband", "omnipath")}
 _DECIDED = {
     "arbiter": ("high", "low", "high_limit"),
@@ -93,7 +93,7 @@ def checked_lanes(key: str, port_lanes: int) -> int:
 
 
 def read_qos(form: str, text: str, mtu: int, port_entries: int | None, port_lanes: int) -> SiteQos:
-    entries = port_entries or _USUAL_ENTRIES[form]
+    entries = port_entries or _PORT_ENTRIES[form]
     if form == "opafm":
         # Few experiments need an XML parser.
         from lanner._site.opafm_tables import read_opafm

@@ -3,7 +3,7 @@
 import re
 
 from lanner._errors import InputError
-from lanner._site.qos import DROPPED, Entries, PortTables, SiteQos
+from lanner._site.qos import DATA_LANES, DROPPED, SERVICE_LEVELS, Entries, PortTables, SiteQos
 from lanner._text import pasted_lines
 
 
@@ -28,13 +28,13 @@ def read_smpquery(text: str) -> SiteQos:
             current.extend(zip(owners, _cells(line, number, len(owners)), strict=True))
             owners = []
         elif line.startswith("ports:"):
-            maps.append(_cells(line, number, 16))
+            maps.append(_cells(line, number, SERVICE_LEVELS))
         elif stated := re.fullmatch(r"VLHighLimit:\.*(\d{1,3})", line):
             limit = int(stated[1])
     one_is_missing = len(tables) == 1 and not re.search(r"Cap\s+0\b", text)
     if owners or one_is_missing or not all(tables.values()):
         raise InputError("an arbitration table is cut off; paste all of smpquery's output")
-    lanes = max(maps, key=maps.count, default=list(range(15)))
+    lanes = max(maps, key=maps.count, default=list(range(DATA_LANES)))
     high, low = (
         [(lane, 0 if lane == DROPPED else weight) for lane, weight in tables.get(name, [])]
         for name in ("High", "Low")

@@ -24,7 +24,7 @@ class Claim:
     """None if it cannot be judged at the scale that was run."""
 
 
-def listed(values: Mapping[str, Any]) -> str:
+def as_settings(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} = {value}" for key, value in values.items())
 
 

@@ -18,6 +18,7 @@ _RANKS_AT_ONCE = 256
 _LARGEST_MESSAGE = 2**36
 _WITHOUT_EVENTS = ("MPI_Init", "MPI_Finalize", "MPI_Wait", "MPI_Test", "MPI_Probe", "MPI_Iprobe")
 _SYNONYMS = {"ALLTOALLW": "ALLTOALLV", "EXSCAN": "SCAN", "REDUCE_SCATTER_BLOCK": "REDUCE_SCATTER"}
+_MODES = {"ssend": Mode.SYNCHRONOUS, "bsend": Mode.BUFFERED}
 _FOR_THIS_CALL = -1
 
 
@@ -27,13 +28,9 @@ def convert_otf2(anchor: Path, prefix: Path) -> int:
         with _library_silenced():
             with otf2.reader.open(str(anchor)) as trace:
                 layout = _Layout(trace)
-            for first in range(0, len(layout.locations), _RANKS_AT_ONCE):
-                _convert_ranks(
-                    anchor,
-                    prefix,
-                    layout,
-                    range(len(layout.locations))[first : first + _RANKS_AT_ONCE],
-                )
+            ranks = range(len(layout.locations))
+            for first in ranks[::_RANKS_AT_ONCE]:
+                _convert_ranks(anchor, prefix, layout, ranks[first : first + _RANKS_AT_ONCE])
     except (
         _otf2.Error,
         otf2.error.Error,
@@ -143,14 +140,7 @@ class _RankWriter:
         if self.depth == 1:
             self._await_sends()
             if self.calls_made == 0:
-                self._add(
-                    Call(
-                        Kind.NOTHING
-                        if self.name.startswith(_WITHOUT_EVENTS)
-                        and self.name not in ("MPI_Initialized", "MPI_Finalized")
-                        else Kind.SKIPPED
-                    )
-                )
+                self._add(Call(Kind.NOTHING if _needs_no_event(self.name) else Kind.SKIPPED))
             if self.last_left == self.entered:
                 self.last_left = event.time
         self.depth = max(0, self.depth - 1)
@@ -172,13 +162,7 @@ class _RankWriter:
     def _send(self, event: Any, blocks: bool) -> None:
         """A blocking send is awaited at the end of its call, which may be an MPI_Sendrecv."""
         name = self.name.lower()
-        mode = (
-            Mode.SYNCHRONOUS
-            if "ssend" in name
-            else Mode.BUFFERED
-            if "bsend" in name
-            else Mode.STANDARD
-        )
+        mode = next((mode for part, mode in _MODES.items() if part in name), Mode.STANDARD)
         call = Call(
             Kind.SEND,
             mode,
@@ -226,6 +210,10 @@ class _RankWriter:
                 size=_checked(_block_bytes(name, event.size_sent, event.size_received, members))
             )
         )
+
+
+def _needs_no_event(name: str) -> bool:
+    return name.startswith(_WITHOUT_EVENTS) and name not in ("MPI_Initialized", "MPI_Finalized")
 
 
 def _block_bytes(operation: str, sent: int, received: int, members: int) -> int:

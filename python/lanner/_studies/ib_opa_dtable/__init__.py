@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from lanner._experiment import Experiment
 from lanner._report.curves import curves
-from lanner._studies.base import Claim, Study, listed
+from lanner._studies.base import Claim, Study, as_settings
 from lanner._studies.ib_opa_dtable import claims, scenario
 
 
@@ -31,12 +31,12 @@ class IbOpaDtable(Study):
 
     def chosen(self) -> Mapping[str, str]:
         return {
-            **{name: listed(values) for name, values in scenario.SWITCHES.items()},
+            **{name: as_settings(values) for name, values in scenario.SWITCHES.items()},
             "link latency": scenario.LINK_LATENCY,
-            "shared buffers": listed(scenario.LANE_BOUNDS),
+            "shared buffers": as_settings(scenario.LANE_BOUNDS),
             "connections per host, for each of VO, VI and CL": str(scenario.CONNECTIONS),
             "torus": "two dateline channels per lane; packets take a trunk's links in turn",
-            "run": listed(scenario.RUN | {"seeds": scenario.SEEDS[self.scale]}),
+            "run": as_settings(scenario.RUN | {"seeds": scenario.SEEDS[self.scale]}),
         }
 
     def figures(self, means: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
@@ -49,9 +49,4 @@ class IbOpaDtable(Study):
             yield stem, curves(panels, "load", "name")
 
     def claims(self, means: pd.DataFrame) -> Iterator[Claim]:
-        classes = means[means["scope"] == "class"]
-        yield claims.table_is_as_asked(scenario.designed_table())
-        yield claims.qos_classes_keep_their_rates(classes)
-        yield claims.background_saturates_first(classes)
-        yield claims.control_latency_is_predicted(classes)
-        yield claims.control_latency_grows_less_on_omnipath(classes)
+        return claims.judge(means[means["scope"] == "class"])

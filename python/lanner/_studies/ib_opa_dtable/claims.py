@@ -1,19 +1,34 @@
 """The paper's findings, judged from each class's means over seeds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
 from lanner._design import Design
 from lanner._studies.base import Claim
-from lanner._studies.ib_opa_dtable.scenario import CLASSES, LOADS, NETWORKS, QOS_LOADS, QUOTED_LOAD
+from lanner._studies.ib_opa_dtable.scenario import (
+    CLASSES,
+    LOADS,
+    NETWORKS,
+    QOS_LOADS,
+    QUOTED_LOAD,
+    designed_table,
+)
 
 # Section 6, in nanoseconds, in the order of the networks.
 NC_LATENCY = {"InfiniBand": (780, 604, 841, 1330), "Omni-Path": (647, 447, 758, 1116)}
 NC_GROWTH = {"InfiniBand": (56, 145, 268, 230), "Omni-Path": (45, 36, 69, 80)}
 
 
-def table_is_as_asked(designed: Design) -> Claim:
+def judge(classes: pd.DataFrame) -> Iterator[Claim]:
+    yield _table_is_as_asked(designed_table())
+    yield _qos_classes_keep_their_rates(classes)
+    yield _background_saturates_first(classes)
+    yield _control_latency_is_predicted(classes)
+    yield _control_latency_grows_less_on_omnipath(classes)
+
+
+def _table_is_as_asked(designed: Design) -> Claim:
     names = [name for name, _ in designed.table]
     rows = designed.classes
 
@@ -41,7 +56,7 @@ def table_is_as_asked(designed: Design) -> Claim:
     )
 
 
-def qos_classes_keep_their_rates(classes: pd.DataFrame) -> Claim:
+def _qos_classes_keep_their_rates(classes: pd.DataFrame) -> Claim:
     qos = classes[classes["name"].isin(list(QOS_LOADS))]
     qos = qos.assign(error=(qos["accepted"] / qos["offered"] - 1).abs())
     worst = qos.sort_values("error").groupby(["network", "switch"], sort=False).tail(1).sort_index()
@@ -57,7 +72,7 @@ def qos_classes_keep_their_rates(classes: pd.DataFrame) -> Claim:
     )
 
 
-def background_saturates_first(classes: pd.DataFrame) -> Claim:
+def _background_saturates_first(classes: pd.DataFrame) -> Claim:
     """Where several saturate at one load point, the first is the one furthest short of its load."""
     firsts = {}
     for (network, switch), rows in classes[classes["saturated"]].groupby(
@@ -77,7 +92,7 @@ def background_saturates_first(classes: pd.DataFrame) -> Claim:
     )
 
 
-def control_latency_is_predicted(classes: pd.DataFrame) -> Claim:
+def _control_latency_is_predicted(classes: pd.DataFrame) -> Claim:
     measured = _control_latency(classes, QUOTED_LOAD)
     holds = None
     if list(classes["network"].unique()) == list(NETWORKS["paper"]):
@@ -89,19 +104,19 @@ def control_latency_is_predicted(classes: pd.DataFrame) -> Claim:
     return Claim(
         "A4",
         f"NC latency at load {QUOTED_LOAD}, fitted on the first network and predicted on the rest",
-        f"{_listed(NC_LATENCY)}; each within 20%",
-        f"{_listed(dict(measured))} (on {', '.join(measured.index)})",
+        f"{_by_switch(NC_LATENCY)}; each within 20%",
+        f"{_by_switch(dict(measured))} (on {', '.join(measured.index)})",
         holds,
     )
 
 
-def control_latency_grows_less_on_omnipath(classes: pd.DataFrame) -> Claim:
+def _control_latency_grows_less_on_omnipath(classes: pd.DataFrame) -> Claim:
     growth = _control_latency(classes, LOADS[-1]) - _control_latency(classes, LOADS[0])
     return Claim(
         "A5",
         "NC latency grows less over the sweep on Omni-Path, on every network",
-        _listed(NC_GROWTH),
-        f"{_listed(dict(growth))} (on {', '.join(growth.index)})",
+        _by_switch(NC_GROWTH),
+        f"{_by_switch(dict(growth))} (on {', '.join(growth.index)})",
         bool((growth["Omni-Path"] < growth["InfiniBand"]).all()),
     )
 
@@ -112,8 +127,8 @@ def _control_latency(classes: pd.DataFrame, load: float) -> pd.DataFrame:
     return rows.pivot_table("latency_mean_ns", "network", "switch", sort=False)
 
 
-def _listed(by_switch: Mapping[str, Iterable[float]]) -> str:
+def _by_switch(latencies: Mapping[str, Iterable[float]]) -> str:
     return "; ".join(
         f"{switch} {', '.join(f'{ns:.0f}' for ns in times)} ns"
-        for switch, times in by_switch.items()
+        for switch, times in latencies.items()
     )

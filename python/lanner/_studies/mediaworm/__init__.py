@@ -7,20 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lanner._experiment import Experiment
-from lanner._report.style import line_style
 from lanner._studies.base import Claim, Study
-from lanner._studies.mediaworm import claims, readings, scenario
-from lanner._studies.mediaworm.scenario import CBR, CIRCUITS, CLOCK, FEWER_VCS, FIFO, MESH, WORMS
-
-# The deviations of the paper's Figures 3 to 6, 8 and 9.
-_PANELS = {
-    "Schedulers, 80:20": {case: (case, 80) for case in (CLOCK, FIFO)},
-    "Video alone": {"VBR": (CLOCK, 100), CBR: (CBR, 100)},
-    "Mixes": {f"{video}% video": (CLOCK, video) for video in scenario.MIXES},
-    "VCs and crossbars": {"16 VCs": (CLOCK, 100), **{case: (case, 100) for case in FEWER_VCS}},
-    "Worms and circuits": {case: (case, 100) for case in (WORMS, CIRCUITS)},
-    MESH: {f"{video}% video": (MESH, video) for video in scenario.MESH_MIXES},
-}
+from lanner._studies.mediaworm import claims, figures, readings, scenario
 
 
 class MediaWorm(Study):
@@ -52,23 +40,7 @@ class MediaWorm(Study):
         yield f"{scenario.LARGE_MESH}: frame interval in ms", large.round(3)
 
     def figures(self, means: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
-        runs = self._runs()
-        figure = Figure(figsize=(10, 5.6), layout="constrained")
-        for axes, (title, lines) in zip(
-            figure.subplots(2, 3, sharey=True).flat, _PANELS.items(), strict=True
-        ):
-            for number, (label, key) in enumerate(lines.items()):
-                axes.plot(
-                    readings.by_load(runs, *key)["std"],
-                    marker=".",
-                    label=label,
-                    **line_style(number),
-                )
-            axes.axhline(1, color="grey", linewidth=0.8, linestyle=":")
-            axes.set(title=title, xlabel="load", ylabel="deviation of frames, ms", yscale="log")
-            axes.yaxis.set_major_formatter("{x:g}")
-            axes.legend(fontsize="x-small")
-        yield "jitter", figure
+        yield "jitter", figures.jitter(self._runs())
 
     def claims(self, means: pd.DataFrame) -> Iterator[Claim]:
         return claims.judge(self._runs())

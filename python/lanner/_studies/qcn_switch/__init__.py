@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from lanner._experiment import Experiment
 from lanner._studies.base import Claim, Study
 from lanner._studies.qcn_switch import claims, figures, scenario
-from lanner._studies.qcn_switch.runs import Runs
+from lanner._studies.qcn_switch.readings import Runs
 
 
 class QcnSwitch(Study):

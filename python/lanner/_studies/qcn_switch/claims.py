@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lanner._result import Result
 from lanner._studies.base import Claim
-from lanner._studies.qcn_switch.runs import (
+from lanner._studies.qcn_switch.readings import (
     Runs,
     accepted,
     drift,

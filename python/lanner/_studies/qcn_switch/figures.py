@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lanner._report.curves import curves
-from lanner._report.style import add_legend, line_style, nanoseconds_axis
-from lanner._studies.qcn_switch.runs import Runs, injected_in_first_group, since_warmup
+from lanner._report.style import add_legend, line_style, nanoseconds_axis, new_figure
+from lanner._studies.qcn_switch.readings import Runs, injected_in_first_group, since_warmup
 from lanner._studies.qcn_switch.scenario import (
     ADV,
     BASELINES,
@@ -31,7 +31,7 @@ def steady(runs: Runs, means: pd.DataFrame) -> Figure:
 
 
 def fairness(runs: Runs) -> Figure:
-    figure = Figure(figsize=(10, 3), layout="constrained")
+    figure = new_figure(10, 3)
     axes = figure.subplots()
     handles = []
     for number, name in enumerate(VARIANTS):
@@ -45,7 +45,7 @@ def fairness(runs: Runs) -> Figure:
 
 
 def transient(runs: Runs) -> Figure:
-    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    figure = new_figure(10, 5.6)
     (there, probability), (back, misrouted) = figure.subplots(2, 2)
     handles = []
     for number, pace in enumerate(PACES):

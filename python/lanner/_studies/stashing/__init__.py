@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from lanner._experiment import Experiment
 from lanner._report.curves import curves
-from lanner._studies.base import Claim, Study, listed
+from lanner._studies.base import Claim, Study, as_settings
 from lanner._studies.stashing import claims, figures, scenario
 from lanner._studies.stashing.readings import BURST_SWITCHES, HOT_SWITCHES
 
@@ -48,8 +48,8 @@ class Stashing(Study):
             "buffers": "each VC reserves one packet and shares the rest",
             "row buffers": "four packets for each VC and output",
             "acknowledgements": "a VC of their own, routed minimally and sent first",
-            "routing": listed(scenario.ROUTING),
-            **{name: listed(job) for name, job in self._applications.items()},
+            "routing": as_settings(scenario.ROUTING),
+            **{name: as_settings(job) for name, job in self._applications.items()},
         }
 
     def figures(self, means: pd.DataFrame) -> Iterator[tuple[str, Figure]]:

@@ -18,11 +18,9 @@ _BANDWIDTH_BOUND = ("fft", "fill")
 
 
 def judge(study: Study, applications: Sequence[str]) -> Iterator[Claim]:
+    at_full_load = {each: study.result(test="uniform", switch=each, level=1) for each in CAPACITIES}
     saturation = {
-        switch: study.result(test="uniform", switch=switch, level=1).summary["jobs"]["all"][
-            "accepted"
-        ]
-        for switch in CAPACITIES
+        switch: result.summary["jobs"]["all"]["accepted"] for switch, result in at_full_load.items()
     }
     is_paper = study.scale == "paper"
     size = study.result(test="uniform", switch="100%").summary["stash"]["bytes_per_switch"]

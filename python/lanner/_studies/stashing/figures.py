@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from lanner._report.style import add_legend, line_style, nanoseconds_axis
+from lanner._report.style import add_legend, line_handles, line_style, nanoseconds_axis, new_figure
 from lanner._studies.base import Study
 from lanner._studies.stashing.readings import (
     HOT_SWITCHES,
@@ -18,7 +17,7 @@ from lanner._studies.stashing.scenario import BASELINE, BURSTS, CAPACITIES
 
 
 def applications(study: Study, names: Sequence[str]) -> Figure:
-    figure = Figure(figsize=(10, 3), layout="constrained")
+    figure = new_figure(10, 3)
     axes = figure.subplots()
     times = slowdowns(study, names)
     handles = [
@@ -38,15 +37,14 @@ def applications(study: Study, names: Sequence[str]) -> Figure:
 
 
 def congestion(study: Study) -> Figure:
-    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    figure = new_figure(10, 5.6)
     (over_time, tail), (stash, bursts) = figure.subplots(2, 2)
     cases = [*(("hot spots", each) for each in HOT_SWITCHES), ("calm", BASELINE)]
     for number, (test, switch) in enumerate(cases):
         result, style = study.result(test=test, switch=switch), line_style(number)
         over_time.plot(victim_over_time(result).iloc[1:], **style)
-        counts = result.latency[result.latency["job"] == "victim"].set_index("latency_ns")[
-            "messages"
-        ]
+        victim = result.latency[result.latency["job"] == "victim"]
+        counts = victim.set_index("latency_ns")["messages"]
         tail.plot(counts[::-1].cumsum() / counts.sum(), **style)
         if switch != BASELINE:
             stash.plot(hot_stash(result), **style)
@@ -61,6 +59,6 @@ def congestion(study: Study) -> Figure:
     bursts.set_xticks(BURSTS, [str(each) for each in BURSTS])
     for axes, which in ((over_time, "y"), (tail, "x"), (bursts, "y")):
         nanoseconds_axis(axes, which)
-    handles = [Line2D([], [], **line_style(number)) for number in range(len(cases))]
+    handles = line_handles(len(cases))
     add_legend(figure, handles, [*HOT_SWITCHES, "no aggressor"])
     return figure

@@ -41,14 +41,8 @@ def hot_stash(result: Result) -> "pd.Series[float]":
 
 def under_bursts(study: Study, figure: str) -> pd.DataFrame:
     """One of the victim's figures: a row for each length of burst, a column for each switch."""
-    return pd.DataFrame(
-        {
-            switch: {
-                packets: study.result(test="bursts", switch=switch, level=packets).jobs.at[
-                    "victim", figure
-                ]
-                for packets in BURSTS
-            }
-            for switch in BURST_SWITCHES
-        }
-    )
+
+    def read(switch: str, packets: int) -> object:
+        return study.result(test="bursts", switch=switch, level=packets).jobs.at["victim", figure]
+
+    return pd.DataFrame({each: {n: read(each, n) for n in BURSTS} for each in BURST_SWITCHES})

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lanner._experiment import Experiment
-from lanner._studies.base import Claim, Study, listed
+from lanner._studies.base import Claim, Study, as_settings
 from lanner._studies.two_rate_qos import claims, figures, scenario
-from lanner._studies.two_rate_qos.claims import Trio
+from lanner._studies.two_rate_qos.readings import trio_under
 
 
 class TwoRateQos(Study):
@@ -34,7 +34,7 @@ class TwoRateQos(Study):
 
     def chosen(self) -> Mapping[str, str]:
         return {
-            "switch": listed(scenario.SWITCH),
+            "switch": as_settings(scenario.SWITCH),
             "bucket depth": "4 packets",
             "routing": "par with its defaults, by the load of the packet's own class",
             "allreduce": "recursive doubling, with no time between calls",
@@ -42,26 +42,10 @@ class TwoRateQos(Study):
         }
 
     def figures(self, means: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
-        yield (
-            "shaping",
-            figures.shaping(self.result(case="single port"), self.result(case="shaping")),
-        )
-        yield (
-            "allreduce",
-            figures.allreduce({name: self._trio(name) for name in scenario.BACKGROUND_LOADS}),
-        )
+        single_port, system = self.result(case="single port"), self.result(case="shaping")
+        yield "shaping", figures.shaping(single_port, system)
+        trios = {loads: trio_under(self, loads) for loads in scenario.BACKGROUND_LOADS}
+        yield "allreduce", figures.allreduce(trios)
 
     def claims(self, means: pd.DataFrame) -> Iterator[Claim]:
-        yield claims.one_port_is_shared_by_the_rules(self.result(case="single port"))
-        yield claims.throughput_follows_the_rates(self.result(case="shaping"))
-        yield claims.stalls_show_the_cause(
-            self.result(case="shaping"), self.result(case="QoS, graded")
-        )
-        yield claims.allreduce_is_protected(self._trio("graded"))
-        yield claims.protection_survives_overload(
-            self._trio("80%"), self.result(case="QoS, graded")
-        )
-
-    def _trio(self, loads: str) -> Trio:
-        cases = ("alone", f"QoS, {loads}", f"no QoS, {loads}")
-        return Trio(*(self.result(case=case) for case in cases))
+        return claims.judge(self)

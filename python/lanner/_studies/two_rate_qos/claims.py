@@ -1,13 +1,13 @@
 """The paper's findings, judged from its runs."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from lanner._result import Result
-from lanner._studies.base import Claim
-from lanner._studies.two_rate_qos.scenario import ALLREDUCE, CLASSES, PACKET_NS
+from lanner._studies.base import Claim, Study
+from lanner._studies.two_rate_qos.readings import Trio, allreduce_latencies, trio_under
+from lanner._studies.two_rate_qos.scenario import CLASSES, PACKET_NS
 
 # What the paper's words are taken to mean.
 _CLEARLY_HIGHER = 1.5
@@ -15,30 +15,23 @@ _MANY_PER_PACKET = 0.1
 _LONG_TAIL = 10
 
 
-class Trio(NamedTuple):
-    alone: Result
-    qos: Result
-    no_qos: Result
+def judge(study: Study) -> Iterator[Claim]:
+    shaping, graded = study.result(case="shaping"), study.result(case="QoS, graded")
+    yield _one_port_is_shared_by_the_rules(study.result(case="single port"))
+    yield _throughput_follows_the_rates(shaping)
+    yield _stalls_show_the_cause(shaping, graded)
+    yield _allreduce_is_protected(trio_under(study, "graded"))
+    yield _protection_survives_overload(trio_under(study, "80%"), graded)
 
 
-def allreduce_latencies(result: Result) -> pd.DataFrame:
-    """A row for each job, with the columns of `latency_ns`. NaN if no call has ended."""
-    rows = {
-        name: next((each["latency_ns"] for each in job["collectives"].values()), dict[str, float]())
-        for name, job in result.summary["jobs"].items()
-        if name.startswith(ALLREDUCE)
-    }
-    return pd.DataFrame(list(rows.values()), list(rows), ["min", "p50", "p90", "max"], dtype=float)
-
-
-def one_port_is_shared_by_the_rules(result: Result) -> Claim:
+def _one_port_is_shared_by_the_rules(result: Result) -> Claim:
     shares = _rates_while_all_run(result)
     finishes = result.jobs["finish_ns"] / PACKET_NS
     return Claim(
         "B1",
         "One port under Table I is shared by the assured rates, and then by priority",
         "shares of 20, 45, 35, 0%; done after 3000, 2222, 2857, 4000 packet times; within 2%",
-        f"shares of {_listed(100 * shares, '.1f')}%; done after {_listed(finishes, '.0f')}",
+        f"shares of {_joined(100 * shares, '.1f')}%; done after {_joined(finishes, '.0f')}",
         bool(
             (shares - [0.2, 0.45, 0.35, 0]).abs().max() <= 0.02
             and (finishes / [3000, 2222, 2857, 4000] - 1).abs().max() <= 0.02
@@ -46,7 +39,7 @@ def one_port_is_shared_by_the_rules(result: Result) -> Claim:
     )
 
 
-def throughput_follows_the_rates(result: Result) -> Claim:
+def _throughput_follows_the_rates(result: Result) -> Claim:
     rates = _rates_while_all_run(result)
     gap = abs(rates.iloc[0] / rates.iloc[3] - 1)
     yellow = result.summary["counters"].get("yellow_stalls", 0)
@@ -54,12 +47,12 @@ def throughput_follows_the_rates(result: Result) -> Claim:
         "B2",
         "Under Table II, class 1 has the highest throughput and classes 0 and 3 are alike",
         "classes 0 and 3 within 15% while all run; no yellow stall",
-        f"{_listed(rates, '.3f')} of the link rate; {gap:.1%} apart; {yellow} yellow stalls",
+        f"{_joined(rates, '.3f')} of the link rate; {gap:.1%} apart; {yellow} yellow stalls",
         bool(rates.idxmax() == CLASSES[1] and gap <= 0.15 and yellow == 0),
     )
 
 
-def stalls_show_the_cause(result: Result, within_limits: Result) -> Claim:
+def _stalls_show_the_cause(result: Result, within_limits: Result) -> Claim:
     first, last = (result.summary["classes"][CLASSES[level]]["counters"] for level in (0, 3))
     red = first.get("red_stalls", 0) / first["arbitrations"]
     green = [each.get("green_stalls", 0) for each in (first, last)]
@@ -77,7 +70,7 @@ def stalls_show_the_cause(result: Result, within_limits: Result) -> Claim:
     )
 
 
-def allreduce_is_protected(trio: Trio) -> Claim:
+def _allreduce_is_protected(trio: Trio) -> Claim:
     return Claim(
         "B4",
         "With QoS an allreduce is nearly as fast as alone; without, its slowest calls are not",
@@ -87,7 +80,7 @@ def allreduce_is_protected(trio: Trio) -> Claim:
     )
 
 
-def protection_survives_overload(trio: Trio, graded: Result) -> Claim:
+def _protection_survives_overload(trio: Trio, graded: Result) -> Claim:
     measured, holds = _protection(trio)
     now, before = (each.classes["accepted"].iloc[1] for each in (trio.qos, graded))
     return Claim(
@@ -116,5 +109,5 @@ def _rates_while_all_run(result: Result) -> "pd.Series[float]":
     return pd.Series(bins.groupby("class")["accepted"].mean(), dtype=float)
 
 
-def _listed(numbers: Iterable[float], style: str) -> str:
+def _joined(numbers: Iterable[float], style: str) -> str:
     return ", ".join(format(number, style) for number in numbers)

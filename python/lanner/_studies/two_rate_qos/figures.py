@@ -8,14 +8,22 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from lanner._report.counters import draw_rates
-from lanner._report.style import add_legend, line_style, nanoseconds_axis, time_axis
+from lanner._report.style import (
+    add_legend,
+    draw_steps,
+    line_handles,
+    line_style,
+    nanoseconds_axis,
+    new_figure,
+    time_axis,
+)
 from lanner._result import Result
-from lanner._studies.two_rate_qos.claims import Trio, allreduce_latencies
+from lanner._studies.two_rate_qos.readings import Trio, allreduce_latencies
 from lanner._studies.two_rate_qos.scenario import ALLREDUCE, CLASSES
 
 
 def shaping(single_port: Result, system: Result) -> Figure:
-    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    figure = new_figure(10, 5.6)
     (port, throughput), stall_axes = figure.subplots(2, 2)
     _throughput(port, single_port, "One port (Table I)")
     _throughput(throughput, system, "The whole system (Table II)")
@@ -24,12 +32,12 @@ def shaping(single_port: Result, system: Result) -> Figure:
             draw_rates(axes, system, f"{colour}_stalls", name, level)
         axes.set(title=f"Its {colour} stalls", ylabel="per us")
         time_axis(axes, system.summary["end_ns"], 6)
-    add_legend(figure, [Line2D([], [], **line_style(level)) for level in range(4)], CLASSES)
+    add_legend(figure, line_handles(len(CLASSES)), CLASSES)
     return figure
 
 
 def allreduce(trios: Mapping[str, Trio]) -> Figure:
-    figure = Figure(figsize=(10, 3 * len(trios)), layout="constrained")
+    figure = new_figure(10, 3 * len(trios))
     rows = figure.subplots(len(trios), 2, squeeze=False)
     for (calls, throughput), (loads, trio) in zip(rows, trios.items(), strict=True):
         for number, result in enumerate(trio):
@@ -45,7 +53,7 @@ def allreduce(trios: Mapping[str, Trio]) -> Figure:
         nanoseconds_axis(calls, "y")
         _throughput(throughput, trio.qos, f"With QoS, background {loads}")
     handles = [Line2D([], [], color=_marks(n)["color"], marker="o", linestyle="") for n in range(3)]
-    handles += [Line2D([], [], **line_style(level)) for level in range(4)]
+    handles += line_handles(len(CLASSES))
     add_legend(figure, handles, ["alone", "QoS", "no QoS", *CLASSES])
     return figure
 
@@ -63,7 +71,6 @@ def _throughput(axes: Axes, result: Result, title: str) -> None:
     for level, name in enumerate(CLASSES):
         bins = result.timeline[result.timeline["class"] == name]
         rates = bins.groupby("start_ns")["accepted"].mean()
-        edges = [*rates.index, result.summary["end_ns"]]
-        axes.stairs(rates.to_numpy(), edges, baseline=None, **line_style(level))
+        draw_steps(axes, rates, result.summary["end_ns"], level)
     axes.set(title=title, ylabel="accepted", ylim=(-0.01, 1.05))
     time_axis(axes, result.summary["end_ns"], 6)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from lanner._result import Result
+from lanner._result import Result, warmup_ns
 from lanner._studies.qcn_switch.scenario import Point
 
 _SETTLED_BAND = 0.2
@@ -34,8 +34,7 @@ def latency(result: Result) -> float:
 
 def since_warmup(result: Result) -> pd.DataFrame:
     """The timeline, by the microseconds from the end of the warm-up to each bin's start."""
-    warmup = result.summary["end_ns"] - result.summary["window_ns"]
-    return result.timeline.set_index((result.timeline["start_ns"] - warmup) / 1000)
+    return result.timeline.set_index((result.timeline["start_ns"] - warmup_ns(result)) / 1000)
 
 
 def drift(result: Result) -> float:
