@@ -21,9 +21,18 @@ constexpr int next_bit(Mask mask, int last) {
     return lowest_bit(later != 0 ? later : mask);
 }
 
+constexpr bool likely(bool condition) { return __builtin_expect(condition, true); }
+constexpr bool rarely(bool condition) { return __builtin_expect(condition, false); }
+
 template <class Number>
 constexpr Number divide_up(Number number, Number divisor) {
     return (number + divisor - 1) / divisor;
+}
+
+/// For a choice that the processor could not predict, where `?:` might become a branch.
+template <class Number>
+constexpr Number either(bool condition, Number if_so, Number if_not) {
+    return if_not ^ ((if_so ^ if_not) & -static_cast<Number>(condition));
 }
 
 template <class To, class From>

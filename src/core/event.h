@@ -68,7 +68,9 @@ struct Event {
 
     /// Something that may be fetched, without a branch.
     const void* packet_or_self() const {
-        return kind == EventKind::packet ? static_cast<const void*>(packet) : this;
+        return bit_cast<const void*>(either(kind == EventKind::packet,
+                                            bit_cast<std::uintptr_t>(packet),
+                                            bit_cast<std::uintptr_t>(this)));
     }
 };
 

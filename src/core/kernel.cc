@@ -111,7 +111,7 @@ inline NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel)
     Seat* const seats = seats_.data();
     const Time reached = reached_;
     slot.for_each([&](const Event& event) {
-        if (event.time >= reached) {
+        if (rarely(event.time >= reached)) {
             wheel.push(event);
             return;
         }

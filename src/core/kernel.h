@@ -46,7 +46,7 @@ public:
 
     /// A message to another node, due at least the lookahead from now.
     void send(const Event& event) {
-        if (owns(event.node) || outlet_ == nullptr) {
+        if (likely(owns(event.node)) || outlet_ == nullptr) {
             file(event);
         } else {
             // A copy, so that on the usual way the event need never leave the registers.

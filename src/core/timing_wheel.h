@@ -48,12 +48,12 @@ public:
     /// The event must not lie before the slot last taken.
     void push(const Event& event) {
         const Time tick = event.time >> shift_;
-        if (tick - cursor_ > slot_mask_) {
+        if (rarely(tick - cursor_ > slot_mask_)) {
             push_far(event);
             return;
         }
         Slot& slot = open_slots_[tick & open_mask_];
-        if (slot.room == 0) extend(slot);
+        if (rarely(slot.room == 0)) extend(slot);
         slot.chunk->events[--slot.room] = event;
     }
 

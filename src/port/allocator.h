@@ -97,11 +97,8 @@ public:
     // For `Node::prepare`. Each level follows what the one before has fetched.
 
     void touch_input(Terminal at, int level) const {
-        if (level == 0) {
-            touch(&inputs_[at.port]);
-        } else {
-            touch(&queues_[inputs_[at.port].first_queue + at.queue]);
-        }
+        if (level == 0) touch(&inputs_[at.port]);
+        if (level == 1) touch(&queues_[inputs_[at.port].first_queue + at.queue]);
     }
 
     void touch_output(int output) const { touch(&outputs_[output]); }

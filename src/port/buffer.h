@@ -1,10 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cassert>
 #include <cstdint>
 #include <string>
 #include <vector>
+
+#include "core/bits.h"
 
 namespace lanner {
 
@@ -14,6 +15,7 @@ struct Share {
     int limit = 0;
     int used = 0;
 
+    bool has_reserved(int flits) const { return likely(used + flits <= reserved); }
     /// How much of `flits` more would have to come from the common pool.
     int borrowed_for(int flits) const { return std::clamp(used + flits - reserved, 0, flits); }
 };
@@ -23,18 +25,18 @@ struct CommonPool {
     int free = 0;
 
     bool fits(const Share& share, int flits) const {
+        if (share.has_reserved(flits)) return true;
         return share.used + flits <= share.limit && share.borrowed_for(flits) <= free;
     }
 
     void take(Share& share, int flits) {
-        free -= share.borrowed_for(flits);
+        if (!share.has_reserved(flits)) free -= share.borrowed_for(flits);
         share.used += flits;
-        assert(free >= 0);
     }
 
     void give(Share& share, int flits) {
         share.used -= flits;
-        free += share.borrowed_for(flits);
+        if (!share.has_reserved(flits)) free += share.borrowed_for(flits);
     }
 };
 

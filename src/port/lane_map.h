@@ -44,7 +44,7 @@ public:
     /// A flow keeps to one lane at each output, so its packets stay in order.
     std::uint8_t lane(std::uint32_t node, int input, int output, const Packet& packet) const {
         const std::uint8_t only = only_lane_[packet.level];
-        return only != several ? only : pick_lane(node, input, output, packet);
+        return likely(only != several) ? only : pick_lane(node, input, output, packet);
     }
 
     /// For each service level, the lanes that it can take out of a port, from any of `inputs`.

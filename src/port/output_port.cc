@@ -19,6 +19,7 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
     constexpr double at_once = 1e18;
     rate_ = FlitRate(context.flit_bytes, hands_over_ ? at_once : link_.bandwidth);
     queues_ = std::make_unique<Queue[]>(queue_count_);
+    sending_ = queues_.get();
     for (std::size_t index = 0; index < static_cast<std::size_t>(queue_count_); ++index) {
         Queue& queue = queues_[index];
         // Distinct from the start, so that the least recent queue is always unique.
@@ -161,6 +162,8 @@ void OutputPort::finish(Time end, Survey& survey) {
 }
 
 void OutputPort::add_to(Footprint& footprint) const {
+    footprint.add(reinterpret_cast<const char*>(this),
+                  retains_ || stalls_ != nullptr ? sizeof(*this) : busy_lines * cache_line);
     footprint.add(queues_.get(), queue_count_);
     footprint.add(retention_.get());
     if (arbiter_ != nullptr) arbiter_->add_to(footprint);

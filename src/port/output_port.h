@@ -47,7 +47,7 @@ public:
         own_pool_.take(queue.own, packet->flits);
         if (queue.packets.empty()) busy_.add(queue);
         queue.packets.push(packet);
-        if (!packet->is_data()) ++control_packets_;
+        if (rarely(!packet->is_data())) ++control_packets_;
     }
 
     /// In the class that holds most, the head of the queue served longest ago. Null without data.
@@ -82,7 +82,7 @@ public:
         }
         Packet* const packet = start(*queue, now);
         leaving(*packet);
-        context_.kernel->send(link_.carrying(packet, link_.delivers_at_tail ? free_at_ : now,
+        context_.kernel->send(link_.carrying(packet, either(link_.delivers_at_tail, free_at_, now),
                                              queue_on_link(*packet)));
     }
 
@@ -145,11 +145,11 @@ private:
     [[gnu::always_inline]] bool may_start(const Packet& packet, Time now) {
         // Onto a faster link, the head must not leave so early that it outruns the tail.
         const Time earliest = packet.tail - wire_time(packet.flits);
-        if (earliest > now) {
+        if (rarely(earliest > now)) {
             set_alarm(earliest);
             return false;
         }
-        if (has_credit(packet)) return true;
+        if (likely(has_credit(packet))) return true;
         meter_.lacks_credit(now);
         return false;
     }
@@ -164,16 +164,16 @@ private:
         Packet* const packet = queue.packets.pop();
         const int flits = packet->flits;
         if (queue.packets.empty()) busy_.remove(queue);
-        if (!pauses_) credit_pool_.take(queues_[queue_on_link(*packet)].credit, flits);
+        if (likely(!pauses_)) credit_pool_.take(queues_[queue_on_link(*packet)].credit, flits);
         queue.last_served = now;
         free_at_ = now + wire_time(flits);
-        if (retains_) {
+        if (rarely(retains_)) {
             retain(queue, flits, now);
         } else {
             sending_ = &queue;
             sending_flits_ = static_cast<std::uint16_t>(flits);
         }
-        if (!packet->is_data()) --control_packets_;
+        if (rarely(!packet->is_data())) --control_packets_;
         meter_.has_credit(now, context_.warmup);
         meter_.add_busy(PortMeter::measured(now, free_at_, context_.warmup));
         meter_.add_packet(*packet, now >= context_.warmup);
@@ -183,8 +183,9 @@ private:
 
     /// A packet's room comes free with its tail; this catches up on that when someone looks.
     void release_sent(Time now) {
-        if (sending_ != nullptr && free_at_ <= now)
-            own_pool_.give(std::exchange(sending_, nullptr)->own, sending_flits_);
+        const auto gone = either<int>(free_at_ <= now, sending_flits_, 0);
+        own_pool_.give(sending_->own, gone);
+        sending_flits_ -= gone;
     }
 
     /// For a buffer that seems full. Kept packets are let go only then, or to keep another.
@@ -192,7 +193,7 @@ private:
     void retain(const Queue& queue, int flits, Time now);
     void release_retained(Time now);
 
-    void set_alarm(Time time) {
+    [[gnu::always_inline]] void set_alarm(Time time) {
         // The link and the buffer's retention each wait for a time, and ask for it by turns.
         if (time != alarm_ && time != earlier_alarm_) {
             earlier_alarm_ = std::exchange(alarm_, time);
@@ -205,6 +206,7 @@ private:
     BusyList<Queue> busy_;
     Time free_at_ = 0;
     FlitRate rate_;
+    /// That of the last packet. `sending_flits_` is zero once its room is free.
     Queue* sending_ = nullptr;
     CommonPool own_pool_;
     CommonPool credit_pool_;

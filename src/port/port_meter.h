@@ -18,7 +18,7 @@ public:
     void lacks_credit(Time now) { without_credit_since_ = std::min(without_credit_since_, now); }
 
     void has_credit(Time now, Time warmup) {
-        if (without_credit_since_ == never) return;
+        if (likely(without_credit_since_ == never)) return;
         counters_.without_credit +=
             measured(std::exchange(without_credit_since_, never), now, warmup);
     }

@@ -45,7 +45,7 @@ struct Dragonfly {
     /// The link that a packet takes between two groups. Every switch of the group picks the same,
     /// so one local hop is enough.
     std::uint32_t link(std::uint32_t from, std::uint32_t to, const Packet& packet) const {
-        const std::uint32_t first = (to > from ? to - from : to + groups - from) - 1;
+        const std::uint32_t first = to - from + either(to > from, 0U, groups) - 1;
         if (links_per_pair == 1) return first;
         const auto choice = static_cast<std::uint32_t>(
             keeps_order ? packet.source + packet.destination
@@ -63,16 +63,17 @@ struct Dragonfly {
     /// The port by which the switch at `position` gets a packet closer to one of its group's links.
     int port_towards(std::uint32_t position, std::uint32_t link) const {
         const std::uint32_t owner = owner_of(link);
-        return owner == position ? global_port(link % global_links_per_switch)
-                                 : local_port(position, owner);
+        return either(owner == position, global_port(link - owner * global_links_per_switch),
+                      local_port(position, owner));
     }
 
     int minimal_port(Seat here, const Packet& packet) const {
         const Seat target = seat_of_host(packet.destination);
-        if (target.group != here.group)
-            return port_towards(here.position, link(here.group, target.group, packet));
-        return target.position == here.position ? host_port(packet.destination)
-                                                : local_port(here.position, target.position);
+        const int in_group = either(target.position == here.position, host_port(packet.destination),
+                                    local_port(here.position, target.position));
+        if (rarely(links_per_pair != 1) && target.group == here.group) return in_group;
+        return either(target.group == here.group, in_group,
+                      port_towards(here.position, link(here.group, target.group, packet)));
     }
 
     std::uint32_t hosts_per_switch;

@@ -12,9 +12,10 @@ public:
 
     Hop route(Packet& packet, int input) override {
         const int port = wiring_.minimal_port(here_, packet);
-        const bool is_last_local =
-            wiring_.kind_of(input) == LinkKind::global && wiring_.kind_of(port) == LinkKind::local;
-        return {port, is_last_local ? last_channel_ : 0};
+        const bool is_to_local = static_cast<std::uint32_t>(port) - wiring_.hosts_per_switch <
+                                 wiring_.switches_per_group - 1;
+        return {port,
+                either(input >= wiring_.global_port(0), either(is_to_local, last_channel_, 0), 0)};
     }
 
 private:

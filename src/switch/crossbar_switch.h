@@ -38,11 +38,10 @@ public:
     }
 
     void prepare(Inbox coming) const final {
+        touch(router_.get());
         prepare_level<0>(coming);
         prepare_level<1>(coming);
-        for (const Event& event : coming) {
-            if (event.kind == EventKind::link_alarm) touch_rim(event, 2);
-        }
+        prepare_level<2>(coming);
     }
 
     void add_to(Footprint& footprint) const override {

@@ -88,16 +88,12 @@ public:
     static constexpr bool outputs_share_room = true;
 
     Terminal route(Terminal from, Packet& packet) {
-        if (is_link(from))
-            return {packet.tag,
-                    static_cast<std::uint16_t>(ports_[packet.tag].queue_on_link(packet))};
-        const Terminal to = route_to_port(from.port, packet);
-        packet.tag = to.port;
-        allocator_.expect_at_output(to.port);
-        ports_[to.port].expect_packet();
-        ports_[to.port].expect_packet_in(to.queue);
-        return to.port / mport_size == from.port / mport_size
-                   ? to
+        if (is_link(from)) return output_queue(packet.tag, packet);
+        const int port = choose_port(from.port, packet);
+        packet.tag = static_cast<std::uint16_t>(port);
+        expect_at(port);
+        return port / mport_size == from.port / mport_size
+                   ? output_queue(port, packet)
                    : centre_queue(from.port, lane_major(from));
     }
 
@@ -135,6 +131,8 @@ public:
         const int source = event.port - port_count_;
         const Terminal at = centre_queue(source, event.queue);
         if (event.kind == EventKind::packet) {
+            const OutputPort& port = ports_[event.packet->tag];
+            port.expect_packet_in(port.queue_on_link(*event.packet));
             allocator_.enqueue(at, event.packet);
             return;
         }
@@ -147,23 +145,24 @@ public:
     /// Most packets take the way through the centre.
     void touch_inner(const Event& event, int level) const {
         const bool is_inner = event.port >= port_count_;
-        if (!is_inner && event.kind != EventKind::packet) return;
+        const bool is_packet = event.kind == EventKind::packet;
+        if (is_inner && is_packet && level > 0) {
+            const OutputPort& port = ports_[event.packet->tag];
+            if (level == 1) expect_at(event.packet->tag);
+            if (level == 2) port.expect_packet_in(port.queue_on_link(*event.packet));
+        }
+        if ((!is_inner && !is_packet) || level == 2) return;
         const int source = is_inner ? event.port - port_count_ : event.port;
         const Terminal link = centre_queue(source, event.queue);
+        const BufferPlan& centre = centres_[source / mport_size];
         if (level == 0) {
+            touch(&centre);
             allocator_.touch_output(link.port);
-            touch(&centres_[source / mport_size]);
+            if (!is_inner) touch(&ports_[source]);
         } else {
-            touch(&centres_[source / mport_size].shares[link.queue]);
+            touch(&centre.shares[link.queue]);
         }
-        if (event.kind != EventKind::packet) return;
-        allocator_.touch_input(link, level);
-        if (!is_inner) {
-            if (level == 0) touch(&ports_[source]);
-        } else if (level == 1) {
-            allocator_.expect_at_output(event.packet->tag);
-            ports_[event.packet->tag].expect_packet();
-        }
+        if (is_packet) allocator_.touch_input(link, level);
     }
 
     bool will_have_room(Terminal to, int flits) {
@@ -195,6 +194,11 @@ private:
         return {static_cast<std::uint16_t>(port_count_ + source / mport_size * links_ +
                                            position % links_),
                 static_cast<std::uint16_t>(position * queues_per_port_ + queue)};
+    }
+
+    void expect_at(int port) const {
+        allocator_.expect_at_output(port);
+        ports_[port].expect_packet();
     }
 
     bool centre_fits(Terminal link, int flits) const {

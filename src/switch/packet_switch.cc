@@ -27,7 +27,7 @@ PacketSwitch::PacketSwitch(const SwitchDesign& design, SwitchSite& site, bool wa
 }
 
 void PacketSwitch::add_to(Footprint& footprint) const {
-    footprint.add_all(ports_, input_ports_);
+    footprint.add_all(input_ports_);
     for (const OutputPort& port : ports_) port.add_to(footprint);
     router_->add_to(footprint);
     if (load_ != nullptr) load_->add_to(footprint);

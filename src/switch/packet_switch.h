@@ -26,7 +26,7 @@ protected:
     void receive_credit(const Event& credit) {
         OutputPort& port = ports_[credit.port];
         port.receive_credit(credit);
-        if (load_ != nullptr)
+        if (rarely(load_ != nullptr))
             load_->credited(credit.port, credit.queue, static_cast<int>(credit.value));
         if (port.has_packets()) to_transmit_.add(port);
     }
@@ -34,17 +34,21 @@ protected:
     /// A packet's head has reached its input buffer.
     void arrive(int port, Packet& packet, Time now) {
         packet.tail = input_ports_[port].arrive(packet.flits, now, *context_.kernel);
-        if (watch_ != nullptr) watch_->arrive(port, packet, now);
+        if (rarely(watch_ != nullptr)) watch_->arrive(port, packet, now);
     }
 
     /// Chooses the output port, and there the lane and the channel.
-    [[gnu::always_inline]] Terminal route_to_port(int input, Packet& packet) {
+    [[gnu::always_inline]] int choose_port(int input, Packet& packet) {
         const Hop hop = router_->route(packet, input);
         packet.channel = static_cast<std::uint8_t>(hop.channel);
         packet.lane = lanes_.lane(node_, input, hop.port, packet);
-        const Terminal to = output_queue(hop.port, packet);
-        if (load_ != nullptr) load_->routed(to.port, to.queue, packet.flits);
-        return to;
+        if (rarely(load_ != nullptr))
+            load_->routed(hop.port, ports_[hop.port].queue_on_link(packet), packet.flits);
+        return hop.port;
+    }
+
+    [[gnu::always_inline]] Terminal route_to_port(int input, Packet& packet) {
+        return output_queue(choose_port(input, packet), packet);
     }
 
     Terminal output_queue(int port, const Packet& packet) const {
@@ -53,13 +57,13 @@ protected:
 
     /// For a packet that has been routed, and will not leave after all.
     void forget_route(Terminal to, int flits) {
-        if (load_ != nullptr) load_->routed(to.port, to.queue, -flits);
+        if (rarely(load_ != nullptr)) load_->routed(to.port, to.queue, -flits);
     }
 
     void leave_input(Terminal from, Packet& packet, Time now) {
         input_ports_[from.port].return_credit(
             from.queue, packet.flits, credit_at_head_ ? now : packet.tail, now, *context_.kernel);
-        if (watch_ != nullptr) watch_->leave(from.port, packet, now);
+        if (rarely(watch_ != nullptr)) watch_->leave(from.port, packet, now);
     }
 
     void enter_output(Terminal to, Packet* packet, Time now) {
@@ -68,7 +72,7 @@ protected:
             std::max(packet->tail, now + port.wire_time(packet->flits)) + crossbar_latency_;
         port.enqueue(to.queue, packet);
         to_transmit_.add(port);
-        if (observer_ != nullptr) observer_->changed(to.port, *packet, packet->flits);
+        if (rarely(observer_ != nullptr)) observer_->changed(to.port, *packet, packet->flits);
     }
 
     /// Routes a packet of the switch's own into an output buffer. Returns whether it had room.
@@ -80,12 +84,13 @@ protected:
         to_transmit_.drain([&](OutputPort& port) {
             port.transmit(now, [&](const Packet& packet) {
                 leaving(port.number(), packet);
-                if (observer_ != nullptr) observer_->changed(port.number(), packet, -packet.flits);
-                if (load_ != nullptr)
+                if (rarely(observer_ != nullptr))
+                    observer_->changed(port.number(), packet, -packet.flits);
+                if (rarely(load_ != nullptr))
                     load_->sent(port.number(), port.queue_on_link(packet), packet.flits);
             });
         });
-        if (router_watches_) router_->end_step(now);
+        if (rarely(router_watches_)) router_->end_step(now);
     }
 
     /// What an event at a port needs of the rim, level by level.
