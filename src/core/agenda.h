@@ -7,39 +7,18 @@
 
 namespace lanner {
 
-/// An event of the current slot, chained to the others for its node.
-struct Due {
-    const Event* event;
-    const Due* previous;
-};
-
 /// What the running node has left to do in the current slot, in order.
 class Agenda {
 public:
-    /// Only while it is empty.
-    void reserve(std::size_t events) {
-        if (events_.size() < events) events_.resize(events);
-        first_ = last_ = events_.data();
-    }
-
-    /// Only while it is empty, and has room for the chain. Returns all of its events.
-    Inbox fill(const Due* due) {
-        Event* const first = events_.data();
-        Event* last = first;
-        for (; due != nullptr && last - first < few; due = due->previous) {
-            __builtin_prefetch(due->event->packet_or_self());
-            last = insert(first, last, *due->event);
-        }
-        if (due != nullptr) {
-            for (; due != nullptr; due = due->previous) {
-                __builtin_prefetch(due->event->packet_or_self());
-                *last++ = *due->event;
-            }
+    /// Sorts the events where they are. It must be empty.
+    void begin(Event* first, Event* last) {
+        if (last - first > few) {
             std::sort(first, last, precedes);
+        } else {
+            for (Event* next = first + 1; next != last;) next = insert(first, next, *next);
         }
         first_ = first;
         last_ = last;
-        return {first, last};
     }
 
     /// An alarm for a later step. It leaves the running step's inbox where it is.
@@ -66,7 +45,7 @@ private:
     };
 
     /// Into the sorted range that ends at `last`. Returns the new end.
-    static Event* insert(const Event* first, Event* last, const Event& event) {
+    static Event* insert(const Event* first, Event* last, const Event event) {
         Event* place = last;
         for (; place != first && precedes(event, place[-1]); --place) *place = place[-1];
         *place = event;
@@ -74,17 +53,17 @@ private:
     }
 
     [[gnu::noinline]] void merge_added() {
-        if (first_ == last_) first_ = last_ = events_.data();
-        const std::size_t first = first_ - events_.data();
-        const std::size_t last = last_ - events_.data();
-        if (events_.size() < last + added_.size()) events_.resize(last + added_.size());
-        first_ = events_.data() + first;
-        last_ = events_.data() + last;
+        const std::size_t left = last_ - first_;
+        if (spare_.size() < left + added_.size()) spare_.resize(left + added_.size());
+        last_ = std::copy(first_, last_, spare_.data());
+        first_ = spare_.data();
+        spare_.swap(events_);
         for (const Event& alarm : added_) last_ = insert(first_, last_, alarm);
         added_.clear();
     }
 
     std::vector<Event> events_;
+    std::vector<Event> spare_;
     Event* first_ = nullptr;
     Event* last_ = nullptr;
     std::vector<Event> added_;

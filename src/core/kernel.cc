@@ -88,9 +88,9 @@ void Kernel::run_district(District& district, Time limit) {
         const TimingWheel::Slot slot = wheel.take(start);
         district.events += slot.size();
         NodeId* const last = gather(slot, wheel);
+        wheel.recycle(slot);
         reorder(active_.data(), last);
         for (const NodeId* id = active_.data(); id != last; ++id) run_node(seats_[*id]);
-        wheel.recycle(slot);
     }
 }
 
@@ -101,36 +101,46 @@ Time Kernel::next_time() const {
 }
 
 inline NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel) {
-    const std::size_t most = slot.size();
-    if (due_.size() < most) {
-        due_.resize(most);
-        agenda_.reserve(most);
-    }
-    Due* due = due_.data();
-    NodeId* active = active_.data();
+    if (due_.size() < slot.size()) due_.resize(slot.size());
     Seat* const seats = seats_.data();
     const Time reached = reached_;
+    slot.for_each([&](const Event& event) {
+        if (likely(event.time < reached)) ++seats[event.node].count;
+    });
+    Event* const due = due_.data();
+    NodeId* active = active_.data();
+    std::uint32_t taken = 0;
     slot.for_each([&](const Event& event) {
         if (rarely(event.time >= reached)) {
             wheel.push(event);
             return;
         }
-        const Due* const previous = std::exchange(seats[event.node].due, due);
-        *due++ = {&event, previous};
+        // A node's first event takes the room for all of them.
+        Seat& seat = seats[event.node];
+        const bool is_first = seat.end == 0;
+        const std::uint32_t place = either(is_first, taken, seat.end);
+        taken += either(is_first, seat.count, 0U);
+        seat.end = place + 1;
         *active = event.node;
-        active += previous == nullptr ? 1 : 0;
+        active += is_first ? 1 : 0;
+        due[place] = event;
     });
     return active;
 }
 
 inline void Kernel::run_node(Seat& seat) {
     Node& node = *seat.node;
-    const Due* due = std::exchange(seat.due, nullptr);
-    if (due->previous == nullptr) {
-        node.step(due->event->time, {due->event, due->event + 1});
+    Event* const last = due_.data() + std::exchange(seat.end, 0);
+    Event* const first = last - std::exchange(seat.count, 0);
+    if (last == first + 1) {
+        node.step(first->time, {first, last});
     } else {
-        const Inbox coming = agenda_.fill(due);
-        if (is_cold_) node.prepare(coming);
+        if (is_large_) {
+            for (const Event& event : Inbox{first, last})
+                __builtin_prefetch(event.packet_or_self());
+        }
+        agenda_.begin(first, last);
+        if (is_cold_) node.prepare({first, last});
     }
     while (!agenda_.empty()) {
         const Inbox inbox = agenda_.take();

@@ -86,7 +86,9 @@ private:
     struct Seat {
         std::unique_ptr<Node> node;
         TimingWheel* wheel = nullptr;
-        const Due* due = nullptr;
+        /// Its events in `due_`.
+        std::uint32_t end = 0;
+        std::uint32_t count = 0;
     };
 
     struct District {
@@ -103,7 +105,7 @@ private:
     /// Brings a busy district's memory into the cache before its turn.
     void fetch(District& district);
     void run_district(District& district, Time limit);
-    /// Chains a slot's events to their nodes, and returns the end of the list of those.
+    /// Groups a slot's events by node, and returns the end of the list of those.
     NodeId* gather(const TimingWheel::Slot& slot, TimingWheel& wheel);
     void run_node(Seat& seat);
 
@@ -122,7 +124,7 @@ private:
     Pool<TimingWheel::Chunk> chunks_;
     std::vector<District> districts_;
 
-    std::vector<Due> due_;
+    std::vector<Event> due_;
     std::vector<NodeId> active_;
     Agenda agenda_;
 };
