@@ -31,9 +31,11 @@ unit_tests_SOURCES = \
 	tests/cpp/buffer_test.cc \
 	tests/cpp/core_test.cc \
 	tests/cpp/dumpi_fuzz_test.cc \
+	tests/cpp/ecn_test.cc \
 	tests/cpp/kernel_test.cc \
 	tests/cpp/qcn_test.cc \
-	tests/cpp/two_rate_test.cc
+	tests/cpp/two_rate_test.cc \
+	tests/cpp/vc_multiplexer_test.cc
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -DLANNER_TRACES='"$(abs_srcdir)/traces"'
 unit_tests_LDADD = libmodels.la -lgtest_main -lgtest -lpthread
 endif

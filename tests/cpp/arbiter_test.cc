@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/error.h"
 #include "core/random.h"
 
 namespace lanner {
@@ -22,8 +23,14 @@ public:
 
     int pick(Mask ready) {
         contenders_.ready = ready;
-        return arbiter_->pick(contenders_);
+        const int picked = arbiter_->pick(contenders_);
+        contenders_.after_idle = false;
+        return picked;
     }
+
+    Contenders::Head& head(int index) { return contenders_.heads[index]; }
+    void stand_idle() { contenders_.after_idle = true; }
+    const Discipline& discipline() const { return *discipline_; }
 
     /// The next picks as digits, while `ready`, or else everyone, can send.
     std::string picks(int count, Mask ready = 0) {
@@ -64,6 +71,64 @@ TEST(StrictPriority, ServesTheFirstThatCanSend) {
     EXPECT_EQ(link.picks(2, 0b110), "11");
 }
 
+TEST(Fifo, SendsWhatCameFirstAndAmongEqualsTheFirstLane) {
+    Link link({{"kind", "fifo"}}, {1, 1, 1});
+    link.head(0).arrived = 20;
+    link.head(1).arrived = link.head(2).arrived = 10;
+    EXPECT_EQ(link.pick(0b111), 1);
+    link.head(1).arrived = 30;
+    EXPECT_EQ(link.pick(0b111), 2);
+}
+
+// As in hr_router, which knows no time of arrival but the present.
+TEST(Fifo, AHeadKeepsItsPlaceWhileItHasNoCredit) {
+    Link link({{"kind", "fifo"}}, {1, 1});
+    EXPECT_EQ(link.picks(1), "0");
+    EXPECT_EQ(link.picks(1, 0b01), "0");
+    link.head(0).arrived = link.head(1).arrived = 9;
+    EXPECT_EQ(link.picks(1), "1");
+}
+
+// Ten packets take class 0's clock to 20, and class 1's starts from its arrival.
+TEST(VirtualClock, HoldsExcessAgainstAClassButSavesNothingForOneThatRests) {
+    Link link({{"kind", "virtual_clock"}, {"rate", "0.5"}}, {1, 1});
+    link.picks(10, 0b01);
+    link.head(1).arrived = 14;
+    EXPECT_EQ(link.picks(7), "1110101");
+}
+
+TEST(VirtualClock, EachMessageWithAVtickHasAClockOfItsOwn) {
+    const auto picks = [](bool continues, Time second_arrives) {
+        Link link({{"kind", "virtual_clock"}}, {2, 1});
+        link.head(0).vtick = 10;
+        link.head(1).vtick = 15;
+        link.head(1).arrived = second_arrives;
+        link.head(0).continues = link.head(1).continues = continues;
+        return link.picks(5);
+    };
+    // The stamps are 20, 40, ... and 15, 30, 45, ...
+    EXPECT_EQ(picks(true, 0), "10101");
+    EXPECT_EQ(picks(false, 0), "11111");
+    EXPECT_EQ(picks(false, 6), "00000");
+}
+
+TEST(VirtualClock, BestEffortGoesMessageByMessageAndLeavesNoDebt) {
+    Link link({{"kind", "virtual_clock"}}, {1, 1});
+    link.head(1).arrived = 5;
+    EXPECT_EQ(link.picks(1), "0");
+    link.head(0).arrived = 9;
+    link.head(0).continues = true;
+    EXPECT_EQ(link.picks(1), "0");
+    link.head(0).continues = false;
+    EXPECT_EQ(link.picks(1), "1");
+    EXPECT_EQ(link.picks(1, 0b01), "0");
+
+    link.head(0).continues = true;
+    link.head(0).vtick = 1;
+    link.head(1).vtick = 50;
+    EXPECT_EQ(link.picks(1), "0");
+}
+
 // Cano-Cano et al., Figure 3: a weight of 3 and packets of 2 give one packet, then two.
 TEST(DTable, FollowsFigure3) {
     Link link({{"kind", "dtable"}, {"table", "0:3,1:2"}}, {2, 2});
@@ -80,6 +145,19 @@ TEST(DTable, AnInactiveLevelLosesItsDeficit) {
     EXPECT_EQ(link.picks(2), "01");
     EXPECT_EQ(link.picks(1, 0b10), "1");
     EXPECT_EQ(link.picks(3), "011");
+}
+
+TEST(DTable, AnInactiveLevelLosesTheRestOfItsTurn) {
+    Link link({{"kind", "dtable"}, {"table", "0:6,1:2"}}, {2, 2});
+    EXPECT_EQ(link.picks(1), "0");
+    EXPECT_EQ(link.picks(1, 0b10), "1");
+    EXPECT_EQ(link.picks(4), "0001");
+}
+
+TEST(DTable, ServesItsEntriesInOrderAndSkipsTheIdle) {
+    Link link({{"kind", "dtable"}, {"table", "0:1,1:1,0:1,2:1"}}, {1, 1, 1});
+    EXPECT_EQ(link.picks(8), "01020102");
+    EXPECT_EQ(link.picks(6, 0b011), "010010");
 }
 
 TEST(DTable, SharesFollowWeightsWhateverThePacketSizes) {
@@ -112,6 +190,22 @@ TEST(DeficitRoundRobin, CarriesWhatATurnLeavesOverButNotThroughARest) {
     EXPECT_EQ(resting.picks(2), "01");
 }
 
+// After "01", level 0 has a flit to its name, which would buy it a second packet.
+TEST(Deficits, AreLostOnAnIdleLinkAndInAnothersTurn) {
+    for (const char* const kind : {"dtable", "deficit_round_robin"}) {
+        const Settings settings = {{"kind", kind}, {"table", "0:3,1:2"}, {"quantum", "192B,128B"}};
+        Link idle(settings, {2, 2});
+        EXPECT_EQ(idle.picks(2), "01");
+        idle.stand_idle();
+        EXPECT_EQ(idle.picks(2), "01") << kind;
+
+        Link resting(settings, {2, 2});
+        EXPECT_EQ(resting.picks(2), "01");
+        EXPECT_EQ(resting.picks(1, 0b10), "1");
+        EXPECT_EQ(resting.picks(2), "01") << kind;
+    }
+}
+
 // The tags are 2, 4, 6, ... for level 0 and 5, 10, ... for level 1.
 TEST(SelfClockedFairQueueing, SendsInTheOrderOfTags) {
     EXPECT_EQ(Link({{"kind", "scfq"}, {"weight", "1,2"}}, {2, 10}).picks(7), "0010001");
@@ -121,6 +215,13 @@ TEST(SelfClockedFairQueueing, ALateLevelStartsAtTheVirtualTime) {
     Link link({{"kind", "scfq"}}, {1, 1});
     link.picks(100, 0b01);
     EXPECT_EQ(link.picks(6), "010101");
+}
+
+TEST(SelfClockedFairQueueing, ALevelThatRanOutOfCreditIsTaggedAnew) {
+    Link link({{"kind", "scfq"}}, {1, 4});
+    EXPECT_EQ(link.picks(3), "000");
+    EXPECT_EQ(link.picks(1, 0b01), "0");
+    EXPECT_EQ(link.picks(5), "00001");
 }
 
 Settings vlarb(const char* high, const char* low, const char* limit, const char* carry = "false") {
@@ -142,6 +243,31 @@ TEST(VlArbitration, TheHighLimitLetsOneLowPacketThrough) {
     EXPECT_EQ(Link(vlarb("0:1", "1:255", "255"), {64, 64}).picks(900).find('1'), std::string::npos);
 }
 
+TEST(VlArbitration, LengthsCountInWordsOfFourBytes) {
+    Link link(vlarb("0:0", "0:1,1:1", "0"), {1, 1});
+    link.head(0).bytes = link.head(1).bytes = 30;
+    EXPECT_EQ(link.picks(6), "001100");
+}
+
+TEST(VlArbitration, TheHighCounterIsRefilledWhenItExpiresOrTheHighTableRests) {
+    const Settings settings = vlarb("0:255", "1:255", "1");
+    // What a packet overran is not held against the next round.
+    EXPECT_EQ(Link(settings, {62, 1}).picks(9), "001001001");
+
+    Link resting(settings, {32, 32});
+    EXPECT_EQ(resting.picks(2), "00");
+    EXPECT_EQ(resting.picks(1, 0b10), "1");
+    EXPECT_EQ(resting.picks(4), "0001");
+
+    Link alone(settings, {32, 32});
+    EXPECT_EQ(alone.picks(4, 0b01), "0000");
+    EXPECT_EQ(alone.picks(3), "001");
+}
+
+TEST(VlArbitration, EachTableKeepsItsPlaceWhileTheOtherRuns) {
+    EXPECT_EQ(Link(vlarb("0:2,1:1", "2:1,3:2", "0"), {1, 1, 1, 1}).picks(12), "020313020313");
+}
+
 TEST(VlArbitration, OpenSmDefaultsGiveLaneZeroHalf) {
     EXPECT_NEAR(Link({{"kind", "vlarb"}}, {64, 64, 64, 64}).shares()[0], 0.5, 0.001);
 }
@@ -149,6 +275,21 @@ TEST(VlArbitration, OpenSmDefaultsGiveLaneZeroHalf) {
 TEST(VlArbitration, ACarriedDeficitMakesSmallWeightsCount) {
     EXPECT_NEAR(Link(vlarb("0:0", "0:16,1:48", "0"), {64, 64}).shares()[0], 0.5, 0.001);
     EXPECT_NEAR(Link(vlarb("0:0", "0:16,1:48", "0", "true"), {64, 64}).shares()[0], 0.25, 0.001);
+    EXPECT_NEAR(Link(vlarb("0:16,1:48", "0:0", "0", "true"), {64, 64}).shares()[0], 0.25, 0.001);
+}
+
+TEST(Tables, RefuseTooManyEntriesAndAClassWithoutWeight) {
+    for (const auto& [kind, most] : {std::pair{"dtable", 1024}, std::pair{"vlarb", 64}}) {
+        const auto link_with = [kind = kind](const std::string& table) {
+            return Link({{"kind", kind}, {"table", table}, {"low", table}}, {1, 1});
+        };
+        std::string table = "1:0";
+        for (int entry = 1; entry < most; ++entry) table += ",0:1";
+        const Link link = link_with(table);
+        EXPECT_NO_THROW(link.discipline().require_service(TrafficClasses(2), 0, 0));
+        EXPECT_THROW(link.discipline().require_service(TrafficClasses(2), 1, 1), InputError);
+        EXPECT_THROW(link_with(table + ",0:1"), InputError);
+    }
 }
 
 TEST(EveryArbiter, PicksOnlyThoseThatCanSendAndInTheEndEachOfThem) {

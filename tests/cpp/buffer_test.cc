@@ -22,6 +22,27 @@ TEST(Buffer, RefusesAPacketThatCouldNeverFit) {
     EXPECT_THROW((BufferPolicy{"size", "", 290, true}.plan(two_of_three(), 1, 10)), InputError);
 }
 
+TEST(Buffer, SharedReservesAPacketAndAPartOfTheRestWithinTheMaximum) {
+    BufferPolicy policy{"size", "", 1100, true};
+    policy.reserve = 0.25;
+    const BufferPlan plan = policy.plan(two_of_three(), 1, 10);
+    EXPECT_EQ(plan.shares[0].reserved, 10 + 10);
+    EXPECT_EQ(plan.shares[2].reserved, 20 + 10);
+    EXPECT_EQ(plan.pool.free, 60);
+    EXPECT_EQ(plan.largest_limit(), 30 + 60);
+
+    policy.lane_max = 250;
+    EXPECT_EQ(policy.plan(two_of_three(), 1, 10).pool.free, 110 - 20 - 25);
+}
+
+TEST(Buffer, ALanesBoundsAreSplitAmongItsChannelsInUse) {
+    const BufferPlan plan =
+        BufferPolicy{"size", "", 1000, true, 400, 600}.plan(two_of_three(), 3, 10);
+    EXPECT_EQ(plan.shares[2].reserved, 20);
+    EXPECT_EQ(plan.shares[2].limit, 30);
+    EXPECT_EQ(plan.pool.free, 60);
+}
+
 TEST(Buffer, SharedKeepsEachMinimumAndMaximumAndItsSize) {
     BufferPlan plan = BufferPolicy{"size", "", 1000, true, 200, 700}.plan(two_of_three(), 1, 10);
     Random random(4, 0, Purpose::routing);

@@ -32,6 +32,15 @@ TEST(CongestionPoint, WeighsGrowthAndCountsTicks) {
     EXPECT_EQ(point.enter(10, rules, 98 * rules.tick), 63 * 40 / 100);
 }
 
+TEST(CongestionPoint, MeasuresGrowthAndTicksFromItsLastSample) {
+    const auto rules = rules_of<SamplingRules>({{"weight", "2"}, {"sample_packets", "2"}});
+    CongestionPoint point(rules, 100);
+    EXPECT_EQ(point.enter(30, rules, rules.tick), 63 * (10 + 2 * 30) / 100);
+    point.leave(5);
+    EXPECT_EQ(point.enter(5, rules, rules.tick), 0);
+    EXPECT_EQ(point.enter(10, rules, rules.tick), 63 * (20 + 2 * 10) / 100);
+}
+
 TEST(ReactionPoint, CutsByTheFeedbackAndRecoversByHalves) {
     const auto rules = rules_of<ReactionRules>({});
     ReactionPoint point(rules, 1e10);
@@ -48,6 +57,53 @@ TEST(ReactionPoint, CutsByTheFeedbackAndRecoversByHalves) {
     EXPECT_EQ(point.rate(), 8.75e9 + (5e6 - gap) / 2);
     point.send(1, second);
     EXPECT_EQ(point.rate(), 1e10);
+}
+
+TEST(ReactionPoint, QuickCutsKeepTheFirstTargetAndStopAtTheLeastRate) {
+    const auto rules = rules_of<ReactionRules>({{"qcn.least_rate", "4Gb/s"}});
+    ReactionPoint point(rules, 1e10);
+    for (int cut = 0; cut < 9; ++cut) point.cut(32, 0);
+    EXPECT_EQ(point.rate(), 4e9);
+    point.send(rules.cycle_bytes, 0);
+    EXPECT_EQ(point.rate(), 7e9);
+}
+
+TEST(ReactionPoint, ATargetOverTenTimesTheRateIsDividedByEight) {
+    const auto rules = rules_of<ReactionRules>({{"qcn.least_rate", "500Mb/s"}});
+    ReactionPoint point(rules, 1e10);
+    for (int cut = 0; cut < 20; ++cut) point.cut(32, 0);
+    point.send(rules.cycle_bytes, 0);
+    EXPECT_EQ(point.rate(), (5e8 + 1e10 / 8) / 2);
+}
+
+TEST(ReactionPoint, ACutRestartsTheTimerAndFastRecovery) {
+    const auto rules = rules_of<ReactionRules>({{"qcn.fast_cycles", "1"}});
+    const Time cycle = rules.cycle_time;
+    ReactionPoint point(rules, 1e10);
+    point.cut(64, 0);
+    point.send(rules.cycle_bytes, cycle);
+    EXPECT_EQ(point.rate(), 8.75e9);
+    point.cut(64, cycle + 1);
+    point.send(1, 2 * cycle);
+    EXPECT_EQ(point.rate(), 8.75e9 / 2);
+    point.send(rules.cycle_bytes, 2 * cycle + 1);
+    EXPECT_EQ(point.rate(), 8.75e9 * 7 / 8);
+}
+
+TEST(ReactionPoint, IncreasesByEverLargerStepsOnceBytesAndTimerArePastFastRecovery) {
+    const auto rules = rules_of<ReactionRules>({{"qcn.fast_cycles", "0"}});
+    ReactionPoint point(rules, 1e10);
+    point.cut(64, 0);
+    // Each cycle halves the way to the target, which gives the target away.
+    const auto target_after = [&](std::int64_t bytes, Time now) {
+        const double before = point.rate();
+        point.send(bytes, now);
+        return 2 * point.rate() - before;
+    };
+    EXPECT_EQ(target_after(rules.cycle_bytes, 0), 1e10 + 5e6);
+    EXPECT_EQ(target_after(rules.cycle_bytes, 0), 1e10 + 10e6);
+    EXPECT_EQ(target_after(1, rules.cycle_time), 1e10 + 10e6 + 50e6);
+    EXPECT_EQ(target_after(1, rules.cycle_time * 3 / 2), 1e10 + 10e6 + 150e6);
 }
 
 /// Switch 0 of Figure 3's dragonfly: 2 hosts, then 3 local and 2 global ports.

@@ -54,6 +54,51 @@ TEST(TwoRate, FollowsGivenPriorities) {
     RatedLink link({{"priority", "2,1,1"}}, 3);
     link.rest(second);
     EXPECT_EQ(link.picks(3, 0b111), "111");
+
+    RatedLink green({{"priority", "2,1,1"}, {"assured", "0.3"}}, 3);
+    green.rest(second);
+    EXPECT_EQ(green.picks(3, 0b111), "111");
+}
+
+TEST(TwoRate, BucketsStartEmptyAndMayBeSpentToTheLastToken) {
+    RatedLink link({{"assured", "0.5"}, {"depth", "1"}}, 2);
+    link.picks(1, 0b11);
+    EXPECT_EQ(link.stalls().red, 0b10);
+    link.rest(second);
+    link.picks(1, 0b11);
+    EXPECT_EQ(link.stalls().green, 0b10);
+}
+
+TEST(TwoRate, ABucketHoldsAPacketForEachClassAndAtLeastFour) {
+    for (const auto& [classes, expected] : {std::pair{2, "0000111"}, std::pair{6, "0000001"}}) {
+        RatedLink link({{"assured", "0.001"}}, classes);
+        link.rest(second);
+        EXPECT_EQ(link.picks(7, 0b11), expected);
+    }
+}
+
+TEST(TwoRate, ABucketCountsInTheLongestPacketsEverSeen) {
+    RatedLink link({{"assured", "0.001"}, {"depth", "1"}}, 2);
+    link.pick(0b01, {30});
+    link.rest(second);
+    EXPECT_EQ(link.picks(6, 0b11), "000111");
+}
+
+// A quarter of four packet times pays for one packet, however many went in a worse colour.
+TEST(TwoRate, YellowCostsNoAssuredTokensAndRedCostsNone) {
+    for (const Settings& rates : {Settings{{"assured", "0,0.25"}}, Settings{{"peak", "0,0.25"}}}) {
+        RatedLink link(rates, 2);
+        link.picks(4, 0b10);
+        EXPECT_EQ(link.picks(1, 0b11), "1");
+    }
+}
+
+TEST(TwoRate, APacketBeyondThePeakIsRedWhateverIsAssured) {
+    RatedLink link({{"assured", "0,0.4"}, {"peak", "1,0.5"}}, 2);
+    // The third is yellow. That leaves 12 assured tokens and 5 others for a packet of 10.
+    link.picks(3, 0b10);
+    EXPECT_EQ(link.picks(1, 0b11), "0");
+    EXPECT_EQ(link.stalls().red, 0b10);
 }
 
 // Each class is held to its rate at every moment, whatever the others offer.
