@@ -29,6 +29,7 @@ ONE_SWITCH = {
     "job": {"a": {"message": "64B"}},
 }
 TREE = {"kind": "fat_tree", "arity": 2, "levels": 3}
+LINE = {"kind": "mesh", "shape": [2], "hosts_per_switch": 1}
 DRAGONFLY = {
     "kind": "dragonfly",
     "hosts_per_switch": 2,
@@ -43,6 +44,29 @@ def experiment(settings=None, base=ONE_SWITCH):
 
 def simulate(settings=None, **options):
     return lanner.run(experiment(settings), **options)
+
+
+def flood(source, target, flits=1, **more):
+    job = {"hosts": source, "targets": target, "message": f"{64 * flits}B"}
+    return job | {"load": 1, "arrivals": "constant"} | more
+
+
+def once(source, target, flits, start=0, **more):
+    """A message of under 100 flits is created exactly `start` nanoseconds into the run."""
+    return flood(source, target, flits, messages=1, load=100, start=f"{start}ns", **more)
+
+
+def simulate_jobs(settings, *jobs):
+    return simulate(settings | {"job": {f"j{number}": job for number, job in enumerate(jobs)}})
+
+
+def finish_times(settings, *jobs):
+    return simulate_jobs({"run": {}} | settings, *jobs).jobs["finish_ns"].to_list()
+
+
+def rates(settings, *jobs):
+    run = {"warmup": "4us", "duration": "5us", "bin": "1us"}
+    return simulate_jobs({"run": run} | settings, *jobs).jobs["accepted"].to_list()
 
 
 def run_shuffled(described):
