@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 import tempfile
 import threading
@@ -16,6 +15,7 @@ from lanner._checks import require_positive
 from lanner._experiment import Experiment, PathLike
 from lanner._files import scratch_in
 from lanner._netlist import Partition, Workspace, prepare
+from lanner._process import usable_cores
 from lanner._result import Result, read_result, write_tables
 from lanner._run import run
 
@@ -97,7 +97,7 @@ def run_all(
         store.put(experiments[number], result, scratch)
         return keeper.part(result)
 
-    with scratch_in(folder) as scratch, ThreadPoolExecutor(workers or _cores()) as pool:
+    with scratch_in(folder) as scratch, ThreadPoolExecutor(workers or usable_cores()) as pool:
         _refuse_early([experiments[number] for number in missing], scratch)
         try:
             running = {pool.submit(run_one, number): number for number in missing}
@@ -115,7 +115,3 @@ def _refuse_early(experiments: Sequence[Experiment], scratch: Path) -> None:
     distinct = {json.dumps(each.to_dict() | {"seed": 0}): each for each in experiments}
     for experiment in distinct.values():
         prepare(experiment, Partition(experiment._setup, 1), Workspace(scratch))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

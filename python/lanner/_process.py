@@ -16,6 +16,10 @@ _GRACE_SECONDS = 3
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def run_simulator(command: Sequence[str], on_progress: Callable[[int], None], folder: Path) -> None:
     """`on_progress` gets the simulated time in picoseconds; if it raises, the child is ended."""
     last_lines: deque[str] = deque(maxlen=30)

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from lanner._errors import InputError
+from lanner._process import usable_cores
 
 SST_GUIDE = "https://sst-simulator.org/sst-docs/docs/guides/start"
 
@@ -23,7 +24,7 @@ def has_element(library: str, component: str) -> bool:
     return f": {component}" in output_of("sst-info", f"{library}.{component}")
 
 
-def mpi_launcher() -> list[str] | None:
+def mpi_launcher(ranks: int = 1) -> list[str] | None:
     """LANNER_MPIRUN if set, else mpirun. Either is followed by -n and the number of ranks."""
     launcher = shlex.split(os.environ.get("LANNER_MPIRUN", "mpirun"))
     if not launcher or shutil.which(launcher[0]) is None:
@@ -31,6 +32,9 @@ def mpi_launcher() -> list[str] | None:
     if "LANNER_MPIRUN" not in os.environ and "Open MPI" in output_of("mpirun", "--version"):
         # Bound to one core, a rank's threads would take turns on it.
         launcher += ["--oversubscribe", "--bind-to", "none"]
+        if ranks > usable_cores():
+            # Ranks that spin on a shared core turn seconds into minutes.
+            launcher += ["--mca", "mpi_yield_when_idle", "1"]
         if os.geteuid() == 0:
             launcher.append("--allow-run-as-root")
     return launcher
@@ -49,7 +53,7 @@ def sst_command(script: Path, ranks: int, threads: int) -> list[str]:
     command = ["sst", f"--num-threads={threads}", str(script)]
     if ranks == 1:
         return command
-    launcher = mpi_launcher()
+    launcher = mpi_launcher(ranks)
     if launcher is None:
         raise InputError(
             "--ranks: no MPI launcher was found; put mpirun on the PATH or set LANNER_MPIRUN"

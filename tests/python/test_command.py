@@ -13,6 +13,8 @@ from pandas.testing import assert_frame_equal
 
 import lanner
 from helpers import EXAMPLES, ROOT, command, simulate
+from lanner._process import usable_cores
+from lanner._sst_install import mpi_launcher
 
 INCAST = EXAMPLES / "incast.toml"
 DEADLOCK = [
@@ -147,3 +149,12 @@ def test_doctor_and_run_say_so_when_sst_is_missing(monkeypatch):
 @pytest.mark.sst
 def test_doctor_finds_sst():
     assert lanner.doctor().loc[["SST", "Merlin", "element library"], "found"].all()
+
+
+@pytest.mark.sst
+def test_ranks_yield_only_if_they_outnumber_the_cores(monkeypatch):
+    monkeypatch.delenv("LANNER_MPIRUN", raising=False)
+    if "--oversubscribe" not in (mpi_launcher() or []):
+        pytest.skip("the launcher is not Open MPI's")
+    assert "mpi_yield_when_idle" not in mpi_launcher(usable_cores())
+    assert "mpi_yield_when_idle" in mpi_launcher(usable_cores() + 1)
