@@ -6,8 +6,6 @@
 namespace lanner {
 namespace {
 
-/// What the caches may be trusted to keep.
-constexpr std::size_t cached_lines = (std::size_t{3} << 20U) / cache_line;
 /// A sweep pays if it fetches no more lines than this for each event that follows.
 constexpr std::size_t lines_per_event = 16;
 
@@ -58,15 +56,15 @@ void Kernel::list_footprints() {
     std::size_t lines = 0;
     for (District& district : districts_) {
         for (const NodeId id : std::exchange(district.nodes, {})) {
-            if (owns(id) && district.footprint.lines() <= cached_lines)
+            if (owns(id) && district.footprint.lines() <= cached_lines_)
                 seats_[id].node->add_to(district.footprint);
         }
         lines += district.footprint.lines();
-        if (districts_.size() == 1 || district.footprint.lines() > cached_lines)
+        if (districts_.size() == 1 || district.footprint.lines() > cached_lines_)
             district.footprint = {};
         district.footprint.tidy();
     }
-    is_cold_ = is_large_ = lines > cached_lines;
+    is_cold_ = is_large_ = lines > cached_lines_;
 }
 
 void Kernel::fetch(District& district) {

@@ -82,6 +82,9 @@ protected:
     /// No district has run beyond this.
     Time window_end() const { return districts_.size() == 1 ? reached_ : window_end_; }
 
+    /// What the caches may be trusted to keep.
+    std::size_t cached_lines_ = (std::size_t{3} << 20U) / cache_line;
+
 private:
     struct Seat {
         std::unique_ptr<Node> node;

@@ -49,6 +49,8 @@ public:
     ControlClass control;
     bool sends_notices = false;
     bool hosts_react = false;
+    /// Whether inputs may save up credits. No result depends on it.
+    bool saves_credits = true;
     std::unique_ptr<SwitchDesign> design;
     std::shared_ptr<const Discipline> discipline;
     /// The same, unless a site's file gives adapters tables of their own.

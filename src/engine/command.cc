@@ -20,7 +20,7 @@ void check(const std::string& path) {
 
 void run(const std::string& path, const std::string& records, const KernelFactory& make_kernel) {
     const Netlist netlist(path);
-    const Blueprint blueprint(netlist);
+    Blueprint blueprint(netlist);
     const std::unique_ptr<Kernel> kernel = make_kernel(blueprint);
     Region region(blueprint, 0, *kernel);
     ProgressLine progress;

@@ -9,7 +9,7 @@
 
 namespace lanner {
 
-using KernelFactory = std::function<std::unique_ptr<Kernel>(const Blueprint&)>;
+using KernelFactory = std::function<std::unique_ptr<Kernel>(Blueprint&)>;
 
 /// The whole of `lanner-engine`, on a kernel of the caller's choice. Returns the exit status.
 int run_command(const std::vector<std::string>& arguments, const KernelFactory& make_kernel);

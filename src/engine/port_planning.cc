@@ -41,7 +41,7 @@ CreditSlack Blueprint::slack(const Link& out, const BufferPlan& input) const {
     const bool is_watched = netlist.is_host(out.peer)
                                 ? classes.size() > 1 || is_endpoint(out.peer)
                                 : out.kind != LinkKind::host && routing->watches_load();
-    if (is_watched || out.pauses) return {};
+    if (!saves_credits || is_watched || out.pauses) return {};
     return {input.certain_room(),
             static_cast<int>(flits_for(largest_packet_of(classes), design->flit_bytes)),
             2 * out.latency + link(out.peer, out.peer_port).pipeline};

@@ -51,12 +51,16 @@ private:
     Time last_step_ = -1;
 };
 
-class KernelInStrides : public testing::TestWithParam<Time> {};
+/// How far each call runs, and whether every node is a district of its own.
+class KernelInStrides : public testing::TestWithParam<std::tuple<Time, bool>> {};
 
 TEST_P(KernelInStrides, GivesEachNodeItsEventsOnceAndInOrder) {
     constexpr NodeId nodes = 5;
     constexpr Time end = 5'000'000;
-    Kernel kernel(nodes, Relay::lookahead, 1000);
+    const auto [stride, has_districts] = GetParam();
+    const Districts apart{{0, 1, 2, 3, 4}, Relay::lookahead};
+    Kernel kernel(nodes, has_districts ? Relay::lookahead / 4 : Relay::lookahead, 1000,
+                  has_districts ? apart : Districts{});
     std::vector<std::vector<Seen>> due(nodes);
     std::vector<std::vector<Seen>> seen(nodes);
     for (NodeId id = 0; id < nodes; ++id) {
@@ -66,7 +70,7 @@ TEST_P(KernelInStrides, GivesEachNodeItsEventsOnceAndInOrder) {
         kernel.add(id, std::move(relay));
     }
     kernel.end_at(end);
-    for (Time limit = 0; limit < end;) kernel.run_until(limit += GetParam());
+    for (Time limit = 0; limit < end;) kernel.run_until(limit += stride);
 
     for (NodeId id = 0; id < nodes; ++id) {
         std::sort(due[id].begin(), due[id].end());
@@ -77,7 +81,9 @@ TEST_P(KernelInStrides, GivesEachNodeItsEventsOnceAndInOrder) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernel, KernelInStrides, testing::Values(37, 64, 10'000, 10'000'000));
+INSTANTIATE_TEST_SUITE_P(Kernel, KernelInStrides,
+                         testing::Combine(testing::Values(37, 64, 10'000, 10'000'000),
+                                          testing::Bool()));
 
 }  // namespace
 }  // namespace lanner

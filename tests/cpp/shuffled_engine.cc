@@ -1,5 +1,5 @@
-// lanner-engine on a kernel that runs nodes in a random order and wakes them for nothing.
-// No result may change.
+// lanner-engine on a kernel that runs nodes in a random order and wakes them for nothing, and
+// with every credit sent by itself. No result may change.
 #include <utility>
 
 #include "core/random.h"
@@ -16,7 +16,10 @@ public:
         // the real engine.
         : Kernel(blueprint.kernel_nodes(), std::max<Time>(1, blueprint.lookahead() / 3), 0,
                  districts_of(blueprint, 0, 1)),
-          lookahead_(blueprint.lookahead()) {}
+          lookahead_(blueprint.lookahead()) {
+        // Half of all runs fetch their memory as the largest networks do.
+        if (blueprint.netlist.integer("seed") % 2 == 1) cached_lines_ = 0;
+    }
 
 private:
     void reorder(NodeId* first, NodeId* last) override {
@@ -38,7 +41,8 @@ private:
 }  // namespace lanner
 
 int main(int argc, char** argv) {
-    return lanner::run_command({argv + 1, argv + argc}, [](const lanner::Blueprint& blueprint) {
+    return lanner::run_command({argv + 1, argv + argc}, [](lanner::Blueprint& blueprint) {
+        blueprint.saves_credits = false;
         return std::make_unique<lanner::ShuffledKernel>(blueprint);
     });
 }
