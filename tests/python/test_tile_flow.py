@@ -83,3 +83,11 @@ def test_a_copy_keeps_its_port_for_a_location_and_a_delete_message():
 def test_copies_without_a_port_wait_in_the_row_buffer():
     result = simulate_jobs(RESENDING | BRIEF | {"switch.tile_packets": 2}, flood(0, 1, 10))
     assert result.summary["stash"]["held_bytes"] == (8 + 2) * 640
+
+
+def test_a_host_whose_acknowledgements_free_the_stash_gets_its_turn_at_it():
+    """Room comes free only while its row bus carries the acknowledgement."""
+    switch = TILE | {"stash": STASH | {"side_band_latency": "1ps"}}
+    settings = {"switch": switch, "links.latency": "100ns", "run": {"duration": "20us"}}
+    jobs = flood("1-7", 0, 10), once(0, 1, 10, 5000)
+    assert simulate_jobs(settings, *jobs).jobs.at["j1", "messages"] == 1

@@ -17,10 +17,27 @@ TiledSwitch::Way TiledSwitch::way_with_stash(int input, Queue& queue, Time now) 
     // If small packets could take any room that came free, large ones would never get enough.
     const int column = space_.best_column(
         largest_flits_, [&](int each) { return tiles_.storage_has_room(input, each, head.flits); });
-    if (column != StashSpace::nowhere && tickets_.can_issue()) return {can_advance, column};
-    if (!std::exchange(inputs_[input].wants_stash, true)) wanting_stash_.push_back(&inputs_[input]);
+    if (column != StashSpace::nowhere && tickets_.can_issue() && stash_kept_for_ == nullptr)
+        return {can_advance, column};
+    Input& waiting = inputs_[input];
+    if (!std::exchange(waiting.wants_stash, true)) wanting_stash_.push_back(&waiting);
+    waiting.stalled_since = std::min(waiting.stalled_since, now);
     if (!std::exchange(queue.has_stalled, true)) count(Counter::stash_stalls, input, head, now);
     return {};
+}
+
+void TiledSwitch::offer_stash(Time now) {
+    const Input* longest = nullptr;
+    for (Input* const input : wanting_stash_) {
+        input->wants_stash = false;
+        to_drive_.add(*input);
+        if (input->stalled_since < (longest == nullptr ? never : longest->stalled_since))
+            longest = input;
+    }
+    wanting_stash_.clear();
+    // Its bus may be busy every time: with the very acknowledgements that free the room.
+    if (longest != nullptr && stash_kept_for_ == nullptr && !longest->bus.is_free(now))
+        stash_kept_for_ = longest;
 }
 
 void TiledSwitch::begin_store(int input, int column, Transit* transit, Time now) {

@@ -48,13 +48,7 @@ void TiledSwitch::step(Time now, Inbox inbox) {
     for (const Event& event : inbox) file(event, now);
     tickets_.deliver(now, [&](std::uint16_t number) { obey(number, now); });
     do {
-        if (std::exchange(stash_has_shrunk_, false)) {
-            for (Input* const input : wanting_stash_) {
-                input->wants_stash = false;
-                to_drive_.add(*input);
-            }
-            wanting_stash_.clear();
-        }
+        if (std::exchange(stash_has_shrunk_, false)) offer_stash(now);
         to_drive_.drain([&](Input& input) { drive_row_bus(number_in(inputs_, input), now); });
         tiles_.allocate(now, [&](int input, int mux) {
             to_drive_.add(inputs_[input]);
@@ -122,6 +116,10 @@ void TiledSwitch::drive_row_bus(int port, Time now) {
     Input& input = inputs_[port];
     if (input.busy.empty()) return;
     if (input.bus.is_free(now)) {
+        if (stash_kept_for_ == &input) {
+            stash_kept_for_ = nullptr;
+            stash_has_shrunk_ = true;
+        }
         Queue* best = nullptr;
         Way best_way;
         for (Queue* queue = input.busy.first(); queue != nullptr; queue = queue->next_busy) {
@@ -160,7 +158,7 @@ void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
     if (way.is_stashed()) begin_store(input, way.stash_column, copy_of_moving(), now);
     if (way.is_forwarded) tiles_.enter(input, copy_of_moving());
 
-    queue.has_stalled = false;
+    if (std::exchange(queue.has_stalled, false)) inputs_[input].stalled_since = never;
     if (queue.packets.empty()) {
         inputs_[input].busy.remove(queue);
     } else {

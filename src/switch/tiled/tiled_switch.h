@@ -35,6 +35,7 @@ private:
         Path bus;
         /// Whether it is in `wanting_stash_`.
         bool wants_stash = false;
+        Time stalled_since = never;
     };
 
     struct Mux : Listed<Mux> {
@@ -66,6 +67,8 @@ private:
 
     // In stashing.cc.
     Way way_with_stash(int input, Queue& queue, Time now);
+    /// Lets the inputs that wait for room in the stash try again.
+    void offer_stash(Time now);
     void begin_store(int input, int column, Transit* transit, Time now);
     void place_in_column(int column);
     void end_store(const Transit& transit);
@@ -94,6 +97,8 @@ private:
     std::vector<std::deque<Unplaced>> unplaced_;
     /// The inputs that wait for room in the stash, and whether any has come free.
     std::vector<Input*> wanting_stash_;
+    /// No other input may store until this one's bus has come free.
+    const Input* stash_kept_for_ = nullptr;
     bool stash_has_shrunk_ = false;
 };
 
