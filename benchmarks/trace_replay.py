@@ -10,11 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from speed import usage
+from measuring import simulate
 
 import lanner
-from lanner import _run
-from lanner._netlist import Partition, Workspace, prepare
 
 sys.path.append(str(Path(__file__).absolute().parents[1] / "tests" / "python"))
 from dumpi_writer import irecv, isend, waitall, write_trace
@@ -49,14 +47,11 @@ def main() -> None:
                 "job": {"halo": {"kind": "trace", "path": str(trace)}},
             }
         )
-        workspace = Workspace(folder)
-        prepare(experiment, Partition(experiment._setup, 1), workspace)
-        seconds, megabytes = usage(_run._embedded(workspace), folder)
-        job = _run._analyse(experiment, workspace, "embedded").summary["jobs"]["halo"]
+        cost, result = simulate(experiment, folder)
+    job, seconds = result.summary["jobs"]["halo"], cost.cpu_seconds
     print(f"{job['ranks']:,} ranks, {job['messages']:,} messages, {job['calls']:,} calls")
-    print(
-        f"{seconds:.1f} CPU s, {job['calls'] / seconds:,.0f} calls/CPU s, peak {megabytes:.0f} MB"
-    )
+    rate = job["calls"] / seconds
+    print(f"{seconds:.1f} CPU s, {rate:,.0f} calls/CPU s, peak {cost.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,76 @@
+"""Times a simulator's whole process, set-up included."""
+
+import os
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+import lanner
+from lanner import _run
+from lanner._netlist import Partition, Workspace, prepare
+from lanner._process import _HUGE_PAGES
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_seconds: float
+    wall_seconds: float
+    megabytes: float
+    """Of the largest process."""
+    hops: float = 0
+
+
+Case = Callable[[Path], Cost]
+
+
+def has_sst() -> bool:
+    return bool(lanner.doctor().loc[["Merlin", "element library"], "found"].all())
+
+
+def cost_of(command: list[str], folder: Path) -> Cost:
+    """Under GNU time, as a fork of Python starts out large. Peers get huge pages too."""
+    report = folder / "usage"
+    timed = ["time", "-f", "%U %S %e %M", "-o", str(report), *command]
+    environment = {**_HUGE_PAGES, **os.environ}
+    subprocess.run(timed, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+    user, system, wall, kibibytes = map(float, report.read_text().split())
+    return Cost(user + system, wall, kibibytes * 1024 / 1e6)
+
+
+def simulate(
+    experiment: lanner.Experiment, folder: Path, ranks: int | None = None
+) -> tuple[Cost, lanner.Result]:
+    """Under SST if `ranks` is given."""
+    workspace = Workspace(folder)
+    prepare(experiment, Partition(experiment._setup, ranks or 1), workspace)
+    command = _run._under_sst(workspace, ranks, 1) if ranks else _run._embedded(workspace)
+    cost = cost_of(command, folder)
+    result = _run._analyse(experiment, workspace, "sst" if ranks else "embedded")
+    return replace(cost, hops=result.summary["packets"]["hops"]), result
+
+
+def case(experiment: lanner.Experiment, ranks: int | None = None) -> Case:
+    return lambda folder: simulate(experiment, folder, ranks)[0]
+
+
+def medians(cases: Mapping[str, Case], repeats: int) -> pd.DataFrame:
+    """The cases take turns, so that a slow spell of the machine falls on all of them."""
+    costs: dict[str, list[Cost]] = {name: [] for name in cases}
+    for _ in range(repeats):
+        for name, run in cases.items():
+            with tempfile.TemporaryDirectory() as folder:
+                costs[name].append(run(Path(folder)))
+    return pd.DataFrame(
+        {
+            "hops": int(runs[0].hops),
+            "CPU s": statistics.median(run.cpu_seconds for run in runs),
+            "wall s": statistics.median(run.wall_seconds for run in runs),
+            "peak MB": max(run.megabytes for run in runs),
+        }
+        for runs in costs.values()
+    ).set_axis(list(costs))
