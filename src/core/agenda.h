@@ -22,7 +22,7 @@ public:
     }
 
     /// An alarm for a later step. It leaves the running step's inbox where it is.
-    void add(Event alarm) { added_.push_back(alarm); }
+    void add(const Event& alarm) { added_.emplace_back() = alarm; }
 
     bool empty() const { return first_ == last_ && added_.empty(); }
 

@@ -14,6 +14,14 @@ inline void touch(const void* byte) {
     [[maybe_unused]] const unsigned char value = *static_cast<const volatile unsigned char*>(byte);
 }
 
+/// Asks for an object's first lines without waiting for them. The object need not exist.
+inline void prefetch(const void* object, std::size_t lines = 1) {
+    for (std::size_t line = 0; line < lines; ++line)
+        __builtin_prefetch(static_cast<const char*>(object) + line * cache_line);
+    // GCC drops the calls of a function that does nothing but prefetch.
+    asm volatile("");
+}
+
 /// For an object that begins a line.
 template <class Object>
 void touch_lines(const Object* object, std::size_t lines = sizeof(Object) / cache_line) {

@@ -8,6 +8,8 @@ namespace {
 
 /// A sweep pays if it fetches no more lines than this for each event that follows.
 constexpr std::size_t lines_per_event = 16;
+/// About the size of a switch or a host, without its vectors.
+constexpr std::size_t node_lines = 6;
 
 }  // namespace
 
@@ -88,7 +90,10 @@ void Kernel::run_district(District& district, Time limit) {
         NodeId* const last = gather(slot, wheel);
         wheel.recycle(slot);
         reorder(active_.data(), last);
-        for (const NodeId* id = active_.data(); id != last; ++id) run_node(seats_[*id]);
+        for (const NodeId* id = active_.data(); id != last; ++id) {
+            if (is_cold_ && last - id > 2) prefetch(seats_[id[2]].node.get(), node_lines);
+            run_node(seats_[*id]);
+        }
     }
 }
 
@@ -134,8 +139,7 @@ inline void Kernel::run_node(Seat& seat) {
         node.step(first->time, {first, last});
     } else {
         if (is_large_) {
-            for (const Event& event : Inbox{first, last})
-                __builtin_prefetch(event.packet_or_self());
+            for (const Event& event : Inbox{first, last}) prefetch(event.packet_or_self());
         }
         agenda_.begin(first, last);
         if (is_cold_) node.prepare({first, last});

@@ -45,7 +45,7 @@ public:
     Pool<Envelope>& envelopes() { return envelopes_; }
 
     /// A message to another node, due at least the lookahead from now.
-    void send(const Event& event) {
+    [[gnu::always_inline]] void send(const Event& event) {
         if (likely(owns(event.node)) || outlet_ == nullptr) {
             file(event);
         } else {
@@ -55,7 +55,7 @@ public:
     }
 
     /// An event from a node to itself, due at any later time.
-    void wake(const Event& event) {
+    [[gnu::always_inline]] void wake(const Event& event) {
         if (event.time < reached_) {
             agenda_.add(event);
         } else {
@@ -103,7 +103,7 @@ private:
         std::size_t events = 0;
     };
 
-    void file(const Event& event) { seats_[event.node].wheel->push(event); }
+    [[gnu::always_inline]] void file(const Event& event) { seats_[event.node].wheel->push(event); }
     void list_footprints();
     /// Brings a busy district's memory into the cache before its turn.
     void fetch(District& district);

@@ -46,7 +46,7 @@ public:
     Time width() const { return Time{1} << shift_; }
 
     /// The event must not lie before the slot last taken.
-    void push(const Event& event) {
+    [[gnu::always_inline]] void push(const Event& event) {
         const Time tick = event.time >> shift_;
         if (rarely(tick - cursor_ > slot_mask_)) {
             push_far(event);

@@ -102,7 +102,7 @@ public:
     }
 
     void touch_output(int output) const { touch(&outputs_[output]); }
-    void expect_at_output(int output) const { __builtin_prefetch(&outputs_[output]); }
+    void expect_at_output(int output) const { prefetch(&outputs_[output]); }
 
 private:
     static constexpr std::uint16_t none = 0xffff;

@@ -84,11 +84,12 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
     return standing[winner];
 }
 
-bool OutputPort::want_room(int queue, int flits, Time now) {
-    if (retains_) {
-        release_retained(now);
-        if (own_pool_.fits(queues_[queue].own, flits)) return true;
-    }
+bool OutputPort::admits_beyond_reserve(const Queue& queue, int flits, Time now) {
+    if (retains_ && !own_pool_.fits(queue.own, flits)) release_retained(now);
+    own_pool_.take(sending_->own, sending_flits_);
+    const bool fits = own_pool_.fits(queue.own, flits);
+    own_pool_.give(sending_->own, sending_flits_);
+    if (fits) return true;
     room_wanted_ = true;
     if (retains_ && !retention_->empty()) {
         set_alarm(retention_->front().until);
@@ -113,7 +114,8 @@ const Packet* OutputPort::oldest_data() const {
     std::array<int, max_lanes> held{};
     for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
         if (queue->packets.front()->is_data())
-            held[queue->packets.front()->level] += queue->own.used;
+            held[queue->packets.front()->level] +=
+                queue->own.used + (queue == sending_ ? sending_flits_ : 0);
     }
     const auto fullest = std::max_element(held.begin(), held.end()) - held.begin();
     const Queue* oldest = nullptr;
@@ -140,7 +142,6 @@ void OutputPort::send_pause(int queue, bool stop, Time now) {
 }
 
 bool OutputPort::will_have_room(int queue, int flits) {
-    release_sent(never);
     if (retains_) release_retained(never);
     return own_pool_.fits(queues_[queue].own, flits);
 }
@@ -163,7 +164,7 @@ void OutputPort::finish(Time end, Survey& survey) {
 
 void OutputPort::add_to(Footprint& footprint) const {
     footprint.add(reinterpret_cast<const char*>(this),
-                  retains_ || stalls_ != nullptr ? sizeof(*this) : busy_lines * cache_line);
+                  retains_ ? sizeof(*this) : busy_lines * cache_line);
     footprint.add(queues_.get(), queue_count_);
     footprint.add(retention_.get());
     if (arbiter_ != nullptr) arbiter_->add_to(footprint);

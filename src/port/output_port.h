@@ -36,7 +36,10 @@ public:
     /// Whether the buffer has room now. If not, an alarm follows when it may have.
     bool admits(int queue, int flits, Time now) {
         release_sent(now);
-        return own_pool_.fits(queues_[queue].own, flits) || want_room(queue, flits, now);
+        const Queue& wanted = queues_[queue];
+        const auto leaving = either<int>(&wanted == sending_, sending_flits_, 0);
+        return wanted.own.has_reserved(leaving + flits) ||
+               admits_beyond_reserve(wanted, flits, now);
     }
 
     /// Whether room was refused since this was last asked.
@@ -104,24 +107,19 @@ public:
         const Queue& first = *busy_.first();
         if (level == 1) {
             touch(&first);
-            __builtin_prefetch(sending_);
-            __builtin_prefetch(arbiter_.get());
+            prefetch(arbiter_.get());
         } else {
             touch(first.packets.front());
-            if (first.next_busy != nullptr) __builtin_prefetch(first.next_busy->packets.front());
+            if (first.next_busy != nullptr) prefetch(first.next_busy->packets.front());
         }
     }
 
     /// For a packet that will come a little later. The queue's address needs the first line.
-    void expect_packet() const {
-        for (std::size_t line = 0; line < busy_lines; ++line)
-            __builtin_prefetch(reinterpret_cast<const char*>(this) + line * cache_line);
-    }
+    void expect_packet() const { prefetch(this, busy_lines); }
 
     void expect_packet_in(int queue) const {
-        __builtin_prefetch(&queues_[queue]);
-        __builtin_prefetch(sending_);
-        __builtin_prefetch(arbiter_.get());
+        prefetch(&queues_[queue]);
+        prefetch(arbiter_.get());
     }
 
 private:
@@ -160,7 +158,6 @@ private:
     Queue* arbitrate(Time now);
 
     [[gnu::always_inline]] Packet* start(Queue& queue, Time now) {
-        release_sent(now);
         Packet* const packet = queue.packets.pop();
         const int flits = packet->flits;
         if (queue.packets.empty()) busy_.remove(queue);
@@ -170,6 +167,7 @@ private:
         if (rarely(retains_)) {
             retain(queue, flits, now);
         } else {
+            own_pool_.give(queue.own, flits);
             sending_ = &queue;
             sending_flits_ = static_cast<std::uint16_t>(flits);
         }
@@ -183,14 +181,12 @@ private:
 
     /// A packet's room comes free with its tail; this catches up on that when someone looks.
     void release_sent(Time now) {
-        const auto gone = either<int>(free_at_ <= now, sending_flits_, 0);
-        own_pool_.give(sending_->own, gone);
-        sending_flits_ -= gone;
+        sending_flits_ = either<std::uint16_t>(free_at_ <= now, 0, sending_flits_);
     }
 
-    /// For a buffer that seems full. Kept packets are let go only then, or to keep another.
-    bool want_room(int queue, int flits, Time now);
+    bool admits_beyond_reserve(const Queue& queue, int flits, Time now);
     void retain(const Queue& queue, int flits, Time now);
+    /// Only when the buffer seems full, or to keep another.
     void release_retained(Time now);
 
     [[gnu::always_inline]] void set_alarm(Time time) {
@@ -206,7 +202,7 @@ private:
     BusyList<Queue> busy_;
     Time free_at_ = 0;
     FlitRate rate_;
-    /// That of the last packet. `sending_flits_` is zero once its room is free.
+    /// The last packet's queue, which no longer counts it. `sending_flits_` does, until its tail.
     Queue* sending_ = nullptr;
     CommonPool own_pool_;
     CommonPool credit_pool_;
@@ -221,13 +217,13 @@ private:
     std::unique_ptr<Arbiter> arbiter_;
     Time alarm_ = 0;
     Time earlier_alarm_ = 0;
+    const Stalls* stalls_ = nullptr;
     NodeId node_;
     int control_packets_ = 0;
     Link link_;
     PortMeter meter_;
 
     std::unique_ptr<Retention> retention_;
-    const Stalls* stalls_ = nullptr;
     /// When the last pause frame starts. Until then it can take more priorities.
     Time frame_start_ = -1;
     int queue_count_;

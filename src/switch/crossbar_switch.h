@@ -38,7 +38,7 @@ public:
     }
 
     void prepare(Inbox coming) const final {
-        touch(router_.get());
+        prefetch(router_.get(), 2);
         prepare_level<0>(coming);
         prepare_level<1>(coming);
         prepare_level<2>(coming);

@@ -153,7 +153,8 @@ public:
         }
         if ((!is_inner && !is_packet) || level == 2) return;
         const int source = is_inner ? event.port - port_count_ : event.port;
-        const Terminal link = centre_queue(source, event.queue);
+        const Terminal link = centre_queue(
+            source, is_inner || level == 0 ? event.queue : lane_major({event.port, event.queue}));
         const BufferPlan& centre = centres_[source / mport_size];
         if (level == 0) {
             touch(&centre);
