@@ -75,7 +75,7 @@ void Kernel::fetch(District& district) {
     is_cold_ = is_large_ && !pays;
     if (!pays) return;
     district.footprint.fetch();
-    district.wheel.fetch(window_end_);
+    if (is_large_) district.wheel.fetch(window_end_);
 }
 
 void Kernel::run_district(District& district, Time limit) {

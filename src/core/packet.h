@@ -4,6 +4,7 @@
 
 #include "core/bits.h"
 #include "core/envelope.h"
+#include "core/footprint.h"
 #include "core/time.h"
 
 namespace lanner {
@@ -16,8 +17,7 @@ constexpr std::int64_t flits_for(std::int64_t bytes, int flit_bytes) {
     return divide_up<std::int64_t>(bytes, flit_bytes);
 }
 
-/// One cache line.
-struct alignas(64) Packet {
+struct alignas(cache_line) Packet {
     /// A notice has its feedback in `message`, and the class that it is about in `job`.
     /// An acknowledgement has there the flits that it answers. A refusal is a negative one.
     enum class Kind : std::uint8_t { data, notice, acknowledgement, refusal };
@@ -70,7 +70,7 @@ struct alignas(64) Packet {
     Time vtick() const { return is_foreign || cargo == nullptr ? 0 : envelope()->vtick; }
 };
 
-static_assert(sizeof(Packet) == 64);
+static_assert(sizeof(Packet) == cache_line);
 
 /// A FIFO threaded through its packets.
 class PacketQueue {

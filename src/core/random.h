@@ -33,7 +33,10 @@ public:
     }
 
     /// Uniform on (0, 1].
-    double unit() { return static_cast<double>((word() >> 11) + 1) * 0x1p-53; }
+    double unit() { return unit_of(word()); }
+    static double unit_of(std::uint64_t word) {
+        return static_cast<double>((word >> 11) + 1) * 0x1p-53;
+    }
 
     /// Exponential with mean 1.
     double exponential() { return -log(unit()); }

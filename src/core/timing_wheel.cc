@@ -34,7 +34,10 @@ void TimingWheel::resume() {
     open_mask_ = slot_mask_;
     const Slot mail = std::exchange(slots_.back(), {});
     for (const Chunk* chunk = mail.chunk; chunk != nullptr; chunk = chunk->next) touch_lines(chunk);
-    mail.for_each([&](const Event& event) { push(event); });
+    mail.for_each([&](const Event& event) {
+        prefetch(event.packet_or_self());
+        push(event);
+    });
     recycle(mail);
 }
 

@@ -42,6 +42,8 @@ public:
 
     /// Slots are at most `width` wide, and together should reach `horizon` ahead.
     TimingWheel(Time width, Time horizon, Pool<Chunk>& chunks);
+    TimingWheel(const TimingWheel&) = delete;
+    TimingWheel(TimingWheel&&) = default;
 
     Time width() const { return Time{1} << shift_; }
 
@@ -91,8 +93,8 @@ public:
         for (const Event& event : far_) visit(event);
     }
 
-    /// While it rests, new events are put in one pile, so that they touch one cache line. Only
-    /// `push`, `first_event` and `for_each` know of those.
+    /// While it rests, new events are put in one pile of mail, so that they touch one cache line.
+    /// `first_slot`, `take` and `fetch` do not see them until it resumes.
     void rest();
     void resume();
     bool has_mail() const { return slots_.back().chunk != nullptr; }

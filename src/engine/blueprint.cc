@@ -111,6 +111,8 @@ void Blueprint::attach_endpoints() {
                          "SST's endpoints would wait for ever for a dropped "
                          "packet; remove it, or use tiled switches with retransmission");
     }
+    // Their NICs count credits, and the last event in the kernel can time the end of the run.
+    saves_credits = false;
     is_endpoint_.resize(netlist.nodes());
     for (const HostId host : endpoints) is_endpoint_[netlist.switches() + host] = true;
     for (int level = 0; level < static_cast<int>(classes.size()); ++level)

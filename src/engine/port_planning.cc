@@ -39,7 +39,7 @@ std::vector<QueueNeed> Blueprint::needs(NodeId node, int port) const {
 CreditSlack Blueprint::slack(const Link& out, const BufferPlan& input) const {
     // A credit also lets a NIC cut other classes' packets, and changes what a router sees.
     const bool is_watched = netlist.is_host(out.peer)
-                                ? classes.size() > 1 || is_endpoint(out.peer)
+                                ? classes.size() > 1
                                 : out.kind != LinkKind::host && routing->watches_load();
     if (!saves_credits || is_watched || out.pauses) return {};
     return {input.certain_room(),

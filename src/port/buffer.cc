@@ -50,9 +50,11 @@ int BufferPlan::certain_room() const {
 
 BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
                               int flit_bytes) const {
-    const auto flits_in = [&](std::int64_t bytes) { return static_cast<int>(bytes / flit_bytes); };
+    const auto whole_flits = [&](std::int64_t bytes) {
+        return static_cast<int>(bytes / flit_bytes);
+    };
     const int queues = count_used(needs.begin(), needs.end());
-    BufferPlan plan{std::vector<Share>(needs.size()), {flits_in(size)}};
+    BufferPlan plan{std::vector<Share>(needs.size()), {whole_flits(size)}};
     std::int64_t reserved = 0;
 
     for (std::size_t queue = 0; queue < needs.size(); ++queue) {
@@ -61,7 +63,7 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
         const auto packet = static_cast<int>(flits_for(need.largest_packet_bytes, flit_bytes));
         const auto divide = [&](std::int64_t bytes, int ways, const char* among,
                                 const std::string& named) {
-            if (flits_in(bytes) / ways >= packet) return flits_in(bytes) / ways;
+            if (whole_flits(bytes) / ways >= packet) return whole_flits(bytes) / ways;
             throw InputError(named, bytes, "B",
                              ways > 1 ? concat(", split among ", ways, among) : "",
                              " cannot hold a ", need.largest_packet_bytes, "B packet of class \"",
@@ -75,8 +77,8 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
             const int ways = count_used(lane, lane + channels);
             share.reserved =
                 lane_min == 0 ? packet : divide(lane_min, ways, among, prefix + "lane_min");
-            share.limit =
-                lane_max == 0 ? flits_in(size) : divide(lane_max, ways, among, prefix + "lane_max");
+            share.limit = lane_max == 0 ? whole_flits(size)
+                                        : divide(lane_max, ways, among, prefix + "lane_max");
         } else {
             share.reserved = share.limit = divide(size, is_per_queue ? 1 : queues, " queues,", key);
         }

@@ -18,7 +18,7 @@ struct Hop {
     int channel = 0;
 };
 
-/// The switch around a router. Only `lanes` and `classes` outlive the call that passes it.
+/// The switch around a router. `ports` does not outlive the call that passes it.
 struct RouterSite {
     const PortContext& context;
     NodeId node;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <numeric>
 
+#include "core/bits.h"
 #include "core/time.h"
 #include "sst/headers.h"
 
@@ -30,7 +31,7 @@ public:
 
 private:
     static std::uint64_t scale(std::uint64_t value, std::uint64_t times, std::uint64_t over) {
-        return over == 1 ? value * times : (value * times + over - 1) / over;
+        return over == 1 ? value * times : divide_up(value * times, over);
     }
 
     /// So many picoseconds last so many ticks.

@@ -71,7 +71,7 @@ protected:
     static void after_allocation(Time /*now*/) {}
     static void leaving(int /*port*/, const Packet& /*packet*/) {}
 
-    // A fabric with inner terminals extends these three, and `place`.
+    // A fabric with inner terminals extends these four, and `place`.
 
     bool admits(Terminal to, int flits, Time now) {
         return ports_[to.port].admits(to.queue, flits, now);

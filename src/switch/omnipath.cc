@@ -85,6 +85,12 @@ public:
           channels_(site.most_channels()),
           queues_per_port_(design.lanes.lanes() * channels_) {}
 
+    void add_to(Footprint& footprint) const override {
+        CrossbarSwitch::add_to(footprint);
+        footprint.add_all(centres_);
+        for (const BufferPlan& centre : centres_) footprint.add_all(centre.shares);
+    }
+
     static constexpr bool outputs_share_room = true;
 
     Terminal route(Terminal from, Packet& packet) {

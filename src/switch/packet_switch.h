@@ -105,7 +105,7 @@ protected:
     }
 
     Place place(Terminal at, Place::Stage stage) const {
-        const int channels = ports_[at.port].link().channels;
+        const int channels = ports_[at.port].channels();
         return {node_, stage, at.port, at.queue / channels, at.queue % channels};
     }
 

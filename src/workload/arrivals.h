@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -11,14 +12,49 @@ namespace lanner {
 
 enum class Process : std::uint8_t { bernoulli, poisson, constant };
 
+/// The failures before a success, in trials of one chance. One draw skips them all.
+class Geometric {
+public:
+    explicit Geometric(double chance)
+        : rate_(chance < 1 ? std::abs(Random::log(1 - chance)) : HUGE_VAL) {
+        constexpr double rounding = 1e-9;
+        for (std::uint64_t cell = 0; cell < known_.size(); ++cell) {
+            const double most = unrounded(cell << cell_shift) + rounding;
+            const double least = unrounded(((cell + 1) << cell_shift) - 1) - rounding;
+            const bool is_known =
+                most < unknown && std::floor(most) == std::floor(std::max(0.0, least));
+            known_[cell] = is_known ? static_cast<std::uint8_t>(most) : unknown;
+        }
+    }
+
+    double of(std::uint64_t word) const {
+        const std::uint8_t known = known_[word >> cell_shift];
+        return known != unknown ? known : std::floor(unrounded(word));
+    }
+
+private:
+    static constexpr int cell_shift = 56;
+    static constexpr std::uint8_t unknown = 255;
+
+    double unrounded(std::uint64_t word) const {
+        return -Random::log(Random::unit_of(word)) / rate_;
+    }
+
+    double rate_;
+    /// A word's first byte mostly settles the count, which spares the logarithm.
+    std::array<std::uint8_t, 256> known_{};
+};
+
 /// The times at which one host creates messages of one size at a given load.
 class Arrivals {
 public:
-    Arrivals(Process process, double load, std::int64_t bytes, const Uplink& uplink, Random random)
+    /// `failures` is for Bernoulli trials at this load, and must outlive it.
+    Arrivals(Process process, double load, const Geometric& failures, std::int64_t bytes,
+             const Uplink& uplink, Random random)
         : process_(process),
           load_(load),
           message_time_(8.0 * static_cast<double>(bytes) * second / uplink.bandwidth),
-          trial_rate_(load < 1 ? -Random::log(1 - load) : HUGE_VAL),
+          failures_(failures),
           random_(random) {
         if (process == Process::poisson || load == 0) return;
         // Hosts start out of step by whole flits, anywhere within one trial or one period.
@@ -33,8 +69,7 @@ public:
         if (load_ == 0) return never;
         double message_times = 0;
         if (process_ == Process::bernoulli) {
-            // The failures before a success are geometric, so one draw skips them all.
-            message_times = steps_ += 1 + std::floor(random_.exponential() / trial_rate_);
+            message_times = steps_ += 1 + failures_.of(random_.word());
         } else {
             message_times =
                 (steps_ += process_ == Process::poisson ? random_.exponential() : 1) / load_;
@@ -47,7 +82,7 @@ private:
     Process process_;
     double load_;
     double message_time_;
-    double trial_rate_;
+    const Geometric& failures_;
     double offset_ = 0;
     /// Trials or mean periods so far. Times derive from this count, so rounding never adds up.
     double steps_ = 0;

@@ -22,6 +22,7 @@ public:
           change_at(params.integer_or("change_at", never)),
           process(process_of(params.choice("arrivals"))),
           load(params.number("load")),
+          failures(load),
           bytes(params.integer("message")),
           burst(params.text("arrivals") == "burst" ? params.integer("burst") : 1),
           messages(params.integer_or("messages", endless)),
@@ -56,6 +57,7 @@ public:
     Time change_at;
     Process process;
     double load;
+    Geometric failures;
     std::int64_t bytes;
     std::int64_t burst;
     std::int64_t messages;
@@ -71,7 +73,7 @@ public:
         : job_(job),
           rank_(rank),
           messages_left_(job.messages),
-          arrivals_(job.process, job.load, job.bytes * job.burst, uplink,
+          arrivals_(job.process, job.load, job.failures, job.bytes * job.burst, uplink,
                     Random(job.seed, rank, Purpose::arrivals)),
           random_(job.seed, rank, Purpose::destinations) {
         begin_burst();

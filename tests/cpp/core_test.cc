@@ -6,6 +6,7 @@
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "workload/arrivals.h"
 
 namespace lanner {
 namespace {
@@ -35,6 +36,23 @@ TEST(Random, LogAgreesWithTheLibrary) {
         const double value = random.unit();
         ASSERT_NEAR(Random::log(value), std::log(value), 1e-12);
     }
+}
+
+TEST(Geometric, LooksUpWhatTheLogarithmGives) {
+    Random random(1, 0, Purpose::arrivals);
+    for (const double chance : {0.001, 0.1, 0.4, 0.5, 0.99}) {
+        const Geometric failures(chance);
+        for (int draw = 0; draw < 10'000; ++draw) {
+            const std::uint64_t word = random.word();
+            ASSERT_EQ(failures.of(word),
+                      std::floor(Random::log(Random::unit_of(word)) / Random::log(1 - chance)));
+        }
+    }
+}
+
+TEST(Geometric, WaitsForEverAtAChanceThatRoundsToNothing) {
+    EXPECT_EQ(Geometric(1e-20).of(12345), HUGE_VAL);
+    EXPECT_EQ(Geometric(1).of(12345), 0);
 }
 
 TEST(Random, StreamsDifferByPurposeAndNode) {

@@ -17,8 +17,9 @@ public:
         : Kernel(blueprint.kernel_nodes(), std::max<Time>(1, blueprint.lookahead() / 3), 0,
                  districts_of(blueprint, 0, 1)),
           lookahead_(blueprint.lookahead()) {
-        // Half of all runs fetch their memory as the largest networks do.
-        if (blueprint.netlist.integer("seed") % 2 == 1) cached_lines_ = 0;
+        // Most runs fetch their memory as large networks do: by sweeps, or event by event.
+        const auto seed = blueprint.netlist.integer("seed");
+        if (seed % 3 != 0) cached_lines_ = seed % 3 == 1 ? 0 : 400;
     }
 
 private:

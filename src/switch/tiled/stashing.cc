@@ -77,7 +77,7 @@ void TiledSwitch::end_store(const Transit& transit) {
 void TiledSwitch::release(int port, int flits, Time now) {
     space_.release(port, flits, now);
     place_in_column(tiles_.column_of(port));
-    stash_has_shrunk_ = true;
+    must_offer_stash_ = true;
 }
 
 Terminal TiledSwitch::route_retrieved(Packet& packet) {

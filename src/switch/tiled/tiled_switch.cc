@@ -48,14 +48,14 @@ void TiledSwitch::step(Time now, Inbox inbox) {
     for (const Event& event : inbox) file(event, now);
     tickets_.deliver(now, [&](std::uint16_t number) { obey(number, now); });
     do {
-        if (std::exchange(stash_has_shrunk_, false)) offer_stash(now);
+        if (std::exchange(must_offer_stash_, false)) offer_stash(now);
         to_drive_.drain([&](Input& input) { drive_row_bus(number_in(inputs_, input), now); });
         tiles_.allocate(now, [&](int input, int mux) {
             to_drive_.add(inputs_[input]);
             to_multiplex_.add(muxes_[mux]);
         });
         to_multiplex_.drain([&](Mux& mux) { multiplex(number_in(muxes_, mux), now); });
-    } while (!to_drive_.empty() || tiles_.has_work() || stash_has_shrunk_);
+    } while (!to_drive_.empty() || tiles_.has_work() || must_offer_stash_);
     transmit(now, [](int /*port*/, const Packet& /*packet*/) {});
 }
 
@@ -118,7 +118,7 @@ void TiledSwitch::drive_row_bus(int port, Time now) {
     if (input.bus.is_free(now)) {
         if (stash_kept_for_ == &input) {
             stash_kept_for_ = nullptr;
-            stash_has_shrunk_ = true;
+            must_offer_stash_ = true;
         }
         Queue* best = nullptr;
         Way best_way;

@@ -95,11 +95,11 @@ private:
     Tickets tickets_;
     /// By column.
     std::vector<std::deque<Unplaced>> unplaced_;
-    /// The inputs that wait for room in the stash, and whether any has come free.
+    /// The inputs that wait for room in the stash, and whether they should try again.
     std::vector<Input*> wanting_stash_;
     /// No other input may store until this one's bus has come free.
     const Input* stash_kept_for_ = nullptr;
-    bool stash_has_shrunk_ = false;
+    bool must_offer_stash_ = false;
 };
 
 }  // namespace lanner
