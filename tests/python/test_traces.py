@@ -68,7 +68,7 @@ def test_the_cache_drops_only_its_own_entries_that_have_long_been_unused():
         (entry,) = set(cache.iterdir()) - before
         return entry
 
-    unused, used, foreign = unpacked("unused"), unpacked("used"), cache / "notes"
+    unused, used, foreign = unpacked("unused"), unpacked("used"), cache / ("5e" * 12)
     foreign.mkdir()
     for folder in (unused, used, foreign):
         os.utime(folder, (0, 0))

@@ -27,15 +27,16 @@ def stamp_of(files: Iterable[Path]) -> str:
 def cached(stamp: str, fill: Callable[[Path], None]) -> Path:
     """A folder in the cache. It appears whole or not at all, whoever else is making it."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("LANNER_CACHE") or home / "lanner").absolute() / stamp
+    cache = Path(os.environ.get("LANNER_CACHE") or home / "lanner").absolute()
+    folder = cache / f"lanner-{stamp}"
     if folder.is_dir():
         # The cache may be someone else's, and read-only.
         with contextlib.suppress(OSError):
             os.utime(folder)
         return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        _move_unused(folder.parent, Path(scratch))
+    cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        _move_unused(cache, Path(scratch))
         draft = Path(scratch, "draft")
         draft.mkdir()
         fill(draft)
@@ -51,6 +52,6 @@ def _move_unused(cache: Path, scratch: Path) -> None:
     """Moved first and deleted there, so that nobody finds half a trace."""
     for entry in cache.iterdir():
         with contextlib.suppress(OSError):
-            is_ours = re.fullmatch(f"[0-9a-f]{{{_STAMP_DIGITS}}}", entry.name) and entry.is_dir()
+            is_ours = re.fullmatch(f"lanner-[0-9a-f]{{{_STAMP_DIGITS}}}", entry.name)
             if is_ours and entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 entry.rename(scratch / entry.name)
