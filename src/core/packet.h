@@ -19,7 +19,8 @@ constexpr std::int64_t flits_for(std::int64_t bytes, int flit_bytes) {
 
 struct alignas(cache_line) Packet {
     /// A notice has its feedback in `message`, and the class that it is about in `job`.
-    /// An acknowledgement has there the flits that it answers. A refusal is a negative one.
+    /// An acknowledgement has there the flits that it answers, and their class. A refusal is a
+    /// negative one.
     enum class Kind : std::uint8_t { data, notice, acknowledgement, refusal };
 
     Packet* next = nullptr;

@@ -16,7 +16,6 @@ Host::Host(const NicDesign& design, const PortContext& context, NodeId node, Hos
       id_(id),
       input_(plan, context.flit_bytes),
       port_(context, node, 0, plan) {
-    if (design.ecn.is_on) windows_ = std::make_unique<Windows>(design.ecn);
     if (side_band) reporter_ = std::make_unique<ProgressReporter>(kernel_, node, *side_band);
     kernel_.wake(Event::of(EventKind::wake_up, 0, node_));
 }
@@ -29,6 +28,7 @@ Host::ClassQueue& Host::queue_of(int account) {
     queues_.emplace_back().level = level;
     if (design_.queues_by_destination)
         queues_.back().by_destination = std::make_unique<SendQueues>();
+    if (design_.ecn.is_on) queues_.back().windows = std::make_unique<Windows>(design_.ecn);
     return queues_.back();
 }
 

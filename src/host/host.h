@@ -70,6 +70,8 @@ private:
         int level = 0;
         /// Null where one message is open at a time.
         std::unique_ptr<SendQueues> by_destination;
+        /// Null without ECN. Were they shared, the first queue to ask could starve the others.
+        std::unique_ptr<Windows> windows;
         OpenMessage open;
         std::vector<Feed> feeds;
         /// Null until a notice has come.
@@ -123,7 +125,6 @@ private:
     /// Null unless the run ends with its finite jobs.
     std::unique_ptr<ProgressReporter> reporter_;
     /// Null without ECN.
-    std::unique_ptr<Windows> windows_;
     InputPort input_;
     OutputPort port_;
     Reassembly reassembly_;

@@ -48,15 +48,15 @@ void Host::deliver(Packet& packet, Time now) {
 }
 
 bool Host::open_window(const Packet& answer, Time now) {
-    if (!windows_) return false;
-    windows_->acknowledge(answer.source, static_cast<int>(answer.message), answer.is_marked, now);
-    bool may_send = false;
     for (ClassQueue& queue : queues_) {
-        if (queue.by_destination->size() == 0) continue;
+        if (queue.level != answer.job || !queue.windows) continue;
+        queue.windows->acknowledge(answer.source, static_cast<int>(answer.message),
+                                   answer.is_marked, now);
+        if (queue.by_destination->size() == 0) return false;
         queue.resume_at = now;
-        may_send = true;
+        return true;
     }
-    return may_send;
+    return false;
 }
 
 void Host::react(const Packet& notice, Time now) {

@@ -48,11 +48,11 @@ void Host::serve_destinations(ClassQueue& queue, Time now) {
     while (queue.due <= now && queues.size() < design_.open_messages)
         queues.add(take_message(queue, now));
     const auto opens_at = [&](const OpenMessage& open) {
-        if (!windows_) return now;
+        if (!queue.windows) return now;
         const std::int64_t bytes =
             std::min(open.uncut_bytes, design_.mtu[queue.level]) + header_bytes(open.account);
-        return windows_->opens_at(open.message.destination,
-                                  static_cast<int>(flits_for(bytes, context_.flit_bytes)));
+        return queue.windows->opens_at(open.message.destination,
+                                       static_cast<int>(flits_for(bytes, context_.flit_bytes)));
     };
     queue.resume_at =
         queues.serve(now, opens_at, [&](OpenMessage& open) { cut_packet(queue, open, now); });
@@ -96,7 +96,7 @@ void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
     packet->level = static_cast<std::uint8_t>(queue.level);
     packet->lane = design_.lanes.lane(node_, 0, 0, *packet);
     if (queue.limiter) queue.held_until = queue.limiter->send(packet->bytes, now);
-    if (windows_) windows_->send(packet->destination, packet->flits, now);
+    if (queue.windows) queue.windows->send(packet->destination, packet->flits, now);
     port_.enqueue(queue.level, packet);
 }
 

@@ -14,7 +14,8 @@ struct EcnRules {
     static Parameters parameters() {
         return {
             {"ecn.react", Unit::flag, "false", "",
-             "Keep a window for each destination, which marks from congested switches shrink."},
+             "Keep a window for each class and destination, which marks from congested switches "
+             "shrink."},
             {"ecn.window", Unit::integer, "4096", "1..1000000000", "Its full size, in flits."},
             {"ecn.decrease", Unit::number, "0.8", "0..1", "What a mark leaves of it."},
             {"ecn.recovery", Unit::time, "30ns", "1ps..1ms",

@@ -27,6 +27,7 @@ struct PortContext {
         Packet* const answer = control_packet(Packet::Kind::acknowledgement, data.destination,
                                               data.source, flit_bytes);
         answer->message = data.flits;
+        answer->job = data.level;
         answer->tag = data.tag;
         answer->is_marked = data.is_marked;
         return answer;

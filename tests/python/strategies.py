@@ -169,9 +169,7 @@ class Draw:
         if self.kind in WORMHOLES:
             return nic
         ecn = {"react": True} | self.all_of(window=[1, 60], recovery=["1ns", "30ns"])
-        # Classes share a window, so an endless job can keep it from the others.
-        windows = [] if self.ending == "background" else [{"ecn": ecn}]
-        nic |= self.pick({}, {}, {"acknowledge": True}, *windows)
+        nic |= self.pick({}, {}, {"acknowledge": True}, {"ecn": ecn})
         if self.kind == "ethernet" and self.pick(False, True):
             nic["qcn"] = {"react": True, "least_rate": "4Gb/s"}
             nic["qcn"] |= self.some_of(cycle_bytes=["1kB"], cycle_time=["200ns"], fast_cycles=[1])

@@ -106,3 +106,9 @@ def test_routing_ignores_notices_from_a_port_to_a_host():
     result = simulate_jobs(QCN | HEEDLESS | {"switch": SAMPLING, "run": {}}, *jobs)
     assert result.summary["counters"]["rate_cuts"] > 20
     assert result.jobs["misrouted"].to_list() == [0, 0]
+
+
+def test_a_class_cannot_keep_the_window_from_another():
+    settings = {"classes": ["x", "y"], "nic.ecn": {"react": True, "window": 10}}
+    result = simulate_jobs(settings, flood(0, 1, **{"class": "y"}), once(0, 1, 1, 5000))
+    assert result.jobs.at["j1", "messages"] == 1
