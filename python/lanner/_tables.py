@@ -28,6 +28,9 @@ def tabulate(run: Measurement) -> dict[str, pd.DataFrame]:
 
 def _ports(run: Measurement, nodes: Sequence[str]) -> pd.DataFrame:
     raw, window = pd.DataFrame(run.records.ports), max(1, run.window)
+    if any(counter in ("acknowledgements", "notices") for counter, *_ in run.records.counts):
+        # These go on after the last delivery, until the simulation stops.
+        window = max(1, run.records.end - run.setup.time("warmup"))
     return pd.DataFrame(
         {
             "node": _named(raw["node"], nodes),

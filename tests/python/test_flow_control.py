@@ -6,7 +6,7 @@ A flit takes 1 ns, a link 10 and a switch 20. So a head that starts at 0 is allo
 import pytest
 from pytest import approx
 
-from helpers import LINE, finish_times, flood, once, rates
+from helpers import DRAGONFLY, LINE, finish_times, flood, once, rates, simulate_jobs
 
 XY = {"classes": ["x", "y"]}
 Y = {"class": "y"}
@@ -118,3 +118,11 @@ def test_the_centre_has_room_again_when_a_tail_has_left_it(sharing, packets):
 def test_the_way_into_the_centre_and_the_way_out_each_have_their_rate(rate):
     found = rates({"switch": {"kind": "omnipath", rate: 0.5}}, flood(0, 7))
     assert found == approx([0.5], abs=0.002)
+
+
+def test_a_link_that_acknowledges_after_the_last_delivery_is_not_over_full():
+    """The data take many global links, and their answers one."""
+    network = {"topology": DRAGONFLY, "routing.kind": "valiant", "links.global.bandwidth": "4GB/s"}
+    job = flood("0-7", "8-15", messages=10)
+    result = simulate_jobs(network | {"run": {}, "nic.acknowledge": True}, job)
+    assert result.ports["utilisation"].max() <= 1
