@@ -20,6 +20,18 @@ struct Share {
     int borrowed_for(int flits) const { return std::clamp(used + flits - reserved, 0, flits); }
 };
 
+/// The longest packet that a queue has turned away. Until one as long gets in, all others need as
+/// much room; or short ones would take every flit as it came free.
+class Awaited {
+public:
+    int room_for(int flits) const { return std::max(flits, flits_); }
+    void refused(int flits) { flits_ = room_for(flits); }
+    void entered(int flits) { flits_ = flits < flits_ ? flits_ : 0; }
+
+private:
+    int flits_ = 0;
+};
+
 /// The part of a buffer that no queue has reserved. Static buffers have none.
 struct CommonPool {
     int free = 0;

@@ -84,12 +84,13 @@ OutputPort::Queue* OutputPort::arbitrate(Time now) {
     return standing[winner];
 }
 
-bool OutputPort::admits_beyond_reserve(const Queue& queue, int flits, Time now) {
+bool OutputPort::admits_beyond_reserve(Queue& queue, int flits, Time now) {
     if (retains_ && !own_pool_.fits(queue.own, flits)) release_retained(now);
     own_pool_.take(sending_->own, sending_flits_);
     const bool fits = own_pool_.fits(queue.own, flits);
     own_pool_.give(sending_->own, sending_flits_);
     if (fits) return true;
+    queue.awaited.refused(flits);
     room_wanted_ = true;
     if (retains_ && !retention_->empty()) {
         set_alarm(retention_->front().until);
@@ -143,7 +144,7 @@ void OutputPort::send_pause(int queue, bool stop, Time now) {
 
 bool OutputPort::will_have_room(int queue, int flits) {
     if (retains_) release_retained(never);
-    return own_pool_.fits(queues_[queue].own, flits);
+    return own_pool_.fits(queues_[queue].own, queues_[queue].awaited.room_for(flits));
 }
 
 void OutputPort::finish(Time end, Survey& survey) {

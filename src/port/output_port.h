@@ -36,7 +36,8 @@ public:
     /// Whether the buffer has room now. If not, an alarm follows when it may have.
     bool admits(int queue, int flits, Time now) {
         release_sent(now);
-        const Queue& wanted = queues_[queue];
+        Queue& wanted = queues_[queue];
+        flits = wanted.awaited.room_for(flits);
         const auto leaving = either<int>(&wanted == sending_, sending_flits_, 0);
         return wanted.own.has_reserved(leaving + flits) ||
                admits_beyond_reserve(wanted, flits, now);
@@ -48,6 +49,7 @@ public:
     void enqueue(int index, Packet* packet) {
         Queue& queue = queues_[index];
         own_pool_.take(queue.own, packet->flits);
+        queue.awaited.entered(packet->flits);
         if (queue.packets.empty()) busy_.add(queue);
         queue.packets.push(packet);
         if (rarely(!packet->is_data())) ++control_packets_;
@@ -131,6 +133,7 @@ private:
         Queue* next_busy = nullptr;
         Time last_served = 0;
         Share own;
+        Awaited awaited;
         /// For packets that take this queue's number on the link. On a NIC, whose queues are
         /// classes, those may come from other queues.
         Share credit;
@@ -184,7 +187,7 @@ private:
         sending_flits_ = either<std::uint16_t>(free_at_ <= now, 0, sending_flits_);
     }
 
-    bool admits_beyond_reserve(const Queue& queue, int flits, Time now);
+    bool admits_beyond_reserve(Queue& queue, int flits, Time now);
     void retain(const Queue& queue, int flits, Time now);
     /// Only when the buffer seems full, or to keep another.
     void release_retained(Time now);

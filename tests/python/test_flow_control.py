@@ -126,3 +126,21 @@ def test_a_link_that_acknowledges_after_the_last_delivery_is_not_over_full():
     job = flood("0-7", "8-15", messages=10)
     result = simulate_jobs(network | {"run": {}, "nic.acknowledge": True}, job)
     assert result.ports["utilisation"].max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("switch", "buffer"),
+    [
+        *(
+            ({"kind": kind}, "switch.output_buffer")
+            for kind in ("infiniband", "omnipath", "ethernet")
+        ),
+        ({"kind": "tiled", "rows": 8}, "switch.output_buffer"),
+        ({"kind": "tiled", "rows": 1}, "switch.output_buffer"),
+        ({"kind": "mediaworm"}, "nic.input_buffer"),
+    ],
+)
+def test_short_packets_do_not_keep_a_lanes_room_from_a_long_one(switch, buffer):
+    settings = {"switch": switch | {"flit": "64B"}, buffer: "1KiB"}
+    result = simulate_jobs(settings, flood("0,1", 3), once(2, 3, 10, 5000))
+    assert result.jobs.at["j1", "messages"] == 1

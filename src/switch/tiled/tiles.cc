@@ -20,6 +20,7 @@ Tiles::Tiles(const Tiling& tiling, int vcs, FlitRate rate, Kernel& kernel, NodeI
       row_held_(seats_.size() * rooms_ * vcs),
       channels_(seats_.size() * rows_),
       column_held_(channels_.size() * vcs),
+      column_awaits_(column_held_.size()),
       column_buffers_(2 * channels_.size()),
       waiting_rows_(2 * seats_.size()) {
     const auto small = [](int number) { return static_cast<std::uint8_t>(number); };
@@ -59,8 +60,12 @@ void Tiles::offer(int index, Time now) {
         const int in_row = next_bit(left, channel.path.last_user);
         left &= ~bit(in_row);
         const int input = port_in_slot_[row * inputs_per_tile_ + in_row];
-        Transit* const transit = crosspoints_[input * ports_ + output].find(
-            &Transit::row_vc, [&](const Transit& each) { return column_has_room(index, each); });
+        Transit* const transit =
+            crosspoints_[input * ports_ + output].find(&Transit::row_vc, [&](const Transit& each) {
+                if (column_has_room(index, each)) return true;
+                column_awaits_[index * vcs_ + each.column_vc].refused(each.flits);
+                return false;
+            });
         TileInput& from = tile_inputs_[input * columns_ + seat.column];
         if (transit == nullptr) {
             channel.wants_room = true;
@@ -98,6 +103,7 @@ int Tiles::accept(int input, int column, Time now) {
     const int room = transit->row_vc == storage_vc() ? column : seats_[output].room;
     row_held_[row_room(input, room, transit->row_vc)] -= transit->flits;
     column_held_[index * vcs_ + transit->column_vc] += transit->flits;
+    column_awaits_[index * vcs_ + transit->column_vc].entered(transit->flits);
 
     const Time free_at = move(*transit, now);
     from.path.occupy(free_at, seats_[output].in_column);

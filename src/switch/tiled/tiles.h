@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "port/buffer.h"
 #include "port/path.h"
 #include "port/terminal.h"
 #include "port/work_list.h"
@@ -192,7 +193,7 @@ public:
 
     void add_to(Footprint& footprint) const {
         footprint.add_all(port_in_slot_, seats_, crosspoints_, tile_inputs_, row_held_, channels_,
-                          column_held_, column_buffers_, waiting_rows_);
+                          column_held_, column_awaits_, column_buffers_, waiting_rows_);
     }
 
 private:
@@ -224,7 +225,8 @@ private:
     int row_room(int input, int room, int vc) const { return (input * rooms_ + room) * vcs_ + vc; }
 
     bool column_has_room(int channel, const Transit& transit) const {
-        return column_held_[channel * vcs_ + transit.column_vc] + transit.flits <= capacity_;
+        const int queue = channel * vcs_ + transit.column_vc;
+        return column_held_[queue] + column_awaits_[queue].room_for(transit.flits) <= capacity_;
     }
 
     void offer(int index, Time now);
@@ -253,6 +255,7 @@ private:
     /// By output, then by row, then by VC.
     std::vector<Channel> channels_;
     std::vector<int> column_held_;
+    std::vector<Awaited> column_awaits_;
     /// By multiplexer, then by row.
     std::vector<VcQueues> column_buffers_;
     std::vector<Mask> waiting_rows_;

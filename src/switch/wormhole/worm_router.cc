@@ -229,6 +229,8 @@ Mask WormRouter::vcs_for(const Packet& packet, const Port& output) const {
 
 void WormRouter::grant_vcs(int index) {
     Port& output = ports_[index];
+    // No worm takes a NIC's room ahead of an older one, which may be longer.
+    Mask without_room = 0;
     const auto is_granted = [&](const Port::Claim& claim) {
         const Mask free = claim.vcs & ~output.held;
         if (free == 0) return false;
@@ -236,7 +238,8 @@ void WormRouter::grant_vcs(int index) {
         if (output.to_host()) {
             const Packet& packet = *input.inputs[claim.from.queue].heads().front();
             Share& room = output.host_room.shares[packet.level];
-            if (!output.host_room.pool.fits(room, packet.flits)) return false;
+            if (!output.host_room.pool.fits(room, packet.flits)) without_room |= bit(packet.level);
+            if (has_bit(without_room, packet.level)) return false;
             output.host_room.pool.take(room, packet.flits);
         }
         // One that the last worm has left is better than one that it is still in.
