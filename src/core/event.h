@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "core/bits.h"
@@ -68,9 +69,8 @@ struct Event {
 
     /// Something that may be fetched, without a branch.
     const void* packet_or_self() const {
-        return bit_cast<const void*>(either(kind == EventKind::packet,
-                                            bit_cast<std::uintptr_t>(packet),
-                                            bit_cast<std::uintptr_t>(this)));
+        const std::array<const void*, 2> both = {this, packet};
+        return both[kind == EventKind::packet ? 1 : 0];
     }
 };
 

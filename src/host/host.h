@@ -124,7 +124,6 @@ private:
     Time alarm_ = 0;
     /// Null unless the run ends with its finite jobs.
     std::unique_ptr<ProgressReporter> reporter_;
-    /// Null without ECN.
     InputPort input_;
     OutputPort port_;
     Reassembly reassembly_;

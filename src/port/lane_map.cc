@@ -20,9 +20,9 @@ int lanes_in(const LaneMap::Table& table) {
 
 }  // namespace
 
-LaneMap::LaneMap(Table table, std::vector<Exception> exceptions)
+LaneMap::LaneMap(Table table, std::vector<PortTable> exceptions)
     : table_(std::move(table)), exceptions_(std::move(exceptions)), lanes_(lanes_in(table_)) {
-    for (const Exception& exception : exceptions_)
+    for (const PortTable& exception : exceptions_)
         lanes_ = std::max(lanes_, lanes_in(exception.table));
     for (const auto& lanes : table_)
         only_lane_.push_back(lanes.size() == 1 && exceptions_.empty() ? lanes.front() : several);
@@ -38,7 +38,7 @@ LaneMap LaneMap::one_each(std::size_t levels) {
 void LaneMap::add_level(std::uint8_t lane) {
     table_.push_back({lane});
     only_lane_.push_back(lane);
-    for (Exception& exception : exceptions_) exception.table.push_back({lane});
+    for (PortTable& exception : exceptions_) exception.table.push_back({lane});
     lanes_ = std::max(lanes_, lane + 1);
 }
 

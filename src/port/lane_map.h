@@ -19,7 +19,7 @@ public:
     using Table = std::vector<std::vector<std::uint8_t>>;
 
     /// A table for some switches and ports only. The lists are sorted; an empty one means all.
-    struct Exception {
+    struct PortTable {
         std::vector<std::uint32_t> switches;
         std::vector<std::uint32_t> inputs;
         std::vector<std::uint32_t> outputs;
@@ -27,7 +27,7 @@ public:
     };
 
     /// Of several exceptions that apply, the last counts.
-    explicit LaneMap(Table table, std::vector<Exception> exceptions = {});
+    explicit LaneMap(Table table, std::vector<PortTable> exceptions = {});
 
     /// Each level has the lane of its number.
     static LaneMap one_each(std::size_t levels);
@@ -65,7 +65,7 @@ private:
     /// For each level that takes one lane everywhere.
     std::vector<std::uint8_t> only_lane_;
     Table table_;
-    std::vector<Exception> exceptions_;
+    std::vector<PortTable> exceptions_;
     int lanes_ = 0;
 };
 

@@ -41,8 +41,8 @@ LaneMap::Table one_lane_each(const Lanes& lanes) {
 }
 
 /// Reads "switches/inputs/outputs/lanes;...", the flat form of `port_sl2vl`.
-std::vector<LaneMap::Exception> port_tables(const Params& params) {
-    std::vector<LaneMap::Exception> exceptions;
+std::vector<LaneMap::PortTable> port_tables(const Params& params) {
+    std::vector<LaneMap::PortTable> exceptions;
     for (const std::string& rule : split(params.text("port_sl2vl"), ';')) {
         const auto fields = split(rule, '/');
         const auto list = [&](std::size_t field) {
