@@ -14,7 +14,11 @@ constexpr std::size_t node_lines = 6;
 }  // namespace
 
 Kernel::Kernel(NodeId nodes, Time lookahead, Time horizon, Districts districts, Outlet* outlet)
-    : seats_(nodes), window_(districts.window), outlet_(outlet), active_(nodes + 1) {
+    : seats_(nodes),
+      window_(districts.window),
+      outlet_(outlet),
+      active_(nodes + 1),
+      agenda_(lookahead) {
     districts.of_node.resize(nodes);
     const auto last = *std::max_element(districts.of_node.begin(), districts.of_node.end());
     districts_.reserve(last + 1);
