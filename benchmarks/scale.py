@@ -40,10 +40,19 @@ def cases() -> dict[str, Case]:
     return found
 
 
+def million() -> dict[str, Case]:
+    return {
+        f"1,120,422 hosts, {microseconds} us": case(jobs.dragonfly(microseconds, (23, 46, 23)))
+        for microseconds in (0.001, 0.6)
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    table = medians(cases(), parser.parse_args().repeats)
+    parser.add_argument("--million", action="store_true", help="only that size; needs 6 GB")
+    options = parser.parse_args()
+    table = medians(million() if options.million else cases(), options.repeats)
     table["ns/hop"] = 1e9 * table["CPU s"] / table["hops"].where(table["hops"] > 0)
     print(table.round(2).to_string(na_rep=""))
     print(f"Load average: {os.getloadavg()[0]:.1f}")
