@@ -20,7 +20,7 @@ TEST(VcMultiplexer, OnlyACircuitKeepsItsClockFromMessageToMessage) {
     const auto discipline = configure(arbiter_models(), settings, "", TrafficClasses(1));
     const std::array<Backlog, 2> vcs = {{{10}, {25}}};
     for (const bool is_circuit : {false, true}) {
-        VcMultiplexer multiplexer(*discipline, 4, 1, is_circuit);
+        VcMultiplexer multiplexer(*discipline, 4, 1, 1, is_circuit);
         std::string picks;
         for (Time now = 0; now < 4; ++now)
             picks += std::to_string(multiplexer.pick(0b11, vcs.data(), VcLayout({2}, 1), now));

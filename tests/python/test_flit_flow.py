@@ -87,3 +87,12 @@ def test_a_classs_worms_interleave_unless_they_are_stamped_as_best_effort(arbite
     settings = PAIRS | {"switch": WORM | {"crossbar": "full", "vcs": 2}, "arbiter.kind": arbiter}
     one, other = finish_times(settings, once(0, 2, 15), once(1, 3, 15))
     assert abs(one - other) == apart
+
+
+@pytest.mark.parametrize("bandwidth", ["32GB/s", "25GB/s", "7GB/s"])
+def test_a_link_that_is_out_of_step_with_the_router_is_not_idle_between_flits(bandwidth):
+    arbiter = {"kind": "deficit_round_robin", "quantum": ["192B", "32B"]}
+    settings = XY | PAIRS | {"switch": WORM | {"crossbar": "full"}, "arbiter": arbiter}
+    settings |= {"links.local.bandwidth": bandwidth, "run": {"duration": "200us"}}
+    x, y = rates(settings, flood(0, 2, 20), flood(1, 3, 20, **Y))
+    assert x / y == approx(6, rel=0.03)

@@ -64,9 +64,12 @@ private:
 /// class, whose VCs take turns.
 class VcMultiplexer {
 public:
-    VcMultiplexer(const Discipline& discipline, int flit_bytes, Time flit_time, bool keeps_clocks)
+    /// `cycle` is that of the router, on whose edges the picks fall.
+    VcMultiplexer(const Discipline& discipline, int flit_bytes, Time flit_time, Time cycle,
+                  bool keeps_clocks)
         : arbiter_(discipline.make()),
           flit_time_(flit_time),
+          cycle_(cycle),
           flit_bytes_(flit_bytes),
           ranks_vcs_(discipline.ranks_vcs()),
           keeps_clocks_(keeps_clocks) {}
@@ -76,7 +79,7 @@ public:
     int pick(Mask ready, const Buffer* buffers, const VcLayout& layout, Time now) {
         Contenders& contenders = contenders_;
         contenders.now = now;
-        contenders.after_idle = now > std::exchange(last_pick_, now) + flit_time_;
+        contenders.after_idle = now - std::exchange(last_pick_, now) - cycle_ >= flit_time_;
         const auto head_of = [&](int vc) {
             const Buffer& buffer = buffers[vc];
             return Contenders::Head{static_cast<std::uint32_t>(flit_bytes_),
@@ -112,6 +115,7 @@ public:
 private:
     std::unique_ptr<Arbiter> arbiter_;
     Time flit_time_;
+    Time cycle_;
     Time last_pick_ = 0;
     int flit_bytes_;
     bool ranks_vcs_;

@@ -39,12 +39,13 @@ std::uint64_t draw_for(const Packet& packet, std::uint64_t salt) {
 
 }  // namespace
 
-WormRouter::Port::Port(const PortPlan& plan, const Wormhole& design, const Discipline& discipline)
+WormRouter::Port::Port(const PortPlan& plan, const Wormhole& design, const Discipline& discipline,
+                       Time cycle)
     : link(plan.link),
       layout(design.vcs, link.channels),
-      nic_multiplexer(discipline, design.flit_bytes, flit_time_of(link, design.flit_bytes),
+      nic_multiplexer(discipline, design.flit_bytes, flit_time_of(link, design.flit_bytes), cycle,
                       design.switching == Switching::circuits),
-      multiplexer(discipline, design.flit_bytes, flit_time_of(link, design.flit_bytes),
+      multiplexer(discipline, design.flit_bytes, flit_time_of(link, design.flit_bytes), cycle,
                   design.switching == Switching::circuits) {
     if (!link.connected()) return;
     const auto vcs = static_cast<std::size_t>(layout.size());
@@ -73,10 +74,10 @@ WormRouter::WormRouter(const Wormhole& design, SwitchSite& site)
     router_->attach({site.context, node_, site.ports, design.lanes, *site.classes});
     load_ = router_->load();
     ports_.reserve(site.ports.size());
-    for (const PortPlan& plan : site.ports) {
-        ports_.emplace_back(plan, design, *site.discipline);
+    for (const PortPlan& plan : site.ports)
         cycle_ = std::min(cycle_, flit_time_of(plan.link, design.flit_bytes));
-    }
+    for (const PortPlan& plan : site.ports)
+        ports_.emplace_back(plan, design, *site.discipline, cycle_);
 }
 
 void WormRouter::step(Time now, Inbox inbox) {

@@ -33,7 +33,8 @@ private:
 
     /// Each of its vectors is indexed by VC.
     struct Port {
-        Port(const PortPlan& plan, const Wormhole& design, const Discipline& discipline);
+        Port(const PortPlan& plan, const Wormhole& design, const Discipline& discipline,
+             Time cycle);
 
         Link link;
         VcLayout layout;
