@@ -20,8 +20,8 @@ struct Share {
     int borrowed_for(int flits) const { return std::clamp(used + flits - reserved, 0, flits); }
 };
 
-/// The longest packet that a queue has turned away. Until one as long gets in, all others need as
-/// much room; or short ones would take every flit as it came free.
+/// The longest packet that a queue, or its credit, has turned away. Until one as long gets in, all
+/// others need as much room; or short ones would take every flit as it came free.
 class Awaited {
 public:
     int room_for(int flits) const { return std::max(flits, flits_); }

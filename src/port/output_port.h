@@ -137,10 +137,12 @@ private:
         /// For packets that take this queue's number on the link. On a NIC, whose queues are
         /// classes, those may come from other queues.
         Share credit;
+        Awaited awaited_credit;
     };
 
     bool has_credit(const Packet& packet) const {
-        return credit_pool_.fits(queues_[queue_on_link(packet)].credit, packet.flits);
+        const Queue& on_link = queues_[queue_on_link(packet)];
+        return credit_pool_.fits(on_link.credit, on_link.awaited_credit.room_for(packet.flits));
     }
 
     [[gnu::always_inline]] bool may_start(const Packet& packet, Time now) {
@@ -151,6 +153,7 @@ private:
             return false;
         }
         if (likely(has_credit(packet))) return true;
+        queues_[queue_on_link(packet)].awaited_credit.refused(packet.flits);
         meter_.lacks_credit(now);
         return false;
     }
@@ -164,7 +167,9 @@ private:
         Packet* const packet = queue.packets.pop();
         const int flits = packet->flits;
         if (queue.packets.empty()) busy_.remove(queue);
-        if (likely(!pauses_)) credit_pool_.take(queues_[queue_on_link(*packet)].credit, flits);
+        Queue& on_link = queues_[queue_on_link(*packet)];
+        if (likely(!pauses_)) credit_pool_.take(on_link.credit, flits);
+        on_link.awaited_credit.entered(flits);
         queue.last_served = now;
         free_at_ = now + wire_time(flits);
         if (rarely(retains_)) {

@@ -144,3 +144,11 @@ def test_short_packets_do_not_keep_a_lanes_room_from_a_long_one(switch, buffer):
     settings = {"switch": switch | {"flit": "64B"}, buffer: "1KiB"}
     result = simulate_jobs(settings, flood("0,1", 3), once(2, 3, 10, 5000))
     assert result.jobs.at["j1", "messages"] == 1
+
+
+@pytest.mark.parametrize("arbiter", ["round_robin", "deficit_round_robin", "scfq"])
+def test_short_packets_do_not_keep_a_nics_credit_from_another_class_in_their_lane(arbiter):
+    switch = {"sl2vl": [0, 0], "input_buffer": "1KiB", "output_buffer": "1KiB"}
+    settings = {"classes": ["x", "y"], "switch": switch, "arbiter.kind": arbiter}
+    result = simulate_jobs(settings, flood("0-2", 3), once(2, 3, 10, 5000, **{"class": "y"}))
+    assert result.jobs.at["j1", "messages"] == 1
