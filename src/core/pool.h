@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/footprint.h"
+
 namespace lanner {
 
 /// Recycles items through their `next` member, the last freed first, as it is still in cache.
@@ -22,11 +24,20 @@ public:
         free_ = item;
     }
 
+    /// Makes so many more items now.
+    void reserve(std::size_t items) {
+        for (Item& item : blocks_.emplace_back(items)) give(&item);
+    }
+
+    /// The items made so far.
+    void add_to(Footprint& footprint) const {
+        for (const std::vector<Item>& block : blocks_) footprint.add_all(block);
+    }
+
 private:
     [[gnu::noinline]] void grow() {
         // Small at first: a Merlin script has one pool for every switch.
-        blocks_.emplace_back(std::size_t{8} << std::min<std::size_t>(blocks_.size(), 7));
-        for (Item& item : blocks_.back()) give(&item);
+        reserve(std::size_t{8} << std::min<std::size_t>(blocks_.size(), 7));
     }
 
     Item* free_ = nullptr;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -31,27 +30,37 @@ public:
           node_(node),
           inputs_(queues.size()),
           outputs_(queues.size()) {
-        queues_.reserve(std::accumulate(queues.begin(), queues.end(), std::size_t{0}));
-        for (std::size_t input = 0; input < inputs_.size(); ++input) {
-            inputs_[input].first_queue = outputs_[input].first_queue =
-                static_cast<std::uint32_t>(queues_.size());
-            for (int queue = 0; queue < queues[input]; ++queue) {
-                queues_.emplace_back().from = {static_cast<std::uint16_t>(input),
-                                               static_cast<std::uint16_t>(queue)};
-            }
-        }
-        last_input_.resize(queues_.size(), none);
+        std::uint32_t count = 0;
+        for (std::size_t output = 0; output < outputs_.size(); ++output)
+            outputs_[output].first_queue = std::exchange(count, count + queues[output]);
+        last_input_.resize(count, none);
+        queues_.reserve(inputs_.size());
     }
 
     void enqueue(Terminal at, Packet* packet) {
         Input& input = inputs_[at.port];
-        Queue& queue = queues_[input.first_queue + at.queue];
-        const bool is_head = queue.packets.empty();
-        queue.packets.push(packet);
-        if (!is_head) return;
-        route_head(queue, *packet);
-        input.busy.add(queue);
-        to_nominate_.add(input);
+        for (Queue* queue = input.busy.first(); queue != nullptr; queue = queue->next_busy) {
+            if (queue->from.queue != at.queue) continue;
+            queue->packets.push(packet);
+            return;
+        }
+        open_queue(at, fabric_.route(at, *packet), packet);
+    }
+
+    /// For an arrival that is all that happens at its instant. It has no rival, so if its way is
+    /// free it crosses without joining a queue.
+    void pass(Terminal at, Packet* packet, Time now) {
+        const Input& input = inputs_[at.port];
+        if (!input.busy.empty() || !input.is_free(now)) {
+            enqueue(at, packet);
+            return;
+        }
+        const Terminal to = fabric_.route(at, *packet);
+        if (outputs_[to.port].is_free(now) && fabric_.admits(to, packet->flits, now)) {
+            cross(at, to, packet, now);
+        } else {
+            open_queue(at, to, packet);
+        }
     }
 
     void input_freed(int input) { to_nominate_.add(inputs_[input]); }
@@ -59,7 +68,7 @@ public:
     /// Lets the heads that wait for an output try again.
     void retry(int output) {
         for (Queue* queue = std::exchange(outputs_[output].parked, nullptr); queue != nullptr;
-             queue = queue->next_at_output) {
+             queue = queue->next) {
             queue->is_parked = false;
             to_nominate_.add(inputs_[queue->from.port]);
         }
@@ -75,8 +84,10 @@ public:
     /// Calls `visit(from, to, packets)` for each queue that holds any.
     template <class Visit>
     void for_each_queue(Visit&& visit) const {
-        for (const Queue& queue : queues_) {
-            if (!queue.packets.empty()) visit(queue.from, queue.to, queue.packets);
+        for (const Input& input : inputs_) {
+            for (const Queue* queue = input.busy.first(); queue != nullptr;
+                 queue = queue->next_busy)
+                visit(queue->from, queue->to, queue->packets);
         }
     }
 
@@ -91,27 +102,38 @@ public:
     }
 
     void add_to(Footprint& footprint) const {
-        footprint.add_all(queues_, inputs_, outputs_, last_input_);
+        footprint.add_all(inputs_, outputs_, last_input_);
+        queues_.add_to(footprint);
     }
 
     // For `Node::prepare`. Each level follows what the one before has fetched.
 
-    void touch_input(Terminal at, int level) const {
-        if (level == 0) touch(&inputs_[at.port]);
-        if (level == 1) touch(&queues_[inputs_[at.port].first_queue + at.queue]);
+    void touch_input(int input, int level) const {
+        if (level == 0) touch(&inputs_[input]);
+        if (level == 1) prefetch(inputs_[input].busy.first());
     }
 
-    void touch_output(int output) const { touch(&outputs_[output]); }
+    void touch_output(int output, int level) const {
+        if (level == 0) touch(&outputs_[output]);
+        if (level == 1) prefetch(outputs_[output].parked);
+    }
+
     void expect_at_output(int output) const { prefetch(&outputs_[output]); }
 
 private:
     static constexpr std::uint16_t none = 0xffff;
 
+    /// It exists only while it holds packets, so that the few in use stay in the cache.
     struct alignas(cache_line) Queue : Listed<Queue> {
+        void aim(Terminal output) {
+            to = output;
+            flits = packets.front()->flits;
+        }
+
         PacketQueue packets;
         Queue* next_busy = nullptr;
-        /// Among its output's nominees, or among those that are parked there.
-        Queue* next_at_output = nullptr;
+        /// Among its output's nominees, among those that are parked there, or in the pool.
+        Queue* next = nullptr;
         Terminal from{};
         /// Where the head is going, and its length.
         Terminal to{};
@@ -120,23 +142,24 @@ private:
         bool is_parked = false;
     };
 
-    /// Its users are its queues.
-    struct Side : Path {
-        std::uint32_t first_queue = 0;
-    };
-
-    struct alignas(cache_line / 2) Input : Side, Listed<Input> {
+    /// The users of either side are its queues.
+    struct alignas(cache_line / 2) Input : Path, Listed<Input> {
         BusyList<Queue> busy;
     };
 
-    struct alignas(cache_line / 2) Output : Side {
+    struct alignas(cache_line / 2) Output : Path {
+        std::uint32_t first_queue = 0;
         Queue* parked = nullptr;
         Queue* nominees = nullptr;
     };
 
-    void route_head(Queue& queue, Packet& head) {
-        queue.to = fabric_.route(queue.from, head);
-        queue.flits = head.flits;
+    void open_queue(Terminal from, Terminal to, Packet* head) {
+        Queue& queue = *queues_.take();
+        queue.from = from;
+        queue.packets.push(head);
+        queue.aim(to);
+        inputs_[from.port].busy.add(queue);
+        to_nominate_.add(inputs_[from.port]);
     }
 
     void nominate(Input& input, Time now) {
@@ -154,8 +177,8 @@ private:
             }
         }
         if (best == nullptr) return;
-        best->next_at_output = std::exchange(outputs_[best->to.port].nominees, best);
-        if (best->next_at_output == nullptr) to_grant_.add(*best);
+        best->next = std::exchange(outputs_[best->to.port].nominees, best);
+        if (best->next == nullptr) to_grant_.add(*best);
     }
 
     bool can_cross_or_park(Queue& queue, Time now) {
@@ -166,7 +189,7 @@ private:
             return true;
         }
         queue.is_parked = true;
-        queue.next_at_output = std::exchange(output.parked, &queue);
+        queue.next = std::exchange(output.parked, &queue);
         return false;
     }
 
@@ -179,8 +202,7 @@ private:
 
     void grant(Output& output, Time now) {
         Queue* winner = std::exchange(output.nominees, nullptr);
-        for (Queue* rival = winner->next_at_output; rival != nullptr;
-             rival = rival->next_at_output) {
+        for (Queue* rival = winner->next; rival != nullptr; rival = rival->next) {
             const bool wins = turn_at(output, *rival) < turn_at(output, *winner);
             to_nominate_.add(inputs_[(wins ? std::exchange(winner, rival) : rival)->from.port]);
         }
@@ -194,26 +216,29 @@ private:
         }
 
         const Terminal from = winner->from;
-        const Terminal to = winner->to;
         Input& input = inputs_[from.port];
-        last_input_[output.first_queue + to.queue] = from.port;
-        const Time free_at = fabric_.cross(from, to, winner->packets.pop(), now);
-        input.occupy(free_at, from.queue);
-        output.occupy(free_at, to.queue);
-
+        cross(from, winner->to, winner->packets.pop(), now);
         if (winner->packets.empty()) {
             input.busy.remove(*winner);
+            queues_.give(winner);
         } else {
-            route_head(*winner, *winner->packets.front());
+            winner->aim(fabric_.route(from, *winner->packets.front()));
         }
         if (!input.busy.empty())
             input.wake_when_free(kernel_, EventKind::crossbar_input_free, node_, from.port);
     }
 
+    void cross(Terminal from, Terminal to, Packet* packet, Time now) {
+        Output& output = outputs_[to.port];
+        last_input_[output.first_queue + to.queue] = from.port;
+        const Time free_at = fabric_.cross(from, to, packet, now);
+        inputs_[from.port].occupy(free_at, from.queue);
+        output.occupy(free_at, to.queue);
+    }
+
     Fabric& fabric_;
     Kernel& kernel_;
     NodeId node_;
-    std::vector<Queue> queues_;
     std::vector<Input> inputs_;
     std::vector<Output> outputs_;
     /// For each queue behind an output, the input last granted.
@@ -221,6 +246,7 @@ private:
     WorkList<Input> to_nominate_;
     /// The first nominee of each output.
     WorkList<Queue> to_grant_;
+    Pool<Queue> queues_;
 };
 
 }  // namespace lanner

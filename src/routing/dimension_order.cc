@@ -1,7 +1,7 @@
 // Dimension-order routing on a torus or a mesh. A switch's ports lead to its hosts, then for each
 // dimension a trunk up and a trunk down; the first dimension varies fastest in switch numbers.
 // On a torus a packet takes channel 1 from the link that wraps round until it leaves that ring.
-#include <optional>
+#include <array>
 #include <utility>
 
 #include "core/bits.h"
@@ -58,33 +58,40 @@ public:
 
 class DimensionOrderRouter final : public Router {
 public:
-    DimensionOrderRouter(const DimensionOrder& grid, NodeId node)
-        : grid_(grid),
-          node_(node),
-          here_(grid.coordinates(node)),
-          packets_sent_(2 * here_.size()) {}
+    DimensionOrderRouter(const DimensionOrder& grid, NodeId node) : grid_(grid), node_(node) {
+        const auto here = grid.coordinates(node);
+        for (std::size_t dimension = 0; dimension < here.size(); ++dimension)
+            axes_.at(dimension).here = here[dimension];
+    }
 
     void attach(const RouterSite& site) override {
         if (grid_.follows_load)
-            load_.emplace(site.ports, site.lanes.lanes(), site.context.flit_bytes, false);
+            load_ = std::make_unique<PortLoad>(site.ports, site.lanes.lanes(),
+                                               site.context.flit_bytes, false);
     }
 
-    PortLoad* load() override { return load_ ? &*load_ : nullptr; }
+    PortLoad* load() override { return load_.get(); }
 
     Hop route(Packet& packet, int input) override {
         std::uint32_t target = packet.destination / grid_.hosts_per_switch;
-        for (std::uint32_t dimension = 0; dimension < here_.size(); ++dimension) {
+        for (std::uint32_t dimension = 0; dimension < grid_.sizes.size(); ++dimension) {
             const std::uint32_t size = grid_.sizes[dimension];
             const std::uint32_t there = std::exchange(target, target / size) % size;
-            if (there != here_[dimension]) return along(dimension, there, packet, input);
+            if (there != axes_[dimension].here) return along(dimension, there, packet, input);
         }
         return {static_cast<int>(packet.destination % grid_.hosts_per_switch)};
     }
 
 private:
+    struct Axis {
+        std::uint32_t here = 0;
+        /// Of the trunks up and down.
+        std::array<std::uint16_t, 2> next_link{};
+    };
+
     Hop along(std::uint32_t dimension, std::uint32_t there, const Packet& packet, int input) {
         const std::uint32_t size = grid_.sizes[dimension];
-        const std::uint32_t here = here_[dimension];
+        const std::uint32_t here = axes_[dimension].here;
         const std::uint64_t flow =
             hash_of(std::uint64_t{packet.source} << 32U | packet.destination, node_);
         const std::uint32_t hops_up = there > here ? there - here : there + size - here;
@@ -94,12 +101,17 @@ private:
 
         const std::uint32_t direction = 2 * dimension + (down ? 1 : 0);
         const std::uint64_t link =
-            (grid_.spreads_packets ? packets_sent_[direction]++ : flow) % grid_.trunk;
+            grid_.spreads_packets ? next_link(dimension, down) : flow % grid_.trunk;
         const bool wraps_now = here == (down ? 0 : size - 1);
         const bool has_wrapped = packet.channel == 1 && grid_.direction_of(input) / 2 == dimension;
         const auto first = static_cast<int>(grid_.hosts_per_switch + direction * grid_.trunk);
         return {least_loaded(first, first + static_cast<int>(link)),
                 wraps_now || has_wrapped ? 1 : 0};
+    }
+
+    std::uint16_t next_link(std::uint32_t dimension, bool down) {
+        std::uint16_t& next = axes_[dimension].next_link[down ? 1 : 0];
+        return std::exchange(next, next + 1U == grid_.trunk ? 0 : next + 1);
     }
 
     /// Of the trunk that starts at `first`; `best` unless another has less.
@@ -119,10 +131,10 @@ private:
 
     const DimensionOrder& grid_;
     NodeId node_;
-    std::vector<std::uint32_t> here_;
-    std::vector<std::uint64_t> packets_sent_;
     Mask ties_ = 0;
-    std::optional<PortLoad> load_;
+    std::unique_ptr<PortLoad> load_;
+    /// In place, so that they come into the cache with the router. No grid has more.
+    std::array<Axis, 24> axes_;
 };
 
 std::unique_ptr<Router> DimensionOrder::make(NodeId node) const {

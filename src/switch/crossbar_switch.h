@@ -13,13 +13,12 @@ namespace lanner {
 template <class Fabric>
 class CrossbarSwitch : public PacketSwitch {
 public:
-    void step(Time now, Inbox inbox) final {
-        for (const Event& event : inbox) {
-            if (event.port < port_count_ || event.kind >= EventKind::crossbar_input_free) {
-                file(event, now);
-            } else {
-                fabric().file_inner(event);
-            }
+    [[gnu::flatten]] void step(Time now, Inbox inbox) final {
+        if (inbox.last == inbox.first + 1 && inbox.first->kind == EventKind::packet) {
+            if (const auto at = entrance(*inbox.first, now))
+                allocator_.pass(*at, inbox.first->packet, now);
+        } else {
+            for (const Event& event : inbox) file(event, now);
         }
         allocator_.allocate(now);
         fabric().after_allocation(now);
@@ -71,7 +70,7 @@ protected:
     static void after_allocation(Time /*now*/) {}
     static void leaving(int /*port*/, const Packet& /*packet*/) {}
 
-    // A fabric with inner terminals extends these four, and `place`.
+    // A fabric with inner terminals extends these six, and `place`.
 
     bool admits(Terminal to, int flits, Time now) {
         return ports_[to.port].admits(to.queue, flits, now);
@@ -81,7 +80,9 @@ protected:
         return ports_[to.port].will_have_room(to.queue, flits);
     }
 
-    void file_inner(const Event& /*event*/) {}
+    static bool is_inner(const Event& /*event*/) { return false; }
+    static Terminal inner_entrance(const Event& /*arrival*/) { return {}; }
+    static void inner_credit(const Event& /*credit*/) {}
     void touch_inner(const Event& /*event*/, int /*level*/) const {}
 
     Allocator<Fabric> allocator_;
@@ -103,32 +104,42 @@ private:
     void prepare_level(Inbox coming) const {
         for (const Event& event : coming) {
             if (event.kind >= EventKind::crossbar_input_free) {
-                if (level == 0 && event.kind != EventKind::wake_up) {
-                    allocator_.touch_input({event.port, 0}, 0);
-                    allocator_.touch_output(event.port);
+                if (event.kind != EventKind::wake_up) {
+                    allocator_.touch_input(event.port, level);
+                    allocator_.touch_output(event.port, level);
                 }
                 continue;
             }
             static_cast<const Fabric&>(*this).touch_inner(event, level);
             if (event.port >= port_count_) continue;
             touch_rim(event, level);
-            if (event.kind == EventKind::packet)
-                allocator_.touch_input({event.port, event.queue}, level);
+            if (event.kind == EventKind::packet) allocator_.touch_input(event.port, level);
         }
+    }
+
+    /// The queue for a packet that has arrived, unless it ends here.
+    [[gnu::always_inline]] std::optional<Terminal> entrance(const Event& arrival, Time now) {
+        if (fabric().is_inner(arrival)) return fabric().inner_entrance(arrival);
+        const Terminal at{arrival.port, arrival.queue};
+        arrive(at.port, *arrival.packet, now);
+        if (!fabric().accepts(at, *arrival.packet, now)) return std::nullopt;
+        return at;
     }
 
     void file(const Event& event, Time now) {
         switch (event.kind) {
             case EventKind::credit:
-                receive_credit(event);
+                if (fabric().is_inner(event)) {
+                    fabric().inner_credit(event);
+                } else {
+                    receive_credit(event);
+                }
                 break;
             case EventKind::notice:
                 router_->hear(event);
                 break;
             case EventKind::packet:
-                arrive(event.port, *event.packet, now);
-                if (fabric().accepts({event.port, event.queue}, *event.packet, now))
-                    allocator_.enqueue({event.port, event.queue}, event.packet);
+                if (const auto at = entrance(event, now)) allocator_.enqueue(*at, event.packet);
                 break;
             case EventKind::link_alarm:
                 to_transmit_.add(ports_[event.port]);

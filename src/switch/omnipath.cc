@@ -6,13 +6,12 @@
 // a counterpart in the centre, so packets stay in order and no new cycle of waits can form.
 #include <algorithm>
 
+#include "switch/centre_buffer.h"
 #include "switch/crossbar_switch.h"
 #include "switch/service_channels.h"
 
 namespace lanner {
 namespace {
-
-constexpr int mport_size = 4;
 
 class OmniPath final : public SwitchDesign {
 public:
@@ -76,19 +75,24 @@ public:
               design, site,
               std::vector<int>(mports_of(site) * design.links,
                                mport_size * design.lanes.lanes() * site.most_channels())),
-          centres_(mports_of(site), design.centre_plan(*site.classes, site.most_channels())),
           mport_rate_(multiple_of_fastest_link(site, design.speedup)),
           link_rate_(multiple_of_fastest_link(site, design.link_speedup)),
           centre_rate_(multiple_of_fastest_link(site, design.centre_speedup)),
           centre_latency_(design.centre_latency),
           links_(design.links),
           channels_(site.most_channels()),
-          queues_per_port_(design.lanes.lanes() * channels_) {}
+          queues_per_port_(design.lanes.lanes() * channels_) {
+        const BufferPlan plan = design.centre_plan(*site.classes, channels_);
+        centres_.reserve(mports_of(site));
+        while (centres_.size() < mports_of(site)) centres_.emplace_back(plan);
+        for (const PortPlan& port : site.ports)
+            port_channels_.push_back(static_cast<std::uint8_t>(port.link.channels));
+    }
 
     void add_to(Footprint& footprint) const override {
         CrossbarSwitch::add_to(footprint);
-        footprint.add_all(centres_);
-        for (const BufferPlan& centre : centres_) footprint.add_all(centre.shares);
+        footprint.add_all(centres_, port_channels_);
+        for (const CentreBuffer& centre : centres_) centre.add_to(footprint);
     }
 
     static constexpr bool outputs_share_room = true;
@@ -104,7 +108,9 @@ public:
     }
 
     bool admits(Terminal to, int flits, Time now) {
-        return is_link(to) ? centre_fits(to, flits) : CrossbarSwitch::admits(to, flits, now);
+        if (!is_link(to)) return CrossbarSwitch::admits(to, flits, now);
+        const int mport = mport_of(to);
+        return centres_[mport].admits(to.queue, flits, now, Reminder{*this, mport});
     }
 
     Time cross(Terminal from, Terminal to, Packet* packet, Time now) {
@@ -114,15 +120,14 @@ public:
                                                       : mport_rate_,
                                       now);
         if (is_link(from)) {
-            context_.kernel->wake(Event::of(EventKind::credit, packet->tail, node_,
-                                            port_count_ + source_of(from),
-                                            from.queue % queues_per_port_, packet->flits));
+            const int mport = mport_of(from);
+            centres_[mport].leave(from.queue / queues_per_port_, from.queue, packet->flits,
+                                  packet->tail, now, Reminder{*this, mport});
         } else {
             leave_input(from, *packet, now);
         }
         if (is_link(to)) {
-            BufferPlan& centre = centres_[from.port / mport_size];
-            centre.pool.take(centre.shares[to.queue], packet->flits);
+            centres_[from.port / mport_size].take(to.queue, packet->flits);
             packet->tail += centre_latency_;
             context_.kernel->wake(Event::arrival(
                 now + centre_latency_, node_, port_count_ + from.port, lane_major(from), packet));
@@ -132,18 +137,18 @@ public:
         return free_at;
     }
 
-    /// A packet reaches the centre, or its room there comes free.
-    void file_inner(const Event& event) {
+    bool is_inner(const Event& event) const { return event.port >= port_count_; }
+
+    Terminal inner_entrance(const Event& arrival) const {
+        const OutputPort& port = ports_[arrival.packet->tag];
+        port.expect_packet_in(port.queue_on_link(*arrival.packet));
+        return centre_queue(arrival.port - port_count_, arrival.queue);
+    }
+
+    void inner_credit(const Event& event) {
         const int source = event.port - port_count_;
         const Terminal at = centre_queue(source, event.queue);
-        if (event.kind == EventKind::packet) {
-            const OutputPort& port = ports_[event.packet->tag];
-            port.expect_packet_in(port.queue_on_link(*event.packet));
-            allocator_.enqueue(at, event.packet);
-            return;
-        }
-        BufferPlan& centre = centres_[source / mport_size];
-        centre.pool.give(centre.shares[at.queue], static_cast<int>(event.value));
+        centres_[source / mport_size].give(at.queue, static_cast<int>(event.value));
         for (int link = 0; link < links_; ++link)
             allocator_.retry(port_count_ + source / mport_size * links_ + link);
     }
@@ -161,19 +166,19 @@ public:
         const int source = is_inner ? event.port - port_count_ : event.port;
         const Terminal link = centre_queue(
             source, is_inner || level == 0 ? event.queue : lane_major({event.port, event.queue}));
-        const BufferPlan& centre = centres_[source / mport_size];
+        const CentreBuffer& centre = centres_[source / mport_size];
         if (level == 0) {
             touch(&centre);
-            allocator_.touch_output(link.port);
-            if (!is_inner) touch(&ports_[source]);
+            allocator_.touch_output(link.port, level);
         } else {
-            touch(&centre.shares[link.queue]);
+            centre.touch_queue(link.queue);
         }
-        if (is_packet) allocator_.touch_input(link, level);
+        if (is_packet) allocator_.touch_input(link.port, level);
     }
 
     bool will_have_room(Terminal to, int flits) {
-        return is_link(to) ? centre_fits(to, flits) : CrossbarSwitch::will_have_room(to, flits);
+        return is_link(to) ? centres_[mport_of(to)].will_have_room(to.queue, flits)
+                           : CrossbarSwitch::will_have_room(to, flits);
     }
 
     Place place(Terminal at, Place::Stage stage) const {
@@ -183,6 +188,18 @@ public:
     }
 
 private:
+    struct Reminder {
+        void operator()(Time tail, int queue, int flits) const {
+            const int source = mport * mport_size + queue / self.queues_per_port_;
+            self.context_.kernel->wake(Event::of(EventKind::credit, tail, self.node_,
+                                                 self.port_count_ + source,
+                                                 queue % self.queues_per_port_, flits));
+        }
+
+        const OmniPathSwitch& self;
+        int mport;
+    };
+
     bool is_link(Terminal terminal) const { return terminal.port >= port_count_; }
     int mport_of(Terminal link) const { return (link.port - port_count_) / links_; }
     int source_of(Terminal link) const {
@@ -191,7 +208,7 @@ private:
 
     /// An input queue's number if its link had as many channels as any.
     int lane_major(Terminal input) const {
-        const int channels = ports_[input.port].channels();
+        const int channels = port_channels_[input.port];
         return channels == channels_ ? input.queue
                                      : input.queue / channels * channels_ + input.queue % channels;
     }
@@ -208,12 +225,8 @@ private:
         ports_[port].expect_packet();
     }
 
-    bool centre_fits(Terminal link, int flits) const {
-        const BufferPlan& centre = centres_[mport_of(link)];
-        return centre.pool.fits(centre.shares[link.queue], flits);
-    }
-
-    std::vector<BufferPlan> centres_;
+    std::vector<CentreBuffer> centres_;
+    std::vector<std::uint8_t> port_channels_;
     FlitRate mport_rate_;
     FlitRate link_rate_;
     FlitRate centre_rate_;

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "core/footprint.h"
+#include "core/time.h"
+#include "port/buffer.h"
+
+namespace lanner {
+
+inline constexpr int mport_size = 4;
+
+/// One MPort's part of the buffer in Omni-Path's central crossbar.
+///
+/// A packet's room comes free with its tail. While nobody waits for room, that takes no event:
+/// the room is given back at once, and the last packet to leave from each port is noted beside it.
+/// Otherwise `remind(tail, queue, flits)` must have `give` called at that time.
+class alignas(cache_line) CentreBuffer {
+public:
+    explicit CentreBuffer(const BufferPlan& plan)
+        : shares_(std::make_unique<Share[]>(plan.shares.size())),
+          pool_(plan.pool),
+          queues_(static_cast<std::uint16_t>(plan.shares.size())) {
+        std::copy(plan.shares.begin(), plan.shares.end(), shares_.get());
+    }
+
+    template <class Remind>
+    bool admits(int queue, int flits, Time now, Remind&& remind) {
+        int leaving = 0;
+        for (int port = 0; port < mport_size; ++port)
+            leaving += either(leaving_from_[port] == queue, still_leaving(port, now), 0);
+        if (shares_[queue].has_reserved(leaving + flits) || fits_beside_leaving(queue, flits, now))
+            return true;
+        is_wanted_ = true;
+        for (int port = 0; port < mport_size; ++port) take_back(port, now, remind);
+        return false;
+    }
+
+    void take(int queue, int flits) { pool_.take(shares_[queue], flits); }
+
+    /// A packet that came from the MPort's `port` starts to leave.
+    template <class Remind>
+    void leave(int port, int queue, int flits, Time tail, Time now, Remind&& remind) {
+        if (rarely(is_wanted_)) {
+            remind(tail, queue, flits);
+            return;
+        }
+        take_back(port, now, remind);
+        pool_.give(shares_[queue], flits);
+        tails_[port] = tail;
+        leaving_from_[port] = static_cast<std::uint16_t>(queue);
+        leaving_flits_[port] = static_cast<std::uint16_t>(flits);
+    }
+
+    /// Whoever was refused must then try again.
+    void give(int queue, int flits) {
+        pool_.give(shares_[queue], flits);
+        is_wanted_ = false;
+    }
+
+    bool will_have_room(int queue, int flits) const { return pool_.fits(shares_[queue], flits); }
+
+    void add_to(Footprint& footprint) const { footprint.add(shares_.get(), queues_); }
+    void touch_queue(int queue) const { touch(&shares_[queue]); }
+
+private:
+    int still_leaving(int port, Time now) const {
+        return either<int>(tails_[port] > now, leaving_flits_[port], 0);
+    }
+
+    bool fits_beside_leaving(int queue, int flits, Time now) {
+        for (int port = 0; port < mport_size; ++port)
+            pool_.take(shares_[leaving_from_[port]], still_leaving(port, now));
+        const bool fits = pool_.fits(shares_[queue], flits);
+        for (int port = 0; port < mport_size; ++port)
+            pool_.give(shares_[leaving_from_[port]], still_leaving(port, now));
+        return fits;
+    }
+
+    template <class Remind>
+    void take_back(int port, Time now, Remind&& remind) {
+        if (tails_[port] <= now) return;
+        take(leaving_from_[port], leaving_flits_[port]);
+        remind(std::exchange(tails_[port], 0), leaving_from_[port], leaving_flits_[port]);
+    }
+
+    std::array<Time, mport_size> tails_{};
+    std::array<std::uint16_t, mport_size> leaving_from_{};
+    std::array<std::uint16_t, mport_size> leaving_flits_{};
+    std::unique_ptr<Share[]> shares_;
+    CommonPool pool_;
+    std::uint16_t queues_;
+    bool is_wanted_ = false;
+};
+
+}  // namespace lanner
