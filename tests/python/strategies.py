@@ -6,10 +6,10 @@ import random
 from hypothesis import strategies as st
 
 import lanner
-from helpers import EXAMPLES, ROOT, SITE
+from dice import Dice
+from helpers import EXAMPLES, SITE
+from job_strategies import JobDraw
 
-# Ranks, then point-to-point messages and bytes, as the traced programs count them.
-TRACES = {"jacobi-8": (8, 280, 1_146_880), "tour-6": (6, 45, 407_138)}
 ADAPTIVE = ["valiant", "ugal", "piggyback", "par"]
 WORMHOLES = ["mediaworm", "pcs"]
 GIGABITS = [40, 100, 128, 512]
@@ -30,14 +30,14 @@ def draws(seed):
         yield Draw(source).tables
 
 
-class Draw:
+class Draw(Dice):
     """One experiment. Each part suits those before it, and buffers are often the least allowed.
 
     It ends after a "duration"; or all its jobs "drain"; or some do, beside a "background" job.
     """
 
     def __init__(self, source, ending=None, lossless=False):
-        self.source = source
+        super().__init__(source)
         self.ending = ending or self.pick("drain", "drain", "duration", "duration", "background")
         kinds = ["infiniband", "omnipath", "ethernet", "ethernet", "tiled", "tiled", "mediaworm"]
         self.kind = self.pick(*kinds, *["pcs"] * (self.ending == "duration"))
@@ -67,23 +67,11 @@ class Draw:
             "nic": self.nic,
             "arbiter": self.arbiter,
             "switch": self.switch,
-            "job": self.draw_jobs(),
+            "job": JobDraw(self).draw_jobs(),
         }
-
-    def pick(self, *options):
-        return self.source.choice(options)
-
-    def chance(self, likely=False):
-        return self.source.randrange(6) > (1 if likely else 4)
 
     def each_class(self, *options):
         return [self.pick(*options) for _ in self.classes]
-
-    def all_of(self, **options):
-        return {key: self.pick(*values) for key, values in options.items()}
-
-    def some_of(self, **options):
-        return {key: self.pick(*values) for key, values in options.items() if self.pick(0, 1)}
 
     def draw_run(self):
         if self.ending != "duration":
@@ -309,104 +297,3 @@ class Draw:
         )
         table |= dict.fromkeys(["input_buffer", "output_buffer"], f"{size}B")
         return table | {"stash": stash | {"use": use, "host_share": 0.75}}
-
-    def draw_jobs(self):
-        if self.kind == "pcs":
-            return {f"in_{name}": self.draw_video(name) for name in self.classes}
-        jobs, classes = {}, self.classes
-        if self.ending == "background":
-            # In the last class, so that neither priority nor its backlog holds up the others.
-            *classes, last = classes
-            jobs["background"] = self.draw_synthetic(last, ends=False) | {"load": 0.3}
-        for number in range(self.source.randint(1, 3)):
-            name, kind = self.pick(*classes), self.pick("synthetic", "synthetic", "other")
-            if kind == "other" and self.ending == "duration" and self.chance(likely=True):
-                job = self.draw_video(name)
-            elif kind == "other" and not self.loses and self.ending != "background":
-                job = self.draw_mpi(name)
-            else:
-                job = self.draw_synthetic(name, ends=self.ending != "duration" or self.chance())
-            jobs[f"j{number}"] = job
-        if self.pick(False, True):
-            # The least latency of one pair says more than that of all pairs.
-            source, target = self.source.sample(range(self.hosts), 2)
-            jobs["probe"] = {
-                "class": classes[0],
-                "hosts": str(source),
-                "targets": str(target),
-                "message": self.pick("1B", "200B", "1000B"),
-                "messages": 1,
-                "load": 1.0,
-            }
-        return jobs
-
-    def some_hosts(self, count=None):
-        count = count or self.pick(self.hosts, self.source.randint(2, self.hosts))
-        return ",".join(map(str, self.source.sample(range(self.hosts), count)))
-
-    def draw_synthetic(self, name, ends):
-        job = {"kind": "synthetic", "class": name} | self.all_of(
-            arrivals=["bernoulli", "poisson", "constant", "burst"],
-            message=["64B", "200B", "1000B", *["1B"] * ends],
-        )
-        job["load"] = self.pick(0.1, 0.6, 1.0, 1.0 if job["arrivals"] == "bernoulli" else 3.0)
-        if ends:
-            job["messages"] = self.source.randint(1, 30)
-            if job["message"] != "1B" and self.chance():
-                job["stop"] = "400ns"
-        patterns = ["uniform", "permutation", "incast", "hot_region", "connections", "fixed"]
-        patterns += ["bit_complement", *["bit_reversal"] * (self.hosts >= 4)]
-        groups = self.topology["kind"] not in ("single_switch", "file")
-        job["pattern"] = pattern = self.pick(*patterns, *["adversarial"] * groups)
-        if pattern.startswith("bit_"):
-            job["hosts"] = self.some_hosts(1 << (self.hosts.bit_length() - 1))
-        elif pattern == "fixed":
-            job["targets"] = self.some_hosts(self.pick(1, self.hosts - 1))
-            job["include_self"] = True
-        elif pattern != "adversarial":
-            job["hosts"] = self.some_hosts()
-        if self.chance():
-            job |= {"later_pattern": "uniform", "change_at": "300ns"}
-        return job | self.some_of(start=["77ns"])
-
-    def draw_mpi(self, name):
-        sizes = {
-            "allreduce": {"message": ["8B", "3000B"], "long_allreduce": ["1KiB"]},
-            "halo3d": {"cells": [1, 9]},
-            "multigrid": {"cells": [1, 8]},
-            "conjugate_gradient": {"cells": [1, 9]},
-            "fft": {"points": [4, 10]},
-        }
-        kind = self.pick(*sizes, "trace")
-        job = {"kind": kind, "class": name} | self.some_of(
-            eager_limit=["0B", "1KiB"],
-            small_class=self.classes,
-            collective_class=self.classes,
-            start=["77ns"],
-            local_latency=["0ns"],
-        )
-        if kind == "trace":
-            trace = self.pick(*TRACES)
-            ranks = TRACES[trace][0]
-            hosts = min(self.hosts, self.pick(ranks, 3))
-            job |= {"path": str(ROOT / "traces" / trace), "hosts": self.some_hosts(hosts)}
-            job |= self.pick({"compute": False}, {"compute_scale": 0.0001})
-            # The traced programs count on short sends that do not wait for their receives.
-            return job | {"ranks_per_host": math.ceil(ranks / hosts), "eager_limit": "16KiB"}
-        job |= self.all_of(ranks_per_host=[1, 3], iterations=[1, 2], compute_time=["0ns", "30ns"])
-        return job | self.all_of(**sizes[kind]) | {"hosts": self.some_hosts()}
-
-    def draw_video(self, name):
-        # That fabric's links carry only 8 Gb/s.
-        frame = 60 if self.topology.get("path", "").endswith("fabric.ibnetdiscover") else 300
-        return {
-            "kind": "video",
-            "class": name,
-            "hosts": self.some_hosts(),
-            "frame": f"{frame}B",
-            "frame_deviation": f"{frame // 3}B",
-            "frame_interval": "700ns",
-            "message_flits": self.pick(2, min(self.mtu) // self.flit),
-            "load": self.pick(0.2, 0.6, 1.2),
-            "encoding": self.pick("vbr", "cbr"),
-        } | self.some_of(admission_limit=[0.5], most_attempts=[3])

@@ -9,10 +9,11 @@ import pytest
 import lanner
 from helpers import CASES, DRAGONFLY, SEED, experiment, run_shuffled
 from idle_bound import IdleNetwork
+from job_strategies import TRACES
 from lanner._catalogue import kinds
 from lanner._result import OPTIONAL_TABLES
 from lanner._units import value_of
-from strategies import TRACES, draws
+from strategies import draws
 
 SECTIONS = ("topology", "routing", "switch", "arbiter", "job")
 # Beside every model, these must come up.
