@@ -29,6 +29,7 @@ TESTS = unit-tests
 unit_tests_SOURCES = \
 	tests/cpp/arbiter_test.cc \
 	tests/cpp/buffer_test.cc \
+	tests/cpp/centre_buffer_test.cc \
 	tests/cpp/core_test.cc \
 	tests/cpp/dumpi_fuzz_test.cc \
 	tests/cpp/ecn_test.cc \
