@@ -44,9 +44,18 @@ public:
     }
 
     /// By level; empty for a port at which none was counted.
-    const std::vector<TimeSeries<Stalls>>& stalls(NodeId node, int port) const;
+    const std::vector<TimeSeries<Stalls>>& stalls(NodeId node, int port);
 
 private:
+    struct PortEntry {
+        Time time;
+        std::size_t plug;
+        int level;
+        Counter counter;
+    };
+
+    void post_entries();
+
     const Netlist& netlist_;
     std::size_t levels_;
     std::vector<TimeSeries<std::uint64_t>> totals_;
@@ -54,6 +63,8 @@ private:
     TimeSeries<Stalls> no_stalls_;
     /// By plug; empty until an arbiter counts.
     std::vector<std::vector<TimeSeries<Stalls>>> stalls_;
+    /// Counts for `stalls_`. Posted many at a time, their cache misses overlap.
+    std::vector<PortEntry> entries_;
 };
 
 }  // namespace lanner

@@ -20,7 +20,7 @@ std::string decimal(Wide value) {
 
 class RecordWriter final : public Survey {
 public:
-    RecordWriter(const Region& region, std::ostream& out)
+    RecordWriter(Region& region, std::ostream& out)
         : region_(region), netlist_(region.blueprint().netlist), out_(out) {}
 
     template <class... Fields>
@@ -145,7 +145,7 @@ public:
     std::int64_t queued() const { return queued_; }
 
 private:
-    const Region& region_;
+    Region& region_;
     const Netlist& netlist_;
     std::ostream& out_;
     std::int64_t queued_ = 0;
@@ -153,8 +153,7 @@ private:
 
 }  // namespace
 
-void write_records(const Region& region, Time end, std::int64_t net_exports,
-                   const std::string& path) {
+void write_records(Region& region, Time end, std::int64_t net_exports, const std::string& path) {
     std::ofstream file(path);
     RecordWriter writer(region, file);
     region.kernel().finish(end, writer);

@@ -11,7 +11,6 @@ namespace lanner {
 /// `python/lanner/_records.py` to merge. The format is private.
 ///
 /// `net_exports` is the packets that went to other regions, less those that came from them.
-void write_records(const Region& region, Time end, std::int64_t net_exports,
-                   const std::string& path);
+void write_records(Region& region, Time end, std::int64_t net_exports, const std::string& path);
 
 }  // namespace lanner

@@ -15,7 +15,7 @@ public:
     const Blueprint& blueprint() const { return blueprint_; }
     Kernel& kernel() const { return kernel_; }
     int index() const { return index_; }
-    const Logbook& logbook() const { return logbook_; }
+    Logbook& logbook() { return logbook_; }
     const std::vector<JobAccount>& accounts() const { return accounts_; }
 
 private:

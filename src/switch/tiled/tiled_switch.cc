@@ -44,7 +44,7 @@ TiledSwitch::TiledSwitch(const Tiled& design, SwitchSite& site)
     tiles_.widen_buffers(design.tile_packets * largest_flits_);
 }
 
-void TiledSwitch::step(Time now, Inbox inbox) {
+[[gnu::flatten]] void TiledSwitch::step(Time now, Inbox inbox) {
     for (const Event& event : inbox) file(event, now);
     tickets_.deliver(now, [&](std::uint16_t number) { obey(number, now); });
     do {
