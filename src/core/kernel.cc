@@ -92,12 +92,12 @@ void Kernel::run_district(District& district, Time limit) {
         const TimingWheel::Slot slot = wheel.take(start);
         district.events += slot.size();
         NodeId* const last = gather(slot, wheel);
-        wheel.recycle(slot);
         reorder(active_.data(), last);
         for (const NodeId* id = active_.data(); id != last; ++id) {
             if (is_cold_ && last - id > 2) prefetch(seats_[id[2]].node.get(), node_lines);
             run_node(seats_[*id]);
         }
+        wheel.recycle(slot);
     }
 }
 
@@ -108,40 +108,35 @@ Time Kernel::next_time() const {
 }
 
 inline NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel) {
-    if (due_.size() < slot.size()) due_.resize(slot.size());
+    if (due_.size() < slot.size()) {
+        due_.resize(slot.size());
+        copies_.resize(slot.size());
+    }
     Seat* const seats = seats_.data();
     const Time reached = reached_;
-    slot.for_each([&](const Event& event) {
-        if (likely(event.time < reached)) ++seats[event.node].count;
-    });
-    Event* const due = due_.data();
+    Due* due = due_.data();
     NodeId* active = active_.data();
-    std::uint32_t taken = 0;
     slot.for_each([&](const Event& event) {
         if (rarely(event.time >= reached)) {
             wheel.push(event);
             return;
         }
-        // A node's first event takes the room for all of them.
-        Seat& seat = seats[event.node];
-        const bool is_first = seat.end == 0;
-        const std::uint32_t place = either(is_first, taken, seat.end);
-        taken += either(is_first, seat.count, 0U);
-        seat.end = place + 1;
+        *due = {&event, std::exchange(seats[event.node].due, due)};
         *active = event.node;
-        active += is_first ? 1 : 0;
-        due[place] = event;
+        active += (due++)->next == nullptr ? 1 : 0;
     });
     return active;
 }
 
 inline void Kernel::run_node(Seat& seat) {
     Node& node = *seat.node;
-    Event* const last = due_.data() + std::exchange(seat.end, 0);
-    Event* const first = last - std::exchange(seat.count, 0);
-    if (last == first + 1) {
-        node.step(first->time, {first, last});
+    const Due* due = std::exchange(seat.due, nullptr);
+    if (due->next == nullptr) {
+        node.step(due->event->time, {due->event, due->event + 1});
     } else {
+        Event* const first = copies_.data();
+        Event* last = first;
+        for (; due != nullptr; due = due->next) *last++ = *due->event;
         if (is_large_) {
             for (const Event& event : Inbox{first, last}) prefetch(event.packet_or_self());
         }

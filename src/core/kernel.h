@@ -86,12 +86,16 @@ protected:
     std::size_t cached_lines_ = (std::size_t{3} << 20U) / cache_line;
 
 private:
+    /// A list of one node's events in the running slot.
+    struct Due {
+        const Event* event;
+        const Due* next;
+    };
+
     struct Seat {
         std::unique_ptr<Node> node;
         TimingWheel* wheel = nullptr;
-        /// Its events in `due_`.
-        std::uint32_t end = 0;
-        std::uint32_t count = 0;
+        const Due* due = nullptr;
     };
 
     struct District {
@@ -127,7 +131,9 @@ private:
     Pool<TimingWheel::Chunk> chunks_;
     std::vector<District> districts_;
 
-    std::vector<Event> due_;
+    std::vector<Due> due_;
+    /// The running node's events, side by side.
+    std::vector<Event> copies_;
     std::vector<NodeId> active_;
     Agenda agenda_;
 };
