@@ -24,13 +24,77 @@ private:
     int last_channel_;
 };
 
+/// The same where one link joins each pair of groups, from a table that all groups share.
+class TabledRouter final : public Router {
+public:
+    /// Where a packet goes if it came over a global link.
+    struct Way {
+        std::uint16_t port;
+        std::uint16_t channel;
+    };
+
+    /// For each position: the ways to the group's switches, then to the groups by how far on.
+    static std::vector<Way> table(const Dragonfly& wiring, int last_channel) {
+        std::vector<Way> ways;
+        for (NodeId position = 0; position < wiring.switches_per_group; ++position) {
+            MinimalRouter router(wiring, position, last_channel);
+            const auto add_way_to = [&](NodeId target) {
+                Packet packet{};
+                packet.destination = target * wiring.hosts_per_switch;
+                const Hop hop = router.route(packet, wiring.global_port(0));
+                ways.push_back({static_cast<std::uint16_t>(hop.port),
+                                static_cast<std::uint16_t>(hop.channel)});
+            };
+            for (NodeId target = 0; target < wiring.switches_per_group; ++target)
+                add_way_to(target);
+            for (std::uint32_t group = 1; group < wiring.groups; ++group)
+                add_way_to(group * wiring.switches_per_group);
+        }
+        return ways;
+    }
+
+    TabledRouter(const Dragonfly& wiring, NodeId node, const std::vector<Way>& table)
+        : ways_(&table[table.size() / wiring.switches_per_group * wiring.seat_of(node).position]),
+          first_host_(node * wiring.hosts_per_switch),
+          hosts_per_switch_(wiring.hosts_per_switch),
+          hosts_per_group_(wiring.switches_per_group * hosts_per_switch_),
+          first_host_of_group_(wiring.seat_of(node).group * hosts_per_group_),
+          hosts_(wiring.groups * hosts_per_group_),
+          last_position_(wiring.switches_per_group - 1),
+          first_global_(wiring.global_port(0)) {}
+
+    Hop route(Packet& packet, int input) override {
+        const HostId host = packet.destination;
+        const HostId onward =
+            host - first_host_of_group_ + either(host < first_host_of_group_, hosts_, 0U);
+        const Way way = ways_[either(onward < hosts_per_group_, onward / hosts_per_switch_,
+                                     last_position_ + onward / hosts_per_group_)];
+        const HostId here = host - first_host_;
+        return {way.port + static_cast<int>(either(here < hosts_per_switch_, here, 0U)),
+                either<int>(input >= first_global_, way.channel, 0)};
+    }
+
+private:
+    const Way* ways_;
+    HostId first_host_;
+    std::uint32_t hosts_per_switch_;
+    std::uint32_t hosts_per_group_;
+    HostId first_host_of_group_;
+    std::uint32_t hosts_;
+    std::uint32_t last_position_;
+    int first_global_;
+};
+
 class Minimal final : public Routing {
 public:
     Minimal(const Params& params, const Shape& shape)
         : shape_(shape),
-          local_channels_(params.flag("avoid_deadlock") && shape_.groups > 1 ? 2 : 1) {}
+          local_channels_(params.flag("avoid_deadlock") && shape_.groups > 1 ? 2 : 1) {
+        if (shape_.links_per_pair == 1) table_ = TabledRouter::table(shape_, local_channels_ - 1);
+    }
 
     std::unique_ptr<Router> make(NodeId node) const override {
+        if (!table_.empty()) return std::make_unique<TabledRouter>(shape_, node, table_);
         return std::make_unique<MinimalRouter>(shape_, node, local_channels_ - 1);
     }
 
@@ -41,6 +105,7 @@ public:
 private:
     Dragonfly shape_;
     int local_channels_;
+    std::vector<TabledRouter::Way> table_;
 };
 
 }  // namespace
