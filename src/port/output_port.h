@@ -85,10 +85,11 @@ public:
         } else if (!may_start(*queue->packets.front(), now)) {
             return;
         }
-        Packet* const packet = start(*queue, now);
+        const int on_link = queue_on_link(*queue->packets.front());
+        Packet* const packet = start(*queue, queues_[on_link], now);
         leaving(*packet);
-        context_.kernel->send(link_.carrying(packet, either(link_.delivers_at_tail, free_at_, now),
-                                             queue_on_link(*packet)));
+        context_.kernel->send(
+            link_.carrying(packet, either(link_.delivers_at_tail, free_at_, now), on_link));
     }
 
     /// Whether the buffer would have room once the packet now leaving has gone.
@@ -163,11 +164,10 @@ private:
     Queue* least_recent(Time now, bool control_only);
     Queue* arbitrate(Time now);
 
-    [[gnu::always_inline]] Packet* start(Queue& queue, Time now) {
+    [[gnu::always_inline]] Packet* start(Queue& queue, Queue& on_link, Time now) {
         Packet* const packet = queue.packets.pop();
         const int flits = packet->flits;
         if (queue.packets.empty()) busy_.remove(queue);
-        Queue& on_link = queues_[queue_on_link(*packet)];
         if (likely(!pauses_)) credit_pool_.take(on_link.credit, flits);
         on_link.awaited_credit.entered(flits);
         queue.last_served = now;
