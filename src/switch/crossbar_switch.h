@@ -13,6 +13,7 @@ namespace lanner {
 template <class Fabric>
 class CrossbarSwitch : public PacketSwitch {
 public:
+    /// GCC would otherwise inline only what it calls from one place.
     [[gnu::flatten]] void step(Time now, Inbox inbox) final {
         if (inbox.last == inbox.first + 1 && inbox.first->kind == EventKind::packet) {
             if (const auto at = entrance(*inbox.first, now))
@@ -118,7 +119,7 @@ private:
     }
 
     /// The queue for a packet that has arrived, unless it ends here.
-    [[gnu::always_inline]] std::optional<Terminal> entrance(const Event& arrival, Time now) {
+    std::optional<Terminal> entrance(const Event& arrival, Time now) {
         if (fabric().is_inner(arrival)) return fabric().inner_entrance(arrival);
         const Terminal at{arrival.port, arrival.queue};
         arrive(at.port, *arrival.packet, now);

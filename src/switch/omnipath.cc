@@ -188,6 +188,7 @@ public:
     }
 
 private:
+    /// Brings `inner_credit` about.
     struct Reminder {
         void operator()(Time tail, int queue, int flits) const {
             const int source = mport * mport_size + queue / self.queues_per_port_;
