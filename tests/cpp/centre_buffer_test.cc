@@ -71,7 +71,8 @@ void compare_with_plain_buffer(BufferPlan plain, Random random, int& refusals) {
 TEST(CentreBuffer, AdmitsAndRemindsAsIfEachTailWereAnEvent) {
     int refusals = 0;
     for (int common = 0; common < 40; ++common) {
-        const BufferPlan plan{std::vector<Share>(2 * mport_size, Share{4, 12}), {common}};
+        const BufferPlan plan{std::vector<Share>(std::size_t{2} * mport_size, Share{4, 12}),
+                              {common}};
         compare_with_plain_buffer(plan, Random(1, common, Purpose::arrivals), refusals);
     }
     EXPECT_GT(refusals, 1000);
