@@ -49,10 +49,11 @@ Mask NetworkConfig::shared_lanes(NodeId host) const {
 }
 
 CreditSlack NetworkConfig::slack(const Link& out, const BufferPlan& input) const {
-    // A credit also lets a NIC cut other classes' packets, and changes what a router sees.
+    // A credit also lets a NIC cut other classes' packets, and a router or a crossbar may see it.
+    const bool switch_watches = routing->watches_load() || switch_config->crosses_on_credit;
     const bool is_watched = netlist.is_host(out.peer)
                                 ? classes.size() > 1
-                                : out.kind != LinkKind::host && routing->watches_load();
+                                : out.kind != LinkKind::host && switch_watches;
     if (!saves_credits || is_watched || out.uses_pfc) return {};
     return {input.certain_room(),
             static_cast<int>(flits_for(largest_packet_of(classes), switch_config->flit_bytes)),

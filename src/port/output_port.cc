@@ -122,15 +122,18 @@ bool OutputPort::admits_beyond_reserve(Queue& queue, int flits, Time now) {
     own_pool_.take(sending_->own, sending_flits_);
     const bool fits = own_pool_.fits(queue.own, flits);
     own_pool_.give(sending_->own, sending_flits_);
-    if (fits) return true;
-    queue.guard.refused(flits);
+    if (!fits) refuse(static_cast<int>(&queue - queues_.get()), flits, now);
+    return fits;
+}
+
+void OutputPort::refuse(int queue, int flits, Time now) {
+    queues_[queue].guard.refused(flits);
     room_wanted_ = true;
     if (retains_ && !retention_->empty()) {
         set_alarm(retention_->front().until);
     } else if (free_at_ > now) {
         set_alarm(free_at_);
     }
-    return false;
 }
 
 void OutputPort::retain(const Queue& queue, int flits, Time now) {

@@ -111,6 +111,17 @@ public:
         return own_pool_.fits(queues_[queue].own, queues_[queue].guard.room_for(flits));
     }
 
+    /// Whether credit covers all in the queue and one more packet. An empty queue takes one without,
+    /// so that a wait for credit is always a wait at an output.
+    bool has_credit_for(int index, int flits) const {
+        const Queue& queue = queues_[index];
+        return queue.packets.empty() ||
+               queue.credits.cover(queue.own.used + queue.guard.room_for(flits), credit_pool_);
+    }
+
+    /// Turns a packet away. An alarm follows when the next one has left.
+    void refuse(int queue, int flits, Time now);
+
     void show_queues(QueueVisitor& visitor) const;
     void finish(Time end, FinalStateVisitor& visitor);
 

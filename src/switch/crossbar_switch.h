@@ -112,7 +112,7 @@ private:
                 if (fabric().is_inner(event)) {
                     fabric().inner_credit(event);
                 } else {
-                    receive_credit(event);
+                    fabric().receive_credit(event);
                 }
                 break;
             case EventKind::pfc_frame:

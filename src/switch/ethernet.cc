@@ -25,7 +25,13 @@ public:
         unless_given(input_buffer, "transit_queue");
         unless_given(output_buffer, "transit_queue");
         unless_given(injection_buffer_, "injection_queue");
+        crosses_on_credit = params.choice("credit_check") == "crossbar";
         if (params.choice("flow_control") != "pause") return;
+        if (crosses_on_credit) {
+            params.refuse("credit_check",
+                          "pause has no credits to check; remove it, or set flow_control to "
+                          "\"credit\"");
+        }
         if (input_buffer.dynamic) {
             params.refuse("buffer_sharing",
                           "pause needs queues of a fixed size; set it to "
@@ -54,7 +60,8 @@ class EthernetSwitch : public CrossbarSwitch<EthernetSwitch> {
 public:
     EthernetSwitch(const Ethernet& config, SwitchContext& context)
         : CrossbarSwitch(config, context),
-          crossbar_(multiple_of_fastest_link(context, config.speedup)) {
+          crossbar_(multiple_of_fastest_link(context, config.speedup)),
+          crosses_on_credit_(config.crosses_on_credit) {
         for (const PortPlan& port : context.ports)
             pfc_.add_port(port.pfc_levels, port.input.shares.size());
     }
@@ -78,6 +85,21 @@ public:
         return true;
     }
 
+    bool admits(Terminal to, int flits, Time now) {
+        if (likely(!lacks_credit(to, flits))) return CrossbarSwitch::admits(to, flits, now);
+        ports_[to.port].refuse(to.queue, flits, now);
+        return false;
+    }
+
+    bool will_have_room(Terminal to, int flits) const {
+        return !lacks_credit(to, flits) && CrossbarSwitch::will_have_room(to, flits);
+    }
+
+    void receive_credit(const Event& credit) {
+        CrossbarSwitch::receive_credit(credit);
+        if (unlikely(crosses_on_credit_)) allocator_.retry(credit.port);
+    }
+
     Time cross(Terminal from, Terminal to, Packet* packet, Time now) {
         const Time free_at = transfer(*packet, crossbar_, now);
         if (ports_[from.port].uses_pfc() && pfc_.leave(from.port, from.queue, packet->flits))
@@ -90,7 +112,14 @@ public:
     const PfcInputs& pfc() const { return pfc_; }
 
 private:
+    bool lacks_credit(Terminal to, int flits) const {
+        const OutputPort& port = ports_[to.port];
+        return unlikely(crosses_on_credit_) && port.link().kind != LinkKind::host &&
+               !port.has_credit_for(to.queue, flits);
+    }
+
     FlitRate crossbar_;
+    bool crosses_on_credit_;
     PfcInputs pfc_;
 };
 
@@ -112,6 +141,9 @@ LANNER_MODEL(SwitchModel, ethernet) {
         joined({{{"flow_control", Unit::choice, "pause", "pause|credit",
                   "Whether links pause each priority with PFC frames, or count credits as on the "
                   "other switches."},
+                 {"credit_check", Unit::choice, "link", "link|crossbar",
+                  "With credits: whether a packet needs the next switch's credit only to take the "
+                  "link or, as in FOGSim, already to cross to its output queue."},
                  {"transit_queue", Unit::size, "100kB", "1B..1GiB",
                   "Where input_buffer or output_buffer is unset: the size of each of its queues."},
                  {"injection_queue", Unit::size, "200kB", "1B..1GiB",

@@ -306,6 +306,7 @@ class Draw(Dice):
         if self.kind == "mediaworm":
             switch |= self.some_of(vc_choice=["drawn"])
         if self.kind in WORMHOLES:
+            switch |= self.some_of(nic_multiplexer=["fifo"])
             return switch | self.all_of(
                 vcs=[self.each_class(1, 3, 6)],
                 buffer_flits=[1, 3, 20],
@@ -370,6 +371,7 @@ class Draw(Dice):
             weight=[0, 2],
         )
         if "piggyback" in str(self.routing) or self.pick(False, False, True):
+            table |= self.some_of(credit_check=["crossbar"])
             return table | {"flow_control": "credit"} | self.draw_buffers(self.queues())
         links = [self.links.get(kind, self.links) for kind in ("host", "local", "global")]
         gigabits = max(int(link["bandwidth"].removesuffix("Gb/s")) for link in links)

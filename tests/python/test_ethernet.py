@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import lanner
-from helpers import DRAGONFLY, EXAMPLES, EXPERIMENTS, simulate
+from helpers import DRAGONFLY, EXAMPLES, EXPERIMENTS, LINE, simulate
 from merlin_helpers import merlin
 
 FLOOD = {"pattern": "fixed", "targets": 7, "hosts": "0-6", "load": 1, "message": "1000B"}
@@ -135,6 +135,7 @@ def test_a_host_may_send_in_only_one_of_two_patterns():
         ),
         ({"switch.pause_threshold": "199kB"}, "switch.pause_threshold: .* lower it to"),
         ({"switch.resume_threshold": "200kB"}, "switch.resume_threshold: is not below"),
+        ({"switch.credit_check": "crossbar"}, "credit_check: pause has no credits"),
         ({"routing.kind": "piggyback"}, "piggyback reads credits"),
         ({"switch.kind": "infiniband"}, "routing.kind: needs congestion notifications"),
         ({"classes": list("abcdefgh")}, "notifications need one of Ethernet's 8"),
@@ -167,3 +168,14 @@ def test_ember_runs_over_qcn():
 def test_the_swap_refuses_pause():
     output = merlin(routers=["EthernetSwitch"], router={"flow_control": "pause"}, fails=True)
     assert "Merlin's links have credits" in output
+
+
+@pytest.mark.parametrize(("check", "most_bytes"), [("link", 100_000), ("crossbar", 2000)])
+def test_credit_at_the_crossbar_keeps_a_queue_short_ahead_of_a_full_switch(check, most_bytes):
+    switch = {"kind": "ethernet", "flow_control": "credit", "credit_check": check}
+    line = {"topology": LINE | {"hosts_per_switch": 4}, "switch": switch, "run.monitor": True}
+    result = simulate(line | {"run.warmup": "20us", "job.a": FLOOD | {"hosts": "0,4-6"}})
+    onwards = result.ports.query("node == 'switch 0' and peer == 'switch 1'")["port"].item()
+    queue = result.queues.query(f"node == 'switch 0' and port == {onwards}")["mean_bytes"]
+    assert queue.iloc[-1] == approx(most_bytes, abs=1500)
+    assert result.jobs.at["a", "accepted"] == approx(1 / 4, rel=0.01)

@@ -63,6 +63,17 @@ def test_flits_interleave_in_the_ratio_of_their_vticks(sources, crossbar):
     assert finish.to_list() == approx([800, 1200], abs=25)
 
 
+def test_a_fifo_nic_sends_whole_messages_in_turn():
+    jobs = {
+        "y": once(0, 6, "2400B", **{"class": "y"}),
+        "x": once(0, 7, "2400B", "800ns", **{"class": "x"}),
+    }
+    settings = {"classes": ["x", "y"], "arbiter.rate": [1, 0], "run": {}, "job": jobs}
+    for rule, expected in (("arbiter", [1200, 600]), ("fifo", [600, 1200])):
+        finish = simulate(WORM | settings | {"switch.nic_multiplexer": rule}).jobs["finish_ns"]
+        assert (finish / 80).to_list() == approx(expected, abs=25)
+
+
 def test_best_effort_gets_only_what_is_left():
     jobs = {"x": flow(0, 1, load=0.7, **{"class": "x"}), "y": flow(0, 2, **{"class": "y"})}
     settings = {"classes": ["x", "y"], "arbiter.rate": [0.01, 0], "job": jobs}

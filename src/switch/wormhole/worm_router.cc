@@ -44,8 +44,9 @@ WormRouter::Port::Port(const PortPlan& plan, const Wormhole& config,
                        const ArbiterConfig& arbiter_config, Time cycle)
     : link(plan.link),
       layout(config.vcs, link.channels),
-      nic_multiplexer(arbiter_config, config.flit_bytes, flit_time_of(link, config.flit_bytes),
-                      cycle, config.switching == Switching::circuits),
+      nic_multiplexer(config.nic_multiplexer ? *config.nic_multiplexer : arbiter_config,
+                      config.flit_bytes, flit_time_of(link, config.flit_bytes), cycle,
+                      config.switching == Switching::circuits),
       multiplexer(arbiter_config, config.flit_bytes, flit_time_of(link, config.flit_bytes), cycle,
                   config.switching == Switching::circuits) {
     if (!link.connected()) return;

@@ -24,6 +24,9 @@ Parameters wormhole_parameters(Switching switching) {
         {"crossbar", Unit::choice, "multiplexed", "multiplexed|full",
          "A crossbar port for each link, with the arbiter before it; or one for each VC, with the "
          "arbiter at the outputs."},
+        {"nic_multiplexer", Unit::choice, "arbiter", "arbiter|fifo",
+         "Whether a NIC interleaves the flits of its VCs by the experiment's arbiter, or sends "
+         "those of the oldest message that can move."},
         {"input_buffer", Unit::size, "64KiB", "1B..1GiB",
          "For the whole messages in a NIC's queues for its VCs, split among the classes."},
     };
@@ -52,6 +55,8 @@ Wormhole::Wormhole(const Params& params, const TrafficClasses& classes, Switchin
       buffer_flits(static_cast<int>(params.integer("buffer_flits"))),
       has_full_crossbar(params.choice("crossbar") == "full"),
       draws_every_vc(how == Switching::worms && params.choice("vc_choice") == "drawn") {
+    if (params.choice("nic_multiplexer") == "fifo")
+        nic_multiplexer = configure(models<ArbiterModel>(), {{"kind", "fifo"}}, "", classes);
     if (!params.has("vcs")) return;
     const auto given = params.per_class("vcs", classes.size());
     vcs.assign(given.begin(), given.end());

@@ -30,6 +30,8 @@ public:
     bool has_full_crossbar;
     /// Whether the VCs between routers are drawn too, as those on a host's link are.
     bool draws_every_vc;
+    /// Null where the experiment's arbiter also interleaves the flits on each NIC's link.
+    std::unique_ptr<const ArbiterConfig> nic_multiplexer;
 };
 
 }  // namespace lanner
