@@ -63,7 +63,9 @@ def like_benito(point):
         "accepted": accepted.get(traffic),
         "latency": 3000 if routing in ("Piggyback", "PI = 10%") else 2000,
         "first_switch_share": 0.2 if routing == "input" else 0.95,
-        "settling_us": 0 if traffic == qcn.TO_UN else times.get(routing),
+        "settling_us": 0
+        if traffic == qcn.TO_UN
+        else times.get(routing.removesuffix(", as FOGSim")),
     }
 
 

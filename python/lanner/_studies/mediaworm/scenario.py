@@ -71,6 +71,8 @@ def tables(point: Point, shrink: int) -> dict[str, Any]:
         "kind": "pcs" if point.case == CIRCUITS else "mediaworm",
         "vcs": [video_vcs, vcs - video_vcs][: len(jobs)],
         "crossbar": "full" if "full" in point.case else "multiplexed",
+        # The paper has Virtual Clock in the router alone, and leaves NICs to future work.
+        "nic_multiplexer": "fifo",
     }
     topology: dict[str, Any] = {"kind": "single_switch", "hosts": 8}
     if point.case in (MESH, LARGE_MESH):

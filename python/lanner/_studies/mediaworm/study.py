@@ -41,7 +41,7 @@ class MediaWorm(Study[Point]):
             Choice("crossbar", "granted flit by flit; inputs take turns at picking first", "D3"),
             Choice("VCs between routers", "drawn, as on the links to hosts", "D7"),
             Choice("comparing VCs", "at the first load where either case has jitter", "D4"),
-            Choice("NICs", "interleave flits by the router's arbiter"),
+            Choice("NICs", "send the oldest message that can move", "D3"),
             Choice("runs", "two frames of warm-up, then eight; four and one on the meshes"),
         ]
 

@@ -6,6 +6,7 @@ from lanner._studies.base import Claim
 from lanner._studies.qcn_switch.readings import Readings
 from lanner._studies.qcn_switch.scenario import (
     ADV,
+    AS_FOGSIM,
     BIN_US,
     FAIR_VARIANTS,
     FAIRNESS_LOAD,
@@ -125,8 +126,9 @@ def _it_settles(readings: Readings, is_paper: bool) -> Claim:
 
 
 def _notices_set_the_pace(readings: Readings, is_paper: bool) -> Claim:
-    runs = _runs(readings, TO_ADV, TRANSIENT_LOAD, *PACES)
-    usual, fewer, gentler, more = (run["settling_us"] for run in runs)
+    names = (*PACES, *AS_FOGSIM.values())
+    runs = _runs(readings, TO_ADV, TRANSIENT_LOAD, *names)
+    usual, fewer, gentler, more = (run["settling_us"] for run in runs[: len(PACES)])
     is_near = 500 <= fewer <= 2000 and 50 <= more <= 200 and 2 * usual < gentler < float("inf")
     return Claim(
         "C7",
@@ -134,8 +136,8 @@ def _notices_set_the_pace(readings: Readings, is_paper: bool) -> Claim:
         "10% sent: 1000 us, and 3.2 per 100: 100 us, within a factor of 2; Lf = 1/128: over twice "
         "as long",
         "; ".join(
-            f"{pace}: {run['settling_us']:.0f} us, to {run['latency']:.0f} ns"
-            for pace, run in zip(PACES, runs, strict=True)
+            f"{name}: {run['settling_us']:.0f} us, to {run['latency']:.0f} ns"
+            for name, run in zip(names, runs, strict=True)
         ),
         bool(is_near and more < usual < fewer) if is_paper else None,
     )
@@ -191,6 +193,7 @@ def _other_patterns(readings: Readings) -> Claim:
         1 - after["accepted"] / before["accepted"]
         for before, after in zip(near, beyond, strict=True)
     )
+    as_fogsim = readings[Point("main", AS_FOGSIM[QCN], HOT_REGION, 1)]
     paired = _runs(readings, PERMUTATION, 1, QCN, "Piggyback")
     behind, ahead = (run["accepted"] for run in paired)
     holds = 0.09 <= ours <= 0.36 and max(piggyback, valiant) < 0.04 and behind < ahead
@@ -201,6 +204,7 @@ def _other_patterns(readings: Readings) -> Claim:
         "With a hot region its throughput falls after saturation; in a permutation Piggyback leads",
         "a fall of 18% within a factor of 2, against under 4% for Piggyback and Valiant",
         f"falls of {ours:.1%}, {piggyback:.1%} and {valiant:.1%}; in a permutation {behind:.3f} "
-        f"against {ahead:.3f}",
+        f"against {ahead:.3f}. At full load the hot region carries {beyond[0]['accepted']:.3f}, "
+        f"and {as_fogsim['accepted']:.3f} as FOGSim",
         if_settled(holds, throughput=beyond[:1] if cannot_hold else near + beyond + paired),
     )

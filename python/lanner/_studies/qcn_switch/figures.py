@@ -12,6 +12,7 @@ from lanner._results.data import warmup_ns
 from lanner._studies.qcn_switch.readings import Readings, injected_in_first_group, since_the_change
 from lanner._studies.qcn_switch.scenario import (
     ADV,
+    AS_FOGSIM,
     CURVE_LOADS,
     CURVES,
     FAIR_VARIANTS,
@@ -59,7 +60,7 @@ def fairness(results: Results) -> Figure:
 
 def transient(results: Results) -> Figure:
     figure = new_figure(10, 8)
-    (there, back), misrouted, (probability, unused) = figure.subplots(3, 2)
+    (there, back), misrouted, (probability, as_fogsim) = figure.subplots(3, 2)
     for number, pace in enumerate(PACES):
         result, style = results[Point("main", pace, TO_ADV, TRANSIENT_LOAD)][0], line_style(number)
         bins = since_the_change(result)
@@ -69,6 +70,8 @@ def transient(results: Results) -> Figure:
         trace = result.gauges[result.gauges["port"] == result.gauges["port"].min()]
         times = (trace["start_ns"] - warmup_ns(result)) / 1000
         probability.plot(pd.Series(trace["mean"].to_numpy(), times).loc[: bins.index[-1]], **style)
+        result = results[Point("main", AS_FOGSIM[pace], TO_ADV, TRANSIENT_LOAD)][0]
+        as_fogsim.plot(since_the_change(result)["latency_mean_ns"], **style)
     bins = since_the_change(results[Point("main", QCN, TO_UN, TRANSIENT_LOAD)][0]).loc[-200:]
     back.plot(bins["latency_mean_ns"], **line_style(0))
     misrouted[1].plot(bins["misrouted"], **line_style(0))
@@ -78,12 +81,12 @@ def transient(results: Results) -> Figure:
         (misrouted[0], TO_ADV, "misrouted"),
         (misrouted[1], TO_UN, "misrouted"),
         (probability, f"{TO_ADV}: one switch's port to the minimal link", "probability"),
+        (as_fogsim, f"{TO_ADV}, with FOGSim's credits", "mean latency"),
     ):
         axes.set(title=title, ylabel=what, xlabel="us since the change")
-    nanoseconds_axis(there, "y")
-    nanoseconds_axis(back, "y")
-    unused.axis("off")
-    unused.legend(line_handles(len(PACES)), list(PACES), loc="center")
+    for axes in (there, back, as_fogsim):
+        nanoseconds_axis(axes, "y")
+    add_legend(figure, line_handles(len(PACES)), list(PACES))
     return figure
 
 

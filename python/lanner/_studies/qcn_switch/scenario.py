@@ -50,6 +50,13 @@ PACES: dict[str, dict[str, Any]] = {
         "routing.increase_packets": 25,
     },
 }
+SLOW_PACES = ("10% sent", "Lf = 1/128")
+# The paper's text has PFC. Its simulator, FOGSim, has credits and checks them at the crossbar.
+AS_FOGSIM = {pace: f"{pace}, as FOGSim" for pace in PACES}
+_FOGSIM_SETTINGS = {
+    name: PACES[pace] | _CREDITS | {"switch.credit_check": "crossbar"}
+    for pace, name in AS_FOGSIM.items()
+}
 MISTUNED: dict[str, dict[str, Any]] = {
     "Th2 = 0": {"routing.upper_threshold": 0},
     "PI = 0.1%": {"routing.increase": 0.001},
@@ -96,6 +103,12 @@ def points_of_claims(sizes: list[str]) -> Iterator[Point]:
     yield from (Point("main", each, PERMUTATION, 1.0) for each in (QCN, "Piggyback"))
 
 
+def points_as_fogsim() -> Iterator[Point]:
+    """Shown beside C7 and C10, whose verdicts do not rest on them."""
+    yield from (Point("main", name, TO_ADV, TRANSIENT_LOAD) for name in AS_FOGSIM.values())
+    yield Point("main", AS_FOGSIM[QCN], HOT_REGION, 1.0)
+
+
 def points_of_curves() -> Iterator[Point]:
     for routings, patterns in CURVES.values():
         for routing, pattern in product(routings, patterns):
@@ -126,7 +139,8 @@ def settings(point: Point, global_links: int) -> dict[str, Any]:
     first, _, later = point.traffic.partition(" to ")
     warmup, duration = length_us(point, global_links)
     run: dict[str, Any] = {"warmup": f"{warmup}us", "bin": f"{BIN_US}us"}
-    chosen = {"nic.backlog": "200kB", "job.all.pattern": first, "job.all.load": point.load}
+    # A source has one queue of 200 kB, which is the switch's. The NIC only keeps its link busy.
+    chosen = {"nic.backlog": "2kB", "job.all.pattern": first, "job.all.load": point.load}
     if later:
         # The network drains, or the last bins would lack their slow packets.
         run["bins_by_creation"] = True
@@ -138,14 +152,16 @@ def settings(point: Point, global_links: int) -> dict[str, Any]:
         }
     else:
         run["duration"] = f"{duration}us"
-    return {"run": run} | chosen | (BASELINES | VARIANTS | PACES | MISTUNED)[point.routing]
+    by_routing = BASELINES | VARIANTS | PACES | MISTUNED | _FOGSIM_SETTINGS
+    return {"run": run} | chosen | by_routing[point.routing]
 
 
 def length_us(point: Point, global_links: int) -> tuple[int, int]:
     """Warm-up and window, long enough for notifications to reach all switches of a group."""
     learning = 240 * global_links
     if point.traffic == TO_ADV:
-        return 100, 400 * global_links if point.routing in ("10% sent", "Lf = 1/128") else learning
+        window = 400 * global_links if point.routing.startswith(SLOW_PACES) else learning
+        return 100, window * 3 // 2 if point.routing in _FOGSIM_SETTINGS else window
     if point.traffic == TO_UN:
         return learning, 200
     is_light = point.load < (0.9 if point.traffic == UN else 0.2)

@@ -26,6 +26,7 @@ class QcnSwitch(Study[Point]):
 
     def points(self) -> Iterator[Point]:
         yield from scenario.points_of_claims(list(self._sizes))
+        yield from scenario.points_as_fogsim()
         yield from scenario.points_of_curves()
 
     def seeds(self, point: Point) -> int:
@@ -50,6 +51,7 @@ class QcnSwitch(Study[Point]):
             Choice("notices and pause frames", "64 B"),
             Choice("pause", "when only the cable's headroom is left; resumed two packets lower"),
             Choice("queues", "100 kB for each priority and routing channel, in and out"),
+            Choice("sources", "create nothing while the switch's injection queue is full"),
             Choice("baselines", "the same switch with credits"),
             Choice("runs", "shorter than the paper's where they have settled"),
         ]
