@@ -1,6 +1,5 @@
 """Times a simulator's whole process, set-up included."""
 
-import os
 import statistics
 import subprocess
 import tempfile
@@ -12,9 +11,9 @@ import pandas as pd
 
 import lanner
 from lanner._launch.netlist import Partition, Workspace, prepare
-from lanner._launch.process import _HUGE_PAGES
-from lanner._tools import run as _run
+from lanner._launch.process import simulator_environment
 from lanner._tools.collect import result_of
+from lanner._tools.run import embedded_command, regions_command
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def cost_of(command: list[str], folder: Path) -> Cost:
     """Under GNU time, as a fork of Python starts out large. Peers get huge pages too."""
     report = folder / "usage"
     timed = ["time", "-f", "%U %S %e %M", "-o", str(report), *command]
-    environment = {**_HUGE_PAGES, **os.environ}
+    environment = simulator_environment()
     subprocess.run(timed, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
     user, system, wall, kibibytes = map(float, report.read_text().split())
     return Cost(user + system, wall, kibibytes * 1024 / 1e6)
@@ -49,7 +48,7 @@ def simulate(
     """Under SST if `ranks` is given."""
     workspace = Workspace(folder)
     prepare(experiment, Partition(experiment._setup, ranks or 1), workspace)
-    command = _run._under_sst(workspace, ranks, 1) if ranks else _run._embedded(workspace)
+    command = regions_command(workspace, ranks, 1) if ranks else embedded_command(workspace)
     cost = cost_of(command, folder)
     result = result_of(experiment, workspace, "sst" if ranks else "embedded")
     return replace(cost, hops=result.summary["packets"]["hops"]), result

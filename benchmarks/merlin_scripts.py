@@ -80,7 +80,12 @@ def compare(script: Script, options: list[str]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to lanner swap.")
-    parser.add_argument("--only", default="", metavar="PATTERN", help="a part of scripts' names")
+    parser.add_argument(
+        "--only",
+        default="",
+        metavar="PATTERN",
+        help="run only the scripts whose names match this regular expression",
+    )
     chosen, options = parser.parse_known_args()
     for script in scripts():
         if re.search(chosen.only, script.name):

@@ -160,3 +160,8 @@ def test_fitted_costs_replace_those_of_a_machine_that_is_included_first():
 def test_csd3s_own_files_hold_the_studys_figures():
     measured = read_benchmarks(sorted((SHARED / "data/hardware/csd3").glob("*.out")))
     assert (measured.latency, measured.bandwidth) == (CSD3_LATENCY, CSD3_MB_PER_SECOND)
+
+
+def test_a_spreadsheets_empty_row_is_passed_over():
+    plain = read_benchmarks([saved(LATENCY + rows(SHORT))])
+    assert read_benchmarks([saved(LATENCY + '"";""\n' + rows(SHORT))]) == plain

@@ -123,3 +123,18 @@ def test_a_wrong_metric_is_refused_before_the_runs(key, message):
     endless = experiment({"run.duration": "100s"})
     with pytest.raises(lanner.InputError, match=message):
         lanner.compare([endless, endless], metrics=[key])
+
+
+@pytest.mark.parametrize(
+    ("figure", "sense"),
+    [
+        ("one_way_ns", -1),
+        ("iteration_ns", -1),
+        ("pair_gbps", 1),
+        ("collectives.allreduce.latency_ns.p99", -1),
+        ("gpcnet.ring_bandwidth.impact.mean", -1),
+        ("gpcnet.ring_bandwidth.loaded_gbps.mean", 1),
+    ],
+)
+def test_a_programs_figures_can_be_ranked(figure, sense):
+    assert Metric.named(f"jobs.a.{figure}").sense == sense

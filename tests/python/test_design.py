@@ -102,3 +102,13 @@ def test_an_impossible_request_names_the_class_and_the_bound(arguments, words):
     )
     assert done.returncode == 2
     assert words in done.stderr
+
+
+def test_a_table_that_misses_its_request_says_so():
+    halves = {"distance": 32, "mtu": "64B"}
+    classes = {"a": halves | {"share": 0.61}, "b": halves | {"share": 0.39}}
+    assert lanner.design(classes).warnings == []
+    assert "gets 0.3333 for 0.3900" in lanner.design(classes, k=0.1).warnings[0]
+    large = {"distance": 2, "mtu": "4KiB"}
+    classes = {"a": large | {"share": 0.999}, "b": large | {"share": 0.001}}
+    assert "gets 0.2000 for 0.0010" in lanner.design(classes, max_weight=10**6).opensm[0]

@@ -51,3 +51,17 @@ def test_a_run_that_is_cut_off_gives_no_table():
 def test_it_needs_ten_hosts():
     with pytest.raises(lanner.InputError, match="needs 10 or more, and there are 9"):
         simulate(gpcnet(size=9))
+
+
+def test_its_figures_can_be_swept():
+    keys = ["ring_latency.impact.mean", "ring_bandwidth.loaded_gbps.p99"]
+    table, described = table_of(gpcnet()), experiment(gpcnet())
+    found = lanner.sweep(
+        described, {"job.a.rings": [1]}, metrics=[f"jobs.a.gpcnet.{k}" for k in keys]
+    )
+    assert found.metrics["mean"].to_list() == [
+        table["ring_latency"]["impact"]["mean"],
+        table["ring_bandwidth"]["loaded_gbps"]["p99"],
+    ]
+    with pytest.raises(lanner.InputError, match='did you mean "allreduce"'):
+        lanner.sweep(described, {"job.a.rings": [1]}, metrics="jobs.a.gpcnet.alreduce.impact.mean")

@@ -8,6 +8,7 @@ import pytest
 
 import lanner
 from helpers import command, experiment, flood
+from lanner._tools.tune.hardware import Hardware
 
 OPENSM = """qos TRUE
 congestion_control TRUE
@@ -149,3 +150,11 @@ def test_a_timer_of_zero_never_recovers():
 def test_values_that_the_hardware_cannot_hold_are_refused(text, message):
     with pytest.raises(lanner.InputError, match=message):
         lanner.explain(saved(text))
+
+
+def test_tuning_changes_nothing_but_the_arbiter():
+    described = with_opensm(marking_rate=3)
+    trial = Hardware(described, None, None).with_arbiter({"kind": "vlarb", "low": "0:1,1:1"})
+    before, after = described.to_dict(), trial.to_dict()
+    after["switch"].pop("sl2vl")
+    assert before | {"arbiter": {}} == after | {"arbiter": {}}

@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import lanner
-from helpers import CASE_FILES, EXAMPLES, SHARED, SITE, as_pasted, command, experiment
+from helpers import CASE_FILES, EXAMPLES, SHARED, SITE, as_pasted, command, experiment, flood
 from lanner._site.opafm_tables import read_opafm
 from lanner._site.opensm import read_opensm
 from lanner._site.smpquery import read_smpquery
@@ -344,3 +344,27 @@ def test_real_qos_files():
         assert explained(f"opafm/{name}").levels[["name", "share"]].to_numpy().tolist() == [
             [group, 1]
         ]
+
+
+def test_an_experiment_is_explained_for_the_packets_that_its_jobs_send():
+    small = {"hosts": 0, "targets": 7, "load": 1, "sizes": [["32B", 1], ["64B", 1]]}
+    jobs = {"x": small, "y": flood(1, 7, 64) | {"class": "y"}, "z": {"kind": "allreduce"}}
+    jobs["z"] |= {"class": "z", "collective_class": "w", "ranks": 2}
+    jobs["w"] = flood(2, 7) | {"class": "w"}
+    described = experiment({"classes": list("xyzw"), "nic.mtu": "2KiB", "job": jobs})
+    assert lanner.explain(described).levels["packet_bytes"].to_list() == [64, 2048, 2048, 2048]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["explain", EXAMPLES / "site" / "cluster.toml", "--fabric", "--mtu", "1KiB"],
+        ["explain", EXAMPLES / "site" / "after.conf", "--plugin", "absent.cc"],
+        ["explain", SITE / "defaults.ca.txt", "--port-lanes", "4"],
+        ["models", "arbiter", "--markdown"],
+    ],
+)
+def test_an_option_without_effect_gets_a_warning(arguments):
+    done = command(*arguments)
+    assert done.returncode == 0
+    assert ": has no effect" in done.stdout + done.stderr

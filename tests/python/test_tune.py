@@ -34,8 +34,7 @@ def test_shares_are_met_and_explain_confirms_the_tables(arbiter):
     if arbiter is None:
         assert max(tuned[table].count(":") for table in ("high", "low")) <= 8
         assert "3:" in tuned["low"]
-        sized = result.experiment.with_settings({"nic.mtu": ["256B", "1KiB", "512B", "1KiB"]})
-        shares = lanner.explain(sized, levels="0-2").levels["share"]
+        shares = lanner.explain(result.experiment, levels="0-2").levels["share"]
         assert (shares > [0.55, 0.25, 40 / 512]).all()
         assert shares[:2].to_list() == approx(result.targets["mean"][:2].to_list(), abs=0.01)
 

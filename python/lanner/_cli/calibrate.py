@@ -44,7 +44,7 @@ def execute(options: Namespace) -> int:
         ]
         display.print_table([str(name), f"measured {unit}", f"simulated {unit}", "error"], cells, 1)
     for warning in result.warnings:
-        terminal.complain(f"warning: {warning}")
+        terminal.warn(warning)
     print(f"The largest error is {result.table['error'].abs().max():.1%}.")
     print(f"The costs are in {options.out}, for an experiment's include.")
     print(f"The plot is in {plot_of(options.out)}.")

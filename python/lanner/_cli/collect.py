@@ -14,5 +14,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     result = collect(options.folder)
     for warning in result.summary["warnings"]:
-        terminal.complain(f"warning: {warning}")
+        terminal.warn(warning)
     return display.print_result(result, options.folder)

@@ -7,6 +7,7 @@ from typing import Any
 from lanner._base.checks import refuse_unknown, require_table
 from lanner._base.errors import InputError, about, show
 from lanner._base.toml import read_toml
+from lanner._cli import terminal
 from lanner._config.overrides import parse_value
 from lanner._tools.design.designer import Design, design
 from lanner._tools.design.request import OPTIONS
@@ -52,6 +53,8 @@ def execute(options: Namespace) -> int:
         result = design(
             classes, **given | {name: value for name, value in flags.items() if value is not None}
         )
+    for warning in result.warnings:
+        terminal.warn(warning)
     if options.json:
         fields = vars(result) | {"classes": result.classes.to_dict("index")}
         print(json.dumps(fields, indent=2, ensure_ascii=False))

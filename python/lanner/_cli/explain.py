@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from lanner._base.ranges import format_ranges
-from lanner._cli import display
+from lanner._cli import display, terminal
 from lanner._cli.options import add_plugin_option
 from lanner._report.overview import duration
+from lanner._site.qos_file import PORT_KEYS
 from lanner._tools.explain.explanation import explain
 from lanner._tools.explain.fabric import fabric_info
 
@@ -16,7 +17,11 @@ from lanner._tools.explain.fabric import fabric_info
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="opensm.conf, opafm.xml, smpquery's output or TOML")
-    add("--mtu", metavar="SIZE", help="each packet's payload (default: 4KiB, or the experiment's)")
+    add(
+        "--mtu",
+        metavar="SIZE",
+        help="each packet's payload (default: 4KiB, or the largest of an experiment's class)",
+    )
     add(
         "--header",
         metavar="SIZE",
@@ -47,9 +52,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
+    names = ("mtu", "header", "levels", "bandwidth", *PORT_KEYS)
     if options.fabric:
+        for name in names:
+            if getattr(options, name):
+                terminal.warn(f"--{name.replace('_', '-')}: has no effect with --fabric")
         return _list_fabric(options)
-    names = ("mtu", "header", "levels", "bandwidth", "port_entries", "port_lanes", "force_qos")
     found = explain(
         options.file, plugins=options.plugins, **{name: getattr(options, name) for name in names}
     )

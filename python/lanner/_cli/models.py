@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from lanner._cli import display
+from lanner._cli import display, terminal
 from lanner._cli.options import add_plugin_option
 from lanner._tools.reference import describe, models, reference_page, select_models, summary_of
 
@@ -15,6 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     if options.markdown:
+        if options.name is not None:
+            terminal.warn(f"{options.name}: has no effect, as --markdown prints every model")
         print(reference_page(options.plugins), end="")
     elif options.name is None:
         table = models(plugins=options.plugins)

@@ -2,9 +2,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lanner._cli.options import add_plugin_option
+from lanner._cli.options import add_plugin_option, settings_of
 from lanner._cli.status import STUCK
-from lanner._config.overrides import parse_value, split_assignment
 from lanner._tools.swap import STUCK_WARNING, swap
 
 
@@ -23,7 +22,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--set",
         action="append",
         default=[],
-        dest="settings",
         metavar="KEY=VALUE",
         help="set classes, or a key under switch. or arbiter.; may be repeated",
     )
@@ -50,12 +48,11 @@ def execute(options: Namespace) -> int:
         warnings.append(text)
         print(f"lanner: warning: {text}", file=sys.stderr)
 
-    assignments = (split_assignment("--set", text) for text in options.settings)
     result = swap(
         options.script,
         options.arguments,
         router=options.router,
-        settings={key: parse_value(text) for key, text in assignments},
+        settings=settings_of(options),
         ranks=options.ranks,
         threads=options.threads,
         sst_options=options.sst_options,

@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     info = trace_info(options.path)
     for warning in info.warnings:
-        terminal.complain(f"warning: {warning}")
+        terminal.warn(warning)
     name = options.path.resolve().stem.removesuffix(".tar")
     picture = options.plot or (None if options.json else Path("results", f"{name}-matrix.png"))
     if picture:

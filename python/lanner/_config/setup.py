@@ -1,5 +1,7 @@
 """Turns an experiment's tables into checked, complete settings."""
 
+import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -108,6 +110,19 @@ class Setup(Settings):
         if not topology.bandwidths:
             return usual * len(hosts)
         return sum(topology.bandwidths.get(topology.attachment(host), usual) for host in hosts)
+
+    def largest_payloads(self) -> list[int]:
+        """For each class, the most bytes that its jobs put in a packet; without jobs, its MTU."""
+        messages = defaultdict(list)
+        for job in self.jobs:
+            key = f"job.{job.name}"
+            names = (each.name for each in self.models[key].parameters if each.unit == "class")
+            for name in (job.class_name, *map(self.filled["job"][job.name].get, names)):
+                messages[name].append(self.largest_messages.get(key, math.inf))
+        return [
+            int(min(mtu, max(messages[name], default=mtu)))
+            for name, mtu in zip(self.classes, self.per_class("nic.mtu"), strict=True)
+        ]
 
     def _read_topology(self, table: Mapping[str, Any]) -> Topology:
         if "kind" not in table:

@@ -13,8 +13,11 @@ from lanner._base.errors import EngineError, InputError
 
 _PROGRESS = "lanner-progress "
 _GRACE_SECONDS = 3
-# Large networks wait mostly for memory. Other C libraries ignore this.
-_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
+
+def simulator_environment() -> dict[str, str]:
+    """Asks glibc for huge pages, as large networks wait mostly for memory."""
+    return {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ}
 
 
 def usable_cores() -> int:
@@ -40,7 +43,7 @@ def run_simulator(
         encoding="utf-8",
         errors="replace",
         cwd=folder,
-        env={**_HUGE_PAGES, **os.environ},
+        env=simulator_environment(),
         start_new_session=True,
     ) as child:
         try:

@@ -30,6 +30,7 @@ from lanner._report.words import (
     metric_in_words,
     owner_in_words,
     with_interval,
+    with_seed_count,
 )
 from lanner._results.bounds import NOTE
 from lanner._results.metrics import Metric
@@ -89,9 +90,7 @@ def compare_answer(table: pd.DataFrame, settings: pd.DataFrame, widest: int = 40
 
 def _figure(metric: Metric, row: Row, most_seeds: int) -> str:
     text = with_interval(formatter(metric), row["mean"], row["ci95"], row["lower_bound"])
-    return (
-        f"{text} ({row['seeds']} of {most_seeds} seeds)" if 0 < row["seeds"] < most_seeds else text
-    )
+    return with_seed_count(text, row["seeds"], most_seeds)
 
 
 def _verdict(row: Row) -> str:

@@ -14,7 +14,7 @@ _MOST_OWNERS = 7
 
 
 def busiest_ports(ports: pd.DataFrame) -> pd.DataFrame:
-    """With a `label` for each."""
+    """The busiest ports, each with a `label` for the plot."""
     # The first release did not mark overloaded links.
     ports = ports.assign(overloaded=ports.get("overloaded", False))
     busiest = ports.nlargest(_BUSIEST_LINKS, "utilisation")

@@ -11,6 +11,7 @@ from lanner._base.units import rounded_time
 from lanner._report.gpcnet import gpcnet_tables
 from lanner._report.programs import notes_on_hosts, program_tables
 from lanner._results.bounds import NOTE, LowerBound, is_bounded, latency_of, network_latency_of
+from lanner._results.metrics import SECTIONS
 
 Table = tuple[list[str], list[list[str]]]
 """Headers and rows."""
@@ -18,13 +19,6 @@ Table = tuple[list[str], list[list[str]]]
 OWN_RATE_NOTE = (
     "Own Gb/s is a finite job's rate from its start to its finish; the others are over the window."
 )
-
-_SECTIONS = {
-    "classes": "class",
-    "traffic_classes": "traffic class",
-    "vfabrics": "vFabric",
-    "jobs": "job",
-}
 
 
 def duration(nanoseconds: float | None) -> str:
@@ -77,7 +71,7 @@ def plugins(summary: Mapping[str, Any]) -> Iterator[str]:
 
 def tables(summary: Mapping[str, Any]) -> Iterator[Table]:
     """The first column holds names."""
-    for section, noun in _SECTIONS.items():
+    for section, noun in SECTIONS.items():
         if entries := summary.get(section):
             yield _traffic(noun, entries)
     videos = [

@@ -16,6 +16,7 @@ from lanner._report.words import (
     metric_in_words,
     owner_in_words,
     with_interval,
+    with_seed_count,
 )
 from lanner._results.bounds import NOTE, LowerBound, mean_latency_of, mean_network_latency_of
 from lanner._results.metrics import Metric
@@ -65,8 +66,7 @@ def _metrics_table(metrics: pd.DataFrame, keys: Sequence[str], seeds: int) -> Te
         metric = Metric.named(row["metric"])
         line = cells.setdefault((*(str(row[key]) for key in keys), owner_in_words(metric)), {})
         text = with_interval(formatter(metric), row["mean"], row["ci95"], row["lower_bound"])
-        some = f" ({row['seeds']} of {seeds} seeds)" if 0 < row["seeds"] < seeds else ""
-        line[figure_in_words(metric)] = text + some
+        line[figure_in_words(metric)] = with_seed_count(text, row["seeds"], seeds)
         line[""] = row["stuck"] or "saturated" * row["saturated"]
     columns = [*dict.fromkeys(name for line in cells.values() for name in line if name), ""]
     rows = [
@@ -124,7 +124,7 @@ def _mean(row: Row, figure: str, as_text: Callable[[float], str]) -> str:
     text, spread, seeds = as_text(row[figure]), row[f"{figure}_ci95"], row[f"{figure}_seeds"]
     if pd.notna(spread):
         text += f" ± {as_text(spread)}"
-    return f"{text} ({seeds} of {row['seeds']} seeds)" if 0 < seeds < row["seeds"] else text
+    return with_seed_count(text, seeds, row["seeds"])
 
 
 def _flags(row: Row) -> Iterator[str]:

@@ -13,6 +13,9 @@ _FIGURES = {
     "accepted_gbps": "throughput",
     "own_gbps": "own throughput",
     "finish_ns": "finishing time",
+    "iteration_ns": "iteration time",
+    "one_way_ns": "one-way latency",
+    "pair_gbps": "bandwidth per pair",
     "undelivered": "undelivered messages",
     "misrouted": "misrouted packets",
 }
@@ -68,6 +71,11 @@ def with_interval(
         return "-"
     spread = f" ± {as_text(float(f'{ci95:.2g}'))}" if ci95 > 0 else ""
     return as_text(LowerBound(mean) if lower_bound else mean) + spread
+
+
+def with_seed_count(text: str, seeds: int, of: int) -> str:
+    """Marks a figure that only some of the seeds gave."""
+    return f"{text} ({seeds} of {of} seeds)" if 0 < seeds < of else text
 
 
 def setting_in_words(keys: str) -> str:

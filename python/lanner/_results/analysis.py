@@ -19,7 +19,7 @@ from lanner._results.diagnosis import (
 from lanner._results.history import History
 from lanner._results.measurement import Measurement, Traffic, share_of
 from lanner._results.records import Tally
-from lanner._results.saturation import Saturation
+from lanner._results.saturation import SaturationDetector
 from lanner._results.tables import tabulate
 from lanner._results.window import warnings_about_window
 
@@ -36,7 +36,7 @@ class _Summariser:
     def __init__(self, run: Measurement) -> None:
         self.run, self.setup, self.records, self.jobs = run, run.setup, run.records, run.jobs
         self.histories = {name: History(run, name) for name in self.jobs}
-        self.saturation = Saturation(run, self.histories)
+        self.saturation = SaturationDetector(run, self.histories)
 
     def summary(self, engine: str, warnings: Sequence[str]) -> dict[str, Any]:
         total = Traffic.combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally

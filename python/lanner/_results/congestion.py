@@ -22,6 +22,7 @@ _EXPLAINS = 0.9
 """An output explains an input if it is taken for this share of the time that the input is."""
 _QUEUE_BONUS = 0.1
 """Favours an output that is known to hold packets back over one that may be just well used."""
+# Ports whose busy shares differ by less than this count as equally busy.
 _ALIKE = 0.05
 
 _Port = Any

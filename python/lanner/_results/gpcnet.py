@@ -1,11 +1,13 @@
 """GPCNeT's table, from the times of its victims' iterations."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from lanner._results.latency import Latencies
 
 TESTS = ("ring_latency", "ring_bandwidth", "allreduce")
+_LOADS = ("alone", "loaded")
 _FIGURES = ("mean", "p99")
 # Eight messages of 128 KiB to each of two neighbours.
 _BITS_PER_ITERATION = 8 * 2 * 8 * 128 * 1024
@@ -13,13 +15,19 @@ _BITS_PER_ITERATION = 8 * 2 * 8 * 128 * 1024
 
 def gpcnet_figures(timings: Mapping[str, Latencies]) -> dict[str, Any]:
     """For each test, its result alone and loaded, and the impact: how many times worse that is."""
-    return {test: _of_test(test, timings) for test in TESTS}
-
-
-def _of_test(test: str, timings: Mapping[str, Latencies]) -> dict[str, dict[str, float]]:
-    times: dict[str, Any] = {
-        load: timings[f"{test} {load}"].figures_ns() for load in ("alone", "loaded")
+    return {
+        test: _of_test(test, {load: timings[f"{test} {load}"].figures_ns() for load in _LOADS})
+        for test in TESTS
     }
+
+
+def blank_gpcnet_figures() -> dict[str, Any]:
+    """The keys of `gpcnet_figures`, which a summary has only once the job has ended."""
+    unknown = dict.fromkeys(_LOADS, dict.fromkeys(_FIGURES, math.nan))
+    return {test: _of_test(test, unknown) for test in TESTS}
+
+
+def _of_test(test: str, times: Mapping[str, Any]) -> dict[str, dict[str, float]]:
     unit = "gbps" if test == "ring_bandwidth" else "ns"
     results = {
         f"{load}_{unit}": {figure: _reported(test, each[figure]) for figure in _FIGURES}

@@ -18,9 +18,9 @@ Summary = Mapping[str, Any]
 
 SECTIONS = {
     "classes": "class",
-    "jobs": "job",
     "traffic_classes": "traffic class",
     "vfabrics": "vFabric",
+    "jobs": "job",
 }
 MEANS_COLUMNS = ("metric", "seeds", "mean", "ci95", "lower_bound", "saturated", "stuck")
 _PART = re.compile(r'"((?:[^"\\]|\\.)*)"|([^.]+)')
@@ -64,15 +64,18 @@ class Metric:
 
     @property
     def is_latency(self) -> bool:
-        return any("latency" in part for part in self.figure)
+        return len(self.path) > 1 and self.path[-2].endswith(("latency_ns", "latency_bound_ns"))
 
     @property
     def sense(self) -> int:
         """1 if more is better, -1 if less is, and 0 if that depends."""
-        if self.figure[-1] in ("accepted", "accepted_gbps", "own_gbps"):
+        if self.figure[0] == "gpcnet":
+            return 1 if self.unit == "gbps" else -1
+        if self.figure[-1] in ("accepted", "accepted_gbps", "own_gbps", "pair_gbps"):
             return 1
         is_loss = self.figure[-1] in ("undelivered", "lost_messages", "suppressed", "dropped")
-        return -1 if is_loss or self.is_latency or self.figure == ("finish_ns",) else 0
+        is_duration = self.figure in (("finish_ns",), ("iteration_ns",), ("one_way_ns",))
+        return -1 if is_loss or is_duration or self.is_latency else 0
 
     def entry(self, summary: Summary) -> Mapping[str, Any]:
         """The figures of its class or job."""
@@ -170,4 +173,8 @@ def metric_means(summaries: Sequence[Summary], metric: Metric) -> dict[str, Any]
 
 
 def stuck_in(summaries: Iterable[Summary]) -> str:
-    return " ".join(sorted({summary["status"] for summary in summaries} & {*STUCK_STATUSES}))
+    return stuck_among(summary["status"] for summary in summaries)
+
+
+def stuck_among(statuses: Iterable[str]) -> str:
+    return " ".join(sorted({*statuses} & {*STUCK_STATUSES}))

@@ -15,7 +15,7 @@ _MESSAGE = ("created", "source", "message")
 
 
 def monitored_tables(run: Measurement, nodes: Sequence[str]) -> dict[str, pd.DataFrame]:
-    """None unless the run asked for them."""
+    """Empty unless run.monitor or a job's trace is set."""
     if not run.records.monitored:
         return {}
     rows = {
@@ -43,7 +43,7 @@ def _links(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
 
 
 def _queues(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
-    """Each region gives its fullest ports, among which are the network's."""
+    """Each region reports its fullest ports; the network's fullest are chosen from those."""
     records, end = run.records.monitored["occupancy"], run.records.end
     width = bin_width(run.setup, "most_port_bins", end)
     sums: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
@@ -78,7 +78,7 @@ def _delays(run: Measurement) -> list[tuple[object, ...]]:
 
 
 def _packet_time(setup: Setup, class_name: str, hosts: Sequence[int]) -> float:
-    """Of a full packet on these hosts' links, in picoseconds."""
+    """The time to send a full packet on these hosts' links, in picoseconds."""
     size = setup.per_class("nic.mtu")[setup.classes.index(class_name)] + setup.values["nic.header"]
     flit = setup.values["switch.flit"]
     return float(-(-size // flit) * flit * 8 * 10**12 * len(hosts) / setup.host_bandwidth(hosts))

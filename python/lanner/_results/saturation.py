@@ -29,7 +29,7 @@ _ALWAYS_BUSY = 0.95
 _MOST_NAMED = 3
 
 
-class Saturation:
+class SaturationDetector:
     def __init__(self, run: Measurement, histories: Mapping[str, History]) -> None:
         self._run, self._histories = run, histories
         self._hop = slowest_hop(run.setup)

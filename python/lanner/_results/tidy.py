@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
-from scipy.special import stdtrit
 
-from lanner._results.data import STUCK_STATUSES
+from lanner._results.intervals import half_width
+from lanner._results.metrics import stuck_among
 
 FIGURES = (
     "offered",
@@ -74,13 +74,11 @@ def over_seeds(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     table = groups.size().to_frame("seeds")
     for name in FIGURES:
         table[name] = groups[name].mean()
-        table[f"{name}_ci95"] = groups[name].sem() * stdtrit(groups[name].count() - 1, 0.975)
+        table[f"{name}_ci95"] = groups[name].agg(half_width)
         table[f"{name}_seeds"] = groups[name].count()
     for flag in _FLAGS:
         table[f"{flag}_seeds"] = groups[flag].sum()
     table["saturated"] = groups["saturated"].mean() >= 0.5
     table["starved"] = groups["starved"].any()
-    table["stuck"] = groups["status"].agg(
-        lambda each: " ".join(sorted({*each} & {*STUCK_STATUSES}))
-    )
+    table["stuck"] = groups["status"].agg(stuck_among)
     return table.reset_index()

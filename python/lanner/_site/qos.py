@@ -11,6 +11,7 @@ DROPPED = 15
 MOST_ENTRIES = 64
 USUAL_ENTRIES = 8
 """What each table of an InfiniBand port holds."""
+MOST_WEIGHT = 255
 NO_LIMIT = 255
 WEIGHT_BYTES = 64
 LIMIT_BYTES = 4096

@@ -11,6 +11,7 @@ from lanner._site.opensm import read_opensm
 from lanner._site.qos import DROPPED, USUAL_ENTRIES, Entries, PortTables, SiteQos
 
 FORMATS = ("opensm", "opafm")
+PORT_KEYS = ("port_entries", "port_lanes", "force_qos")
 _PORT_ENTRIES = {"opensm": USUAL_ENTRIES, "opafm": 16}
 _SWITCHES = {"opensm": ("infiniband",), "opafm": ("infiniband", "omnipath")}
 _ROUTING_ENGINES = {"minhop": "min_hop", "updn": "up_down", "ftree": "ftree"}
@@ -115,7 +116,7 @@ def leave_to_file(given: Mapping[str, Mapping[str, Any]], filled: Mapping[str, A
 
 
 def refuse_port_keys(arbiter: Mapping[str, Any]) -> None:
-    for key in ("port_entries", "port_lanes", "force_qos"):
+    for key in PORT_KEYS:
         if key in arbiter:
             raise InputError(f"arbiter.{key}: goes with arbiter.opensm or arbiter.opafm; remove it")
 

@@ -20,7 +20,7 @@ from lanner._results.metrics import Summary
 from lanner._tools.batch import OnProgress
 from lanner._tools.runner import OnWarning, Runner, check_size, checked_metrics, with_seeds
 
-Design = ExperimentLike | Result
+ExperimentOrResult = ExperimentLike | Result
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Comparison:
 
 
 def compare(
-    designs: Sequence[Design] | Mapping[str, Design],
+    designs: Sequence[ExperimentOrResult] | Mapping[str, ExperimentOrResult],
     *,
     metrics: Iterable[str] = (),
     settings: Mapping[str, Any] | None = None,
@@ -87,7 +87,7 @@ def compare(
     return Comparison(answer, table, differing, runner.warnings)
 
 
-def _named(designs: Sequence[Design]) -> dict[str, Design]:
+def _named(designs: Sequence[ExperimentOrResult]) -> dict[str, ExperimentOrResult]:
     """By the stems of their files if those differ, else by their paths, else by number."""
     paths = [
         each if isinstance(each, str | Path) else getattr(each, "path", None) for each in designs
@@ -99,7 +99,7 @@ def _named(designs: Sequence[Design]) -> dict[str, Design]:
     return dict(zip(names, designs, strict=True))
 
 
-def _finished(design: Design, out: Path | None) -> Result | None:
+def _finished(design: ExperimentOrResult, out: Path | None) -> Result | None:
     if isinstance(design, Result):
         return design
     if not isinstance(design, str | Path) or not (folder := expand_home(design)).is_dir():

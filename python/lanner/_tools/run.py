@@ -54,7 +54,9 @@ def run(
     with scratch_in(Path(tempfile.gettempdir() if out is None else out)) as folder:
         workspace = Workspace(folder)
         command = (
-            _embedded(workspace) if engine == "embedded" else _under_sst(workspace, ranks, threads)
+            embedded_command(workspace)
+            if engine == "embedded"
+            else regions_command(workspace, ranks, threads)
         )
         early = prepare(experiment, Partition(experiment._setup, ranks * threads), workspace)
         warn = on_warning or (lambda _: None)
@@ -89,7 +91,7 @@ def _check_engine(engine: str, ranks: int, threads: int) -> None:
             raise InputError(f"{option}: the embedded engine is sequential; add --engine sst")
 
 
-def _embedded(workspace: Workspace) -> list[str]:
+def embedded_command(workspace: Workspace) -> list[str]:
     return [
         str(Path(engine_path()).absolute()),
         "run",
@@ -98,7 +100,7 @@ def _embedded(workspace: Workspace) -> list[str]:
     ]
 
 
-def _under_sst(workspace: Workspace, ranks: int, threads: int) -> list[str]:
+def regions_command(workspace: Workspace, ranks: int, threads: int) -> list[str]:
     script = workspace.folder / "regions.py"
     script.write_text(
         "import sys\n"

@@ -8,6 +8,7 @@ from lanner._base.errors import InputError, about, counted
 from lanner._base.ownership import refuse_to_replace
 from lanner._base.paths import PathLike, expand_home
 from lanner._config.experiment import Experiment
+from lanner._results.gpcnet import blank_gpcnet_figures
 from lanner._results.metrics import Metric, Summary, find_metrics
 from lanner._tools.batch import SUMMARIES, OnProgress, run_all
 from lanner._tools.run import run
@@ -107,10 +108,17 @@ def checked_metrics(
     if not keys:
         return []
     shapes = {_shape(experiment): experiment for experiment in experiments}
-    instant = {"run": {"duration": "1ns"}}
-    summaries = [*known, *(run(each.with_settings(instant)).summary for each in shapes.values())]
+    summaries = [*known, *map(_summary_of_an_instant, shapes.values())]
     with about(option):
         return list(dict.fromkeys(each for key in keys for each in find_metrics(key, summaries)))
+
+
+def _summary_of_an_instant(experiment: Experiment) -> Summary:
+    summary = run(experiment.with_settings({"run": {"duration": "1ns"}})).summary
+    for name, job in summary["jobs"].items():
+        if summary["experiment"]["job"][name]["kind"] == "gpcnet":
+            job["gpcnet"] = blank_gpcnet_figures()
+    return summary
 
 
 def _shape(experiment: Experiment) -> str:

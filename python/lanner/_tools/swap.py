@@ -1,7 +1,6 @@
 """Runs an unchanged SST script with Lanner's switches for its hr_routers."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +16,7 @@ from lanner._base.files import scratch_in
 from lanner._base.ownership import refuse_to_replace
 from lanner._base.paths import PathLike, expand_home
 from lanner._config.plugins import PluginFiles, with_plugins
-from lanner._launch.process import _HUGE_PAGES, end_process
+from lanner._launch.process import end_process, simulator_environment
 from lanner._launch.sst_install import SST_GUIDE, has_element, on_ranks
 from lanner._results.files import RESULT_FILES
 from lanner._sst.swap_driver import BAD_INPUT, FATAL
@@ -124,7 +123,7 @@ def _run(command: Sequence[str], script: Path, warn: Callable[[str], None]) -> N
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-        env={"PYTHONUNBUFFERED": "1", **_HUGE_PAGES, **os.environ},
+        env={"PYTHONUNBUFFERED": "1", **simulator_environment()},
         start_new_session=True,
     ) as child:
         try:

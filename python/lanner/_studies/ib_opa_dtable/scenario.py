@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any, NamedTuple
 
+from lanner._tools.design.decoupling import spread
 from lanner._tools.design.designer import Design, design
 
 
@@ -91,15 +92,8 @@ def designed_table() -> Design:
 def papers_table() -> list[tuple[str, int]]:
     """Table 4's weights, each spread as evenly as it can be over its class's entries."""
     names = [name for name, _ in designed_table().table]
-    table = []
-    for position, name in enumerate(names):
-        earlier, entries, total = (
-            names[:position].count(name),
-            names.count(name),
-            CLASSES[name].weight,
-        )
-        table.append((name, total * (earlier + 1) // entries - total * earlier // entries))
-    return table
+    weights = {name: iter(spread(each.weight, names.count(name))) for name, each in CLASSES.items()}
+    return [(name, next(weights[name])) for name in names]
 
 
 def tables(point: Point, scale: str) -> dict[str, Any]:

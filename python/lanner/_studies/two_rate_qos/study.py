@@ -37,7 +37,7 @@ class TwoRateQos(Study[Point]):
         return iter(self._cases)
 
     def seeds(self, point: Point) -> int:
-        """Runs beside a background take over five minutes. The one alone has their placement."""
+        """A run beside other traffic takes over five minutes, and one alone needs its placement."""
         return 3 if point.case == SINGLE_PORT else 1
 
     def experiment(self, point: Point) -> Experiment:

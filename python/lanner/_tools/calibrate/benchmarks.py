@@ -108,7 +108,7 @@ def _add_row(
 ) -> bool:
     """Returns whether the line is a row. After other lines, only the next power of two is."""
     cells = re.findall(r"[^\s;|\"]+", line)
-    if len(cells) == 1 or cells[0].endswith(","):
+    if len(cells) <= 1 or cells[0].endswith(","):
         cells = re.findall(r"[^\s,\"]+", line)
     if not cells or not re.fullmatch(r"\d{1,10}", cells[0], re.ASCII):
         if re.fullmatch(r"[\d.,]+\s+[\d.,\s]+", line):

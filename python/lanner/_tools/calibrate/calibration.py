@@ -19,6 +19,7 @@ from lanner._base.values import checked
 from lanner._config.experiment import Experiment
 from lanner._config.sections import LINKS
 from lanner._report.style import plotting
+from lanner._site.qos import HEADERS
 from lanner._tools.calibrate.benchmarks import BANDWIDTH, LATENCY, Curve, Measured, read_benchmarks
 from lanner._tools.calibrate.figure import comparison
 from lanner._tools.calibrate.fit import Wire, fit
@@ -29,13 +30,12 @@ from lanner._tools.run import run
 BOUND = 0.15
 """An error beyond this gets a warning."""
 
-_HEADER = "26B"
 _UNITS = {LATENCY: "us", BANDWIDTH: "MB/s"}
 _MOST_SIZES = 512
 # Measurements may beat the model's link by this much, as real headers and switches differ.
 _MOST_BEYOND_LINK = 1.1
 _LEAST_SHARE_OF_LINK = 0.6
-_LONG_MESSAGE = 2**20
+_LINK_FILLING_MESSAGE = 2**20
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _refuse_to_overwrite(out: Path) -> None:
 
 def _wire(bandwidth: str) -> Wire:
     rate = checked("--bandwidth", bandwidth, LINKS.parameters[0], Scope())
-    setup = Experiment({"nic": {"header": _HEADER}} | pairs(LATENCY, [0]))._setup
+    setup = Experiment({"nic": {"header": HEADERS["opensm"]}} | pairs(LATENCY, [0]))._setup
     values = setup.values
     return Wire(
         latency=(2 * setup.link("host", "latency") + values["switch.latency"]) / 1000,
@@ -130,10 +130,10 @@ def _judge_input(measured: Measured, wire: Wire, bandwidth: str) -> Iterator[str
             "links together, and check that the two ranks ran on different nodes"
         )
     largest = max(size for size, _ in shares)
-    if largest < _LONG_MESSAGE:
+    if largest < _LINK_FILLING_MESSAGE:
         yield f"no message is longer than {size_text(largest)}, so longer ones are a guess"
     elif (
-        peak := max(s for (n, _), s in shares.items() if n >= _LONG_MESSAGE)
+        peak := max(s for (n, _), s in shares.items() if n >= _LINK_FILLING_MESSAGE)
     ) < _LEAST_SHARE_OF_LINK:
         yield (
             f"long messages reach only {peak:.0%} of {bandwidth}, and the fit blames the hosts; "

@@ -16,7 +16,7 @@ from lanner._tools.calibrate.machine_file import size_text
 
 
 def comparison(table: pd.DataFrame, bound: float) -> Figure:
-    """`table` has the columns of `Calibration.table`. The band around no error is `bound` wide."""
+    """`table` has the columns of `Calibration.table`. Errors up to `bound` are shaded."""
     benchmarks = list(table[table["bytes"] > 0].groupby("benchmark", sort=False))
     figure = new_figure(1.5 + 4.2 * len(benchmarks), 5)
     grid = figure.subplots(2, len(benchmarks), squeeze=False, sharex="col", height_ratios=[2, 1])

@@ -20,10 +20,10 @@ WINDOW = 64
 ASSUMED_CPU_SHARE = 0.15
 """Without osu_bw: the share of the least latency that is CPU time at each end, as on CSD3."""
 
-_ANSWER = 4
+_OSU_BW_ANSWER_BYTES = 4
 _USUAL_EAGER_LIMIT = 16384
 _LEAST_EAGER_LIMIT = 1024
-_LEAST_RENDEZVOUS = 2.6
+_SHORT_MESSAGES_PER_RENDEZVOUS = 2.6
 _LONG_MESSAGE = 262144
 # A row of a table must change a result by more than this.
 _TOLERANCE = 0.025
@@ -146,7 +146,7 @@ def _eager_limit(latency: Curve, wire: Wire) -> tuple[int, bool]:
     slopes = np.maximum(0, np.diff(at_hosts) / np.diff(sizes))
     steps = np.diff(at_hosts)[1:] - slopes[:-1] * np.diff(sizes)[1:]
     # No rendezvous fits in a message that is faster than about three short ones.
-    lowest = sizes[at_hosts < _LEAST_RENDEZVOUS * least].max(initial=0)
+    lowest = sizes[at_hosts < _SHORT_MESSAGES_PER_RENDEZVOUS * least].max(initial=0)
     limits = sizes[1:-1]
     is_step = (steps > least / 2) & (steps > times[1:-1] / 5)
     is_step &= (limits >= max(lowest, _LEAST_EAGER_LIMIT)) & (limits <= _LONG_MESSAGE)
@@ -163,7 +163,7 @@ def _periods(bandwidth: Curve, latency: Curve) -> Curve:
     """
     sizes, rates = _arrays({size: rate for size, rate in bandwidth.items() if size > 0})
     endless = 1000 * sizes / rates
-    round_trip = _at(latency, sizes) + _at(latency, np.array(_ANSWER))
+    round_trip = _at(latency, sizes) + _at(latency, np.array(_OSU_BW_ANSWER_BYTES))
     windowed = np.maximum(0, WINDOW * endless - round_trip) / (WINDOW - 1)
     shift = np.minimum((endless - windowed) / 2, _MOST_SHIFT * endless)
     return _curve(sizes, windowed + shift)

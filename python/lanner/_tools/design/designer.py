@@ -3,11 +3,12 @@
 import json
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from lanner._base.errors import show
 from lanner._tools.design.decoupling import Decoupling
 from lanner._tools.design.request import Request
 from lanner._tools.design.vlarb import nearest_vlarb, opensm_lines
@@ -24,6 +25,7 @@ class Design:
     opensm: list[str]
     """Lines for opensm.conf. They are all comments if InfiniBand cannot hold the table."""
     flit_bytes: int
+    warnings: list[str] = field(default_factory=list)
 
     def to_toml(self) -> str:
         """The keys of an experiment that the design settles."""
@@ -70,7 +72,20 @@ def design(classes: Mapping[str, Mapping[str, Any]], **options: Any) -> Design:
         )
     frame = pd.DataFrame(rows, index=pd.Index(list(classes), name="class"))
     opensm = opensm_lines(list(classes), vlarb)
-    return Design(float(solution.k), float(solution.w), table, frame, opensm, request.flit_bytes)
+    if miss := _worst_miss(request, frame["vlarb_share"]):
+        opensm.insert(0, f"# In the nearest table that InfiniBand can hold, {miss}.")
+    k, w = float(solution.k), float(solution.w)
+    miss = _worst_miss(request, frame["share"])
+    warnings = [f"k: at {k:g}, {miss}; raise it, or leave it out"] if miss else []
+    return Design(k, w, table, frame, opensm, request.flit_bytes, warnings)
+
+
+def _worst_miss(request: Request, shares: "pd.Series[float]") -> str:
+    """Empty if every class's share is within the tolerance."""
+    need = max(request.needs, key=lambda each: abs(shares[each.name] - each.share))
+    if round(abs(shares[need.name] - need.share), 12) <= request.tolerance:
+        return ""
+    return f"class {show(need.name)} gets {shares[need.name]:.4f} for {float(need.share):.4f}"
 
 
 def _quoted(text: str) -> str:

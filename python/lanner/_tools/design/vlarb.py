@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lanner._site.qos import (
     DATA_LANES,
     MOST_ENTRIES,
+    MOST_WEIGHT,
     NO_LIMIT,
     SERVICE_LEVELS,
     USUAL_ENTRIES,
@@ -13,7 +14,6 @@ from lanner._site.qos import (
 from lanner._tools.design.decoupling import spread
 from lanner._tools.design.request import Request
 
-_MOST_WEIGHT = 255
 _STEPS = 400
 
 Table = list[tuple[str, int]]
@@ -21,7 +21,7 @@ Table = list[tuple[str, int]]
 
 def nearest_vlarb(request: Request, order: Sequence[str]) -> tuple[Table, dict[str, float]]:
     """The lightest table that is within the tolerance, or else the closest, and its shares."""
-    longest_round = WEIGHT_BYTES * _MOST_WEIGHT * len(order)
+    longest_round = WEIGHT_BYTES * MOST_WEIGHT * len(order)
     candidates = [
         _for_round(request, order, longest_round * step / _STEPS) for step in range(1, _STEPS + 1)
     ]
@@ -41,7 +41,7 @@ def _for_round(
         size = need.mtu_bytes
         packets = max(need.entries, round(float(need.share) * round_bytes / size))
         turns = [
-            min(_MOST_WEIGHT, max(1, each * size // WEIGHT_BYTES))
+            min(MOST_WEIGHT, max(1, each * size // WEIGHT_BYTES))
             for each in spread(packets, need.entries)
         ]
         weights[need.name] = iter(turns)

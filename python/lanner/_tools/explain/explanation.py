@@ -13,6 +13,7 @@ from lanner._base.paths import PathLike, expand_home
 from lanner._base.ranges import parse_ranges
 from lanner._base.scope import Scope
 from lanner._base.text import read_text
+from lanner._base.typed import Values
 from lanner._base.units import value_of
 from lanner._base.values import fill
 from lanner._config.experiment import Experiment, as_experiment
@@ -20,7 +21,7 @@ from lanner._config.plugins import PluginFiles
 from lanner._config.sections import LINKS, SITE
 from lanner._site import opafm, smpquery
 from lanner._site.qos import HEADERS, SiteQos
-from lanner._site.qos_file import checked_lanes, read_qos
+from lanner._site.qos_file import PORT_KEYS, checked_lanes, read_qos
 from lanner._tools.explain import congestion, ports
 from lanner._tools.explain.experiment import port_of
 from lanner._tools.explain.ports import Port
@@ -64,7 +65,8 @@ def explain(
 
     `levels`, such as "0,1", are those that compete; by default all do. `force_qos` applies the
     tables of an opensm.conf that says qos FALSE. A packet is `mtu` and `header` together, and by
-    default has the header of the fabric or of the experiment.
+    default has the header of the fabric or of the experiment. In an experiment, `mtu` is by default
+    the largest payload that each class's jobs send.
     """
     port = {"port_entries": port_entries, "port_lanes": port_lanes, "force_qos": force_qos or None}
     stated = {"mtu": mtu, "header": header, "bandwidth": bandwidth, **port}
@@ -73,13 +75,9 @@ def explain(
     size = options.get("mtu")
     rate = options["bandwidth"]
     if not isinstance(source, Experiment) and Path(source).suffix.lower() != ".toml":
-        qos, usual_header = _read(
-            expand_home(source),
-            size or _USUAL_MTU,
-            port_entries,
-            options["port_lanes"],
-            force_qos,
-        )
+        qos, usual_header = _read(expand_home(source), size or _USUAL_MTU, options, given)
+        if plugins:
+            qos.warnings.append("plugins: has no effect, as only an experiment names models")
         packet = (size or _USUAL_MTU) + options.get("header", value_of(usual_header, "size"))
         sizes = dict.fromkeys(_chosen(levels, qos.switch.lanes), packet)
         names = {level: name for name, level in reversed(qos.names.items())}
@@ -90,9 +88,8 @@ def explain(
     settings = {f"arbiter.{key}": value for key, value in port.items() if value is not None}
     setup = (experiment.with_settings(settings) if settings else experiment)._setup
     numbers = setup.qos_file.levels if setup.qos_file else range(len(setup.classes))
-    mtus = setup.per_class("nic.mtu")
-    own = dict(sorted(zip(numbers, mtus, strict=True)))
-    added = options.get("header", setup.values["nic.header"])
+    own = dict(sorted(zip(numbers, setup.largest_payloads(), strict=True)))
+    added = int(options.get("header", setup.values["nic.header"]))
     sizes = {level: (size or own[level]) + added for level in _chosen(levels, own)}
     pairs = list(zip(numbers, setup.classes, strict=True))
     names = {level: ", ".join(name for n, name in pairs if n == level) for level in own}
@@ -113,18 +110,22 @@ def _with_throttles(found: Explanation, table: pd.DataFrame, warnings: list[str]
     return replace(found, congestion=table, warnings=[*found.warnings, *warnings])
 
 
-def _read(
-    path: Path, mtu: int, port_entries: int | None, port_lanes: int, force_qos: bool
-) -> tuple[SiteQos, str]:
+def _read(path: Path, mtu: int, options: Values, given: Collection[str]) -> tuple[SiteQos, str]:
     """Also returns the size of that fabric's headers."""
     text = read_text(path, errors="replace")
     if smpquery.is_smpquery(text):
         with about(path):
-            return smpquery.read_smpquery(text), HEADERS["opensm"]
+            qos = smpquery.read_smpquery(text)
+        qos.warnings.extend(
+            f"{key}: has no effect, as smpquery shows the tables that a port really has"
+            for key in PORT_KEYS
+            if key in given
+        )
+        return qos, HEADERS["opensm"]
     form = "opafm" if opafm.is_opafm(text) else "opensm"
-    lanes = checked_lanes("port_lanes", port_lanes)
+    entries, lanes = options.get("port_entries"), checked_lanes("port_lanes", options["port_lanes"])
     with about(path):
-        return read_qos(form, text, mtu, port_entries, lanes, force_qos), HEADERS[form]
+        return read_qos(form, text, mtu, entries, lanes, options["force_qos"]), HEADERS[form]
 
 
 def _chosen(levels: str | None, known: Collection[int]) -> list[int]:

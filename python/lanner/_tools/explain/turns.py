@@ -59,7 +59,7 @@ def packet_cycle(entries: Entries, sizes: Mapping[int, int], carry_deficit: bool
 
 
 def deficit_cycle(entries: Sequence[tuple[int, float]], costs: Mapping[int, int]) -> list[int]:
-    """Where an entry sends only what its weight and its owner's savings cover."""
+    """The order of packets where an entry sends what its weight and its owner's deficit cover."""
     busy = [(owner, weight) for owner, weight in entries if weight and owner in costs]
     cycle: list[int] = []
     saved = dict.fromkeys(costs, 0.0)

@@ -9,7 +9,7 @@ from lanner._config.experiment import Experiment
 from lanner._config.export import standalone
 from lanner._site.qos import DATA_LANES, MOST_ENTRIES, USUAL_ENTRIES
 from lanner._tools.tune.opensm import SiteFile, opensm_lines
-from lanner._tools.tune.spaces import DTable, Space, Table, TwoRate, Vlarb
+from lanner._tools.tune.spaces import ArbiterConfig, DTable, Space, TwoRate, Vlarb
 from lanner._tools.tune.wishes import Wish
 
 KINDS = ("vlarb", "dtable", "two_rate")
@@ -64,7 +64,8 @@ class Hardware:
 
     def space(self, wishes: Mapping[str, Wish]) -> Space:
         setup = self._experiment._setup
-        packets = self._packet_bytes()
+        payloads = zip(setup.classes, setup.largest_payloads(), strict=True)
+        packets = {name: size + int(setup.values["nic.header"]) for name, size in payloads}
         if self.kind == "two_rate":
             return TwoRate(wishes)
         if self.kind == "dtable":
@@ -80,33 +81,22 @@ class Hardware:
                 )
         return Vlarb(of_lanes, sizes, self._entries)
 
-    def _packet_bytes(self) -> dict[str, int]:
-        """The largest packet of each class."""
-        setup, sizes = self._experiment._setup, {}
-        is_synthetic = all(
-            setup.models[f"job.{job.name}"].name == "synthetic" for job in setup.jobs
-        )
-        for name, mtu in zip(setup.classes, setup.per_class("nic.mtu"), strict=True):
-            jobs = [job.name for job in setup.jobs if job.class_name == name and is_synthetic]
-            message = max((setup.values[f"job.{job}.message"] for job in jobs), default=mtu)
-            sizes[name] = int(min(mtu, message) + setup.values["nic.header"])
-        return sizes
-
-    def with_arbiter(self, arbiter: Table) -> Experiment:
+    def with_arbiter(self, arbiter: ArbiterConfig) -> Experiment:
         setup = self._experiment._setup
         kept = {
             k: v for k, v in setup.given["arbiter"].items() if k in _KEPT_KEYS.get(self.kind, ())
         }
         settings: dict[str, Any] = {"arbiter": arbiter | kept}
-        if self._site:
+        if setup.qos_file:
             # What the site's file settled must now be spelt out.
+            settings["congestion"] = setup.qos_file.congestion_table(setup.given["congestion"])
             settings["switch.sl2vl"] = self._lanes
             settings["switch.flit"] = setup.filled["switch"]["flit"]
             settings["nic.header"] = setup.filled["nic"]["header"]
             settings["routing.kind"] = setup.filled["routing"]["kind"]
         return standalone(self._experiment).with_settings(settings).checked()
 
-    def opensm(self, arbiter: Table) -> list[str]:
+    def opensm(self, arbiter: ArbiterConfig) -> list[str]:
         """Empty unless the arbiter is InfiniBand's."""
         if self.kind != "vlarb":
             return []

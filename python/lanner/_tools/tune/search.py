@@ -13,7 +13,7 @@ from lanner._results.metrics import Summary
 from lanner._results.targets import Target, total_miss
 from lanner._tools.runner import Runner, with_seeds
 from lanner._tools.tune.hardware import Hardware
-from lanner._tools.tune.spaces import Space, Table, Vector
+from lanner._tools.tune.spaces import ArbiterConfig, Space, Vector
 
 # Fixed, so that the answer does not depend on the number of cores.
 _POPULATION = 16
@@ -23,7 +23,7 @@ _CONFIRMED_AT_ONCE = 2
 
 @dataclass
 class Trial:
-    arbiter: Table
+    arbiter: ArbiterConfig
     experiment: Experiment
     summary: Summary
     """The run with the experiment's own seed."""

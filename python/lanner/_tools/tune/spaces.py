@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lanner._base.errors import InputError
+from lanner._site.qos import MOST_WEIGHT
 from lanner._tools.design.decoupling import Decoupling, spread
 from lanner._tools.design.request import Request
 from lanner._tools.design.vlarb import nearest_vlarb
 from lanner._tools.tune.wishes import Wish
 
 Vector = NDArray[np.float64]
-Table = dict[str, Any]
+ArbiterConfig = dict[str, Any]
 
 _SHARE_OCTAVES = 6
 """The largest share that is tried is 2**6 times the smallest."""
 _TOLERANCE = 0.01
-_MOST_WEIGHT = 255
 # 255 would lift the limit, and let the high table starve the low one.
 _HIGH_LIMITS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 254)
 
@@ -28,7 +28,7 @@ class Space(Protocol):
     def starts(self) -> list[Vector]:
         """The points to try first."""
 
-    def arbiter(self, point: Vector) -> Table:
+    def arbiter(self, point: Vector) -> ArbiterConfig:
         """The keys of [arbiter] at a point."""
 
 
@@ -80,7 +80,7 @@ class Vlarb(_Tables):
             for priorities, limit in (([0] * len(urgent), 0), (urgent, 0.35), (urgent, 0.65))
         ]
 
-    def arbiter(self, point: Vector) -> Table:
+    def arbiter(self, point: Vector) -> ArbiterConfig:
         lanes = dict(zip(self._wishes, point[:-1].reshape(3, -1).T.tolist(), strict=True))
         high = {lane: numbers for lane, numbers in lanes.items() if numbers[2] > 0.5}
         if len(high) == len(lanes):
@@ -96,7 +96,7 @@ class Vlarb(_Tables):
 
     def _entries(self, lanes: Mapping[str, Sequence[float]], room: int) -> list[str]:
         if len(lanes) < 2 and room > 0:
-            return [f"{lane}:{_MOST_WEIGHT}" for lane in lanes]
+            return [f"{lane}:{MOST_WEIGHT}" for lane in lanes]
         request = self._request(lanes, room)
         return [f"{lane}:{weight}" for lane, weight in nearest_vlarb(request, request.order())[0]]
 
@@ -111,7 +111,7 @@ class DTable(_Tables):
     def starts(self) -> list[Vector]:
         return [np.array(self._start()).ravel().clip(0, 1)]
 
-    def arbiter(self, point: Vector) -> Table:
+    def arbiter(self, point: Vector) -> ArbiterConfig:
         classes = dict(zip(self._wishes, point.reshape(2, -1).T.tolist(), strict=True))
         request = self._request(classes, self._size - len(self._idle), flit=f"{self._flit}B")
         try:
@@ -124,7 +124,7 @@ class DTable(_Tables):
 
 def _scaled_to_fit(request: Request) -> list[tuple[str, int]]:
     """Where an entry cannot hold a whole packet's weight, the deficit builds up over turns."""
-    pool = min(_MOST_WEIGHT * need.entries / need.share for need in request.needs)
+    pool = min(MOST_WEIGHT * need.entries / need.share for need in request.needs)
     weights = {
         need.name: iter(spread(max(need.entries, math.floor(need.share * pool)), need.entries))
         for need in request.needs
@@ -144,7 +144,7 @@ class TwoRate:
         priorities = [float(not wish.is_urgent) for wish in wishes]
         return [np.array([*shares, *[1] * len(wishes), *priorities, 1]).clip(0, 1)]
 
-    def arbiter(self, point: Vector) -> Table:
+    def arbiter(self, point: Vector) -> ArbiterConfig:
         shares, peaks, priorities = point[:-1].reshape(3, -1).tolist()
         assured = [math.floor(100 * share * point[-1]) / 100 for share in _shares(shares)]
         rows = {
