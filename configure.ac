@@ -41,7 +41,9 @@ AS_IF([test -n "$SST_CONFIG"], [
 
   merlin_libdir=`"$SST_CONFIG" SST_ELEMENT_LIBRARY SST_ELEMENT_LIBRARY_LIBDIR 2>/dev/null`
   merlin_include=
-  for root in "$with_sst_elements" "$merlin_libdir/../.." "$sst_prefix"; do
+  AS_CASE([$with_sst_elements], [yes|no|""], [with_sst_elements=])
+  dnl A prefix that is given replaces both guesses.
+  for root in "${with_sst_elements:-$merlin_libdir/../..}" "${with_sst_elements:-$sst_prefix}"; do
     AS_IF([test -z "$merlin_include" && test -f "$root/include/sst/elements/merlin/router.h"],
       [merlin_include=`cd "$root/include" && pwd`])
   done

@@ -73,7 +73,8 @@ public:
     /// Whether the contenders are lanes, or classes by their service level.
     enum class By : std::uint8_t { lane, level };
 
-    ArbiterConfig(By by, bool ranks_vcs) : by_(by), ranks_vcs_(ranks_vcs) {}
+    ArbiterConfig(By by, bool ranks_vcs)
+        : weighs_classes(!ranks_vcs), by_(by), ranks_vcs_(ranks_vcs) {}
     virtual ~ArbiterConfig() = default;
 
     By by() const { return by_; }
@@ -83,6 +84,9 @@ public:
 
     /// Refuses a class that would wait for ever in the given lane.
     void require_service(const TrafficClasses& classes, int level, int lane) const;
+
+    /// Whether it is meant to give classes shares of a link, which some switches cannot keep.
+    bool weighs_classes;
 
 protected:
     /// Declares that only these contenders are served, and the key that says so.

@@ -12,15 +12,7 @@ struct DTableConfig {
     static constexpr std::size_t most_entries = 1024;
 
     DTableConfig(const Params& params, const TrafficClasses& classes)
-        : table(entries(params, classes)) {}
-
-    static std::vector<Weighted> entries(const Params& params, const TrafficClasses& classes) {
-        auto entries = params.weights("table", classes.size());
-        if (entries.size() > most_entries) {
-            params.refuse("table", "has ", entries.size(), " entries; the most is ", most_entries);
-        }
-        return entries;
-    }
+        : table(params.weights("table", classes.size(), most_entries)) {}
 
     Mask served() const { return table.owners(); }
 

@@ -19,18 +19,10 @@ struct VlArbConfig {
     static constexpr const char* table_key = "low";
 
     VlArbConfig(const Params& params, const TrafficClasses& /*classes*/)
-        : high(entries(params, "high")),
-          low(entries(params, "low")),
+        : high(params.weights("high", data_lanes, most_entries)),
+          low(params.weights("low", data_lanes, most_entries)),
           high_limit(params.integer("high_limit")),
           carry_deficit(params.flag("carry_deficit")) {}
-
-    static std::vector<Weighted> entries(const Params& params, const std::string& name) {
-        auto entries = params.weights(name, data_lanes);
-        if (entries.size() > most_entries) {
-            params.refuse(name, "has ", entries.size(), " entries; the most is ", most_entries);
-        }
-        return entries;
-    }
 
     Mask served() const { return high.owners() | low.owners(); }
 

@@ -46,7 +46,8 @@ public:
     virtual void mark(Packet& packet, int port, Time now) = 0;
     virtual void count(const Counter& counter, int port, int level, Time now) = 0;
 
-    /// The flits in the queue that the packet takes at this output.
+    /// The flits that wait in the packet's queue at this output. They include the packet itself in
+    /// `enter_output`, and no longer do in `leave_output`.
     virtual int flits_queued_with(const Packet& packet, int port) const = 0;
     /// Whether flow control would let a packet like this one leave by that output now.
     virtual bool is_cleared(const Packet& packet, int port) const = 0;

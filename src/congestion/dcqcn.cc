@@ -43,12 +43,16 @@ public:
                                  "no output queue can grow to ", highest, "B, as one holds ", queue,
                                  "B; lower it, or enlarge the switch's output buffers");
             }
+            if (queue > 0 && k_max_.back() < rules.k_min) {
+                throw InputError("congestion.k_min", "is above the default k_max of ",
+                                 k_max_.back(), "B; lower it, or set k_max");
+            }
         }
     }
 
     void leave_output(int port, Packet& packet, Time now) override {
         const std::int64_t behind =
-            std::int64_t{switch_.flits_queued_with(packet, port) - packet.flits} * flit_bytes_;
+            std::int64_t{switch_.flits_queued_with(packet, port)} * flit_bytes_;
         if (behind <= rules_.k_min) return;
         const auto range = static_cast<double>(k_max_[port] - rules_.k_min);
         if (behind > k_max_[port] ||

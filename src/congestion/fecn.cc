@@ -57,7 +57,7 @@ public:
 
     void leave_output(int port, Packet& packet, Time now) override {
         const Port& output = ports_[port];
-        const int queued = switch_.flits_queued_with(packet, port);
+        const int queued = switch_.flits_queued_with(packet, port) + packet.flits;
         // Whole packets may fill a queue without reaching the loosest thresholds.
         const bool is_full = queued + packet.flits > output.capacity;
         if (queued <= packet.flits || (queued <= output.limit && !is_full)) return;

@@ -16,7 +16,8 @@ struct SamplingRules {
     static Parameters parameters() {
         return {
             {"sampling", Unit::choice, "output", "output|input",
-             "Whether QCN's congestion points sample a switch's output or input queues."},
+             "Whether QCN's congestion points sample a switch's output queues, or its input queues "
+             "from other switches."},
             {"equilibrium", Unit::number, "0.2", "0.0001..1",
              "The queue length that QCN aims at (Qeq), as a share of one queue's size."},
             {"weight", Unit::number, "0", "0..100",

@@ -171,7 +171,8 @@ std::vector<std::string> Params::texts_per_class(const std::string& name,
     return values;
 }
 
-std::vector<Weighted> Params::weights(const std::string& name, std::size_t owners) const {
+std::vector<Weighted> Params::weights(const std::string& name, std::size_t owners,
+                                      std::size_t most_entries) const {
     const char* const noun = declaration(name).unit == Unit::lane_weights ? "lane" : "class";
     std::vector<Weighted> table;
     for (const std::string& entry : split(text(name), ',')) {
@@ -184,6 +185,8 @@ std::vector<Weighted> Params::weights(const std::string& name, std::size_t owner
         }
         table.push_back({static_cast<int>(*owner), std::llround(quantity(name, fields[1]))});
     }
+    if (table.size() > most_entries)
+        refuse(name, "has ", table.size(), " entries; the most is ", most_entries);
     return table;
 }
 

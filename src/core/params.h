@@ -73,7 +73,8 @@ public:
     std::vector<std::int64_t> integer_per_class(const std::string& name, std::size_t classes) const;
     std::vector<std::string> choices(const std::string& name, std::size_t classes) const;
     /// A table written "owner:weight,...", whose owners lie below `owners`.
-    std::vector<Weighted> weights(const std::string& name, std::size_t owners) const;
+    std::vector<Weighted> weights(const std::string& name, std::size_t owners,
+                                  std::size_t most_entries = SIZE_MAX) const;
 
     std::string key(const std::string& name) const { return prefix_ + name; }
 

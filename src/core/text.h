@@ -4,13 +4,24 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "core/error.h"
 
 namespace lanner {
 
 /// The pieces between separators, without blanks, quotes or brackets around them, so that
 /// "1,2" and a Python list as SST passes it read alike. Blank text has no pieces.
 std::vector<std::string> split(std::string_view text, char separator);
+
+template <class Items>
+std::string join(const Items& items, std::string_view separator) {
+    std::string text;
+    std::string_view before;
+    for (const auto& item : items) text += concat(std::exchange(before, separator), item);
+    return text;
+}
 
 std::optional<std::int64_t> parse_integer(std::string_view text);
 

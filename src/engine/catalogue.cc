@@ -1,5 +1,6 @@
 #include "engine/catalogue.h"
 
+#include "core/text.h"
 #include "host/host.h"
 #include "switch/omnipath/centre_buffer.h"
 #include "workload/mpi/program.h"
@@ -20,10 +21,7 @@ void write_model(std::ostream& out, const std::string& section, const ModelInfo&
 
 template <class Names>
 void write_names(std::ostream& out, const char* constant, const Names& names) {
-    out << "constant\t" << constant;
-    for (std::size_t index = 0; index < names.size(); ++index)
-        out << (index == 0 ? '\t' : ',') << names[index];
-    out << '\n';
+    out << "constant\t" << constant << '\t' << join(names, ",") << '\n';
 }
 
 }  // namespace

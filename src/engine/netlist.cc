@@ -58,6 +58,17 @@ void Netlist::add_node(int ports) {
     first_plug_.push_back(plugs_.size());
 }
 
+std::vector<std::uint32_t> Netlist::groups_of_hosts() const {
+    const std::vector<std::string> of_switch = split(text("topology.group_of_switch"), ',');
+    const bool is_tree = text("topology.kind") == "fat_tree" || text("topology.kind") == "clos";
+    std::vector<std::uint32_t> groups;
+    for (NodeId host = switches(); host < nodes(); ++host) {
+        const NodeId leaf = plug(host, 0).peer;
+        groups.push_back(is_tree ? leaf : static_cast<std::uint32_t>(std::stoul(of_switch[leaf])));
+    }
+    return groups;
+}
+
 NetworkGraph Netlist::graph() const {
     NetworkGraph graph;
     const std::vector<std::string> groups = split(text("topology.group_of_switch"), ',');

@@ -55,6 +55,8 @@ public:
     const std::vector<CableType>& cable_types() const { return types_; }
 
     NetworkGraph graph() const;
+    /// For adversarial traffic. In a tree, or a network without groups, each switch is a group.
+    std::vector<std::uint32_t> groups_of_hosts() const;
 
     /// A host is in its switch's region, and any node after the hosts in the first.
     int region(NodeId node) const {

@@ -69,16 +69,15 @@ void NetworkConfig::add_job(const std::string& name, bool enabled) {
     const std::string prefix = "job." + name + ".";
     const auto own_level = static_cast<int>(netlist.integer(prefix + "class"));
     const auto hosts = parse_ranges(prefix + "hosts", netlist.text(prefix + "hosts"));
-    const JobContext context{
-        seed_of_job(netlist.integer("seed"), name),
-        own_level,
-        hosts,
-        static_cast<std::uint32_t>(netlist.integer("topology.hosts_per_group")),
-        uplink(hosts.front()),
-        nic.mtu[own_level],
-        switch_config->circuits(own_level),
-        switch_config->host_vcs(own_level),
-        concat(netlist.path(), "-job-", jobs.size())};
+    const JobContext context{seed_of_job(netlist.integer("seed"), name),
+                             own_level,
+                             hosts,
+                             [this] { return netlist.groups_of_hosts(); },
+                             uplink(hosts.front()),
+                             nic.mtu[own_level],
+                             switch_config->circuits(own_level),
+                             switch_config->host_vcs(own_level),
+                             concat(netlist.path(), "-job-", jobs.size())};
     auto job = configure(models<JobModel>(), netlist.settings(), prefix, context);
     if (context.circuits > 0 && (!job->is_video() || classes[own_level].largest_packet > 0)) {
         throw InputError(prefix + (job->is_video() ? "class" : "kind"),
@@ -187,6 +186,16 @@ std::vector<std::string> NetworkConfig::check() const {
         for (const std::string& warning : placed.job->check())
             warnings.push_back(concat("job \"", placed.name, "\": ", warning));
     }
+    const std::string why_empty = switch_config->why_outputs_stay_empty();
+    if (!why_empty.empty() &&
+        std::any_of(congestion.begin(), congestion.end(),
+                    [](const auto& scheme) { return scheme->watches_outputs; }))
+        warnings.push_back(
+            concat("congestion control may find no queue at the outputs: ", why_empty));
+    if (switch_config->moves_flits() && arbiter_config->make()->stalls() != nullptr)
+        warnings.emplace_back(
+            "a wormhole router does not count its arbiter's stalls, so the counts of zero say "
+            "nothing");
     const std::string& kind = netlist.text("arbiter.kind");
     const std::string reason = why_arbiter_has_no_say();
     if (kind == ArbiterConfig::default_kind) return warnings;

@@ -9,8 +9,10 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "core/bits.h"
+#include "core/statistics.h"
 
 namespace lanner {
 
@@ -36,6 +38,30 @@ public:
 
     void write(std::string_view kind, std::initializer_list<Field> fields,
                std::string_view text = {}) {
+        write_line(kind, fields, text);
+    }
+
+    /// A record with the totals, and one of `bucket_kind` for each bucket. All begin with `keys`.
+    void write_histogram(std::string_view kind, std::string_view bucket_kind,
+                         const std::vector<Field>& keys, const Histogram& times,
+                         std::string_view text) {
+        std::vector<Field> fields;
+        const auto keyed = [&](std::initializer_list<Field> own) -> const std::vector<Field>& {
+            fields = keys;
+            fields.insert(fields.end(), own);
+            return fields;
+        };
+        write_line(
+            kind, keyed({{"total", times.sum()}, {"least", times.least()}, {"most", times.most()}}),
+            text);
+        times.for_each([&](Time middle, std::uint64_t count) {
+            write_line(bucket_kind, keyed({{"middle", middle}, {"count", count}}), text);
+        });
+    }
+
+private:
+    template <class Fields>
+    void write_line(std::string_view kind, const Fields& fields, std::string_view text) {
         if (described_.count(kind) == 0) {
             described_.emplace(kind);
             out_ << "# " << kind;
@@ -51,7 +77,6 @@ public:
         out_ << line_ << '\n';
     }
 
-private:
     void append(uint128 number) {
         if (number >> 64U != 0) {
             append(number / 10);

@@ -243,18 +243,7 @@ private:
     }
 
     void histogram(int job, int level, const char* name, const Histogram& times) {
-        file_.write("times",
-                    {{"job", job},
-                     {"level", level},
-                     {"total", times.sum()},
-                     {"least", times.least()},
-                     {"most", times.most()}},
-                    name);
-        times.for_each([&](Time middle, std::uint64_t count) {
-            file_.write("time",
-                        {{"job", job}, {"level", level}, {"middle", middle}, {"count", count}},
-                        name);
-        });
+        file_.write_histogram("times", "time", {{"job", job}, {"level", level}}, times, name);
     }
 
     void sizes(int job, const SizeTally& tally) {
@@ -280,18 +269,8 @@ private:
     /// A record of that kind with the totals, and one for each bucket.
     void durations(const std::string& kind, std::size_t job, bool is_open, const char* name,
                    const Histogram& times) {
-        file_.write(kind.c_str(),
-                    {{"job", job},
-                     {"is_open", is_open},
-                     {"total", times.sum()},
-                     {"least", times.least()},
-                     {"most", times.most()}},
-                    name);
-        times.for_each([&](Time middle, std::uint64_t count) {
-            file_.write((kind + "_latency").c_str(),
-                        {{"job", job}, {"is_open", is_open}, {"middle", middle}, {"count", count}},
-                        name);
-        });
+        file_.write_histogram(kind, kind + "_latency", {{"job", job}, {"is_open", is_open}}, times,
+                              name);
     }
 
     void ranks(std::size_t job, const ProgramTally& tally) {
@@ -342,7 +321,7 @@ private:
         }
     }
 
-    /// Its message is then counted by the region that sent it.
+    /// Whether the packet comes from another region, which then counts its message.
     bool is_imported(const Event& arrival) const {
         return arrival.port < netlist_.ports(arrival.node) &&
                netlist_.region(netlist_.plug(arrival.node, arrival.port).peer) != region_.index();

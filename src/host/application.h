@@ -54,7 +54,8 @@ struct ProgramTally {
     std::vector<Finished> finished;
     std::vector<Spent> spent;
     std::vector<Blocked> blocked;
-    /// By rank: the messages that it sent here, less those of its that ended here.
+    /// By sending rank: the messages sent from this kernel, less those that ended in it. The sum
+    /// over all kernels is what is in flight.
     std::vector<std::int64_t> under_way;
 
     struct Connections {

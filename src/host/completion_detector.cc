@@ -50,6 +50,12 @@ void ProgressReporter::packet_delivered(bool ends_message, Time now) {
     changed(now);
 }
 
+void ProgressReporter::program_ended(Time now) {
+    last_delivery_ = now;
+    changed(now);
+    source_waits_until(never, now);
+}
+
 void ProgressReporter::changed(Time now) {
     if (report_at_ != never) return;
     report_at_ = now + side_band_.leg();

@@ -20,11 +20,15 @@ Host::Host(const NicConfig& config, const PortContext& context, NodeId node, Hos
     kernel_.wake(Event::of(EventKind::wake_up, 0, node_));
 }
 
-Host::ClassQueue& Host::queue_of(int account) {
-    const int level = accounts_[account].level;
+Host::ClassQueue* Host::find_queue(int level) {
     const auto queue = std::find_if(queues_.begin(), queues_.end(),
                                     [&](const ClassQueue& each) { return each.level == level; });
-    if (queue != queues_.end()) return *queue;
+    return queue == queues_.end() ? nullptr : &*queue;
+}
+
+Host::ClassQueue& Host::queue_of(int account) {
+    const int level = accounts_[account].level;
+    if (ClassQueue* const queue = find_queue(level)) return *queue;
     queues_.emplace_back().level = level;
     if (has_bit(config_.queued_by_destination, level))
         queues_.back().by_destination = std::make_unique<SendQueues>();
@@ -113,9 +117,7 @@ void Host::follow(AppSlot& app, Time now) {
     app.has_ended = true;
     Time& last = accounts_[app.first_account].tally.last_delivery;
     last = std::max(last, now);
-    if (!reporter_) return;
-    reporter_->packet_delivered(false, now);
-    reporter_->source_waits_until(never, now);
+    if (reporter_) reporter_->program_ended(now);
 }
 
 Application& Host::application_of(int account) {

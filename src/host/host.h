@@ -54,6 +54,7 @@ public:
                      const MessageHeader& header, Time now);
 
     const HostCosts& costs() const { return config_.costs; }
+    std::size_t open_messages() const { return config_.open_messages; }
     MemoryBus& memory() { return memory_; }
 
     void step(Time now, Inbox inbox) override;
@@ -109,6 +110,9 @@ private:
     };
 
     ClassQueue& queue_of(int account);
+    /// Null if the host sends nothing in that class.
+    ClassQueue* find_queue(int level);
+    Time share_of_gap(const OpenMessage& open, std::int64_t payload, std::int64_t mtu) const;
     /// Makes an application's message, and tells the completion detector of it.
     Message posted(int account, HostId destination, std::int64_t bytes, const MessageHeader& header,
                    Time now);

@@ -53,9 +53,8 @@ void Host::deliver(Packet& packet, Time now) {
 bool Host::react(const Packet& feedback, Time now) {
     const bool is_ack = feedback.kind == Packet::Kind::ack;
     const int level = is_ack ? feedback.ack.level : feedback.notification.level;
-    const auto queue = std::find_if(queues_.begin(), queues_.end(),
-                                    [&](const ClassQueue& each) { return each.level == level; });
-    if (queue == queues_.end()) return false;
+    ClassQueue* const queue = find_queue(level);
+    if (queue == nullptr) return false;
     bool may_start_earlier = false;
     for (const auto& reaction : queue->reactions) {
         if (is_ack) {

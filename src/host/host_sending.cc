@@ -162,13 +162,22 @@ void Host::count_unsent(ClassQueue& queue, Time end) {
     }
 }
 
+// By flits: with equal shares, a short last packet would wait for a full one and then for its own.
+Time Host::share_of_gap(const OpenMessage& open, std::int64_t payload, std::int64_t mtu) const {
+    const auto flits = [&](std::int64_t bytes) {
+        return flits_for(bytes + header_bytes(open.account), context_.flit_bytes);
+    };
+    const std::int64_t full = open.packets - 1;
+    const std::int64_t in_all = full * flits(mtu) + flits(open.message.bytes - full * mtu);
+    const Time gap = config_.costs.gap_of(open.message.bytes, !accounts_[open.account].is_program);
+    return static_cast<Time>(static_cast<uint128>(gap) * flits(payload) / in_all);
+}
+
 void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
     const std::int64_t payload = std::min(open.uncut_bytes, config_.mtu[queue.level]);
     open.uncut_bytes -= payload;
-    if (unlikely(config_.costs.paces_nic)) {
-        const bool is_synthetic = !accounts_[open.account].is_program;
-        queue.packet_gap = config_.costs.gap_of(open.message.bytes, is_synthetic) / open.packets;
-    }
+    if (unlikely(config_.costs.paces_nic))
+        queue.packet_gap = share_of_gap(open, payload, config_.mtu[queue.level]);
 
     Packet* const packet = kernel_.packets().take();
     *packet = {};

@@ -12,7 +12,7 @@ struct Link {
     int peer_port = 0;
     /// Bits per second; zero on a port without a cable.
     double bandwidth = 0;
-    /// What a credit takes.
+    /// The cable's one-way delay, which is all that a credit takes.
     Time latency = 0;
     /// What a head takes on top of that: the pipeline stages on both sides that decide nothing.
     Time pipeline = 0;

@@ -31,7 +31,12 @@ public:
     Time free_at() const { return free_at_; }
     bool has_packets() const { return !busy_.empty(); }
     bool holds(int queue) const { return !queues_[queue].packets.empty(); }
+    /// The room that a queue takes, which includes what is retained.
     int flits_in(int queue) const { return queues_[queue].own.used; }
+    /// The flits that have yet to start on the link.
+    int flits_waiting_in(int queue) const {
+        return flits_in(queue) - (retains_ ? retention_->flits_of(queue) : 0);
+    }
     /// The queue that a packet takes in the peer's buffer.
     int queue_on_link(const Packet& packet) const {
         return packet.lane * channels_ + packet.channel;
@@ -111,7 +116,7 @@ public:
         return own_pool_.fits(queues_[queue].own, queues_[queue].guard.room_for(flits));
     }
 
-    /// Whether credit covers all in the queue and one more packet. An empty queue takes one without,
+    /// Whether credit covers the queue and one more packet. An empty queue takes one without,
     /// so that a wait for credit is always a wait at an output.
     bool has_credit_for(int index, int flits) const {
         const Queue& queue = queues_[index];

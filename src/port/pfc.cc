@@ -32,7 +32,8 @@ Parameters PfcPolicy::parameters() {
          "An input queue that holds this much pauses its sender. Unset, its size less the "
          "headroom."},
         {"resume_threshold", Unit::size, "", "0B..1GiB",
-         "It lets the sender go on when it is down to this. Unset, two packets less."},
+         "A paused sender resumes once its input queue holds this much or less. Unset, two packets "
+         "below pause_threshold."},
     };
 }
 

@@ -8,7 +8,7 @@
 
 namespace lanner {
 
-/// Where a function takes a `level`, it follows the pointers that the level before has fetched.
+/// Where a function takes a `depth`, it follows the pointers that the depth before has fetched.
 struct PortPrefetch {
     /// The lines of an output port that every packet needs.
     static constexpr std::size_t busy_lines = 3;
@@ -36,16 +36,16 @@ struct PortPrefetch {
         allocator.queues_.add_to(footprint);
     }
 
-    static void for_credit(const OutputPort& port, int queue, int level) {
-        if (level == 0) touch(&port);
-        if (level == 1) touch(&port.queues_[queue]);
+    static void for_credit(const OutputPort& port, int queue, int depth) {
+        if (depth == 0) touch(&port);
+        if (depth == 1) touch(&port.queues_[queue]);
     }
 
-    static void for_alarm(const OutputPort& port, int level) {
-        if (level == 0) touch_lines(&port, busy_lines);
-        if (level == 0 || !port.has_packets()) return;
+    static void for_alarm(const OutputPort& port, int depth) {
+        if (depth == 0) touch_lines(&port, busy_lines);
+        if (depth == 0 || !port.has_packets()) return;
         const auto& first = *port.busy_.first();
-        if (level == 1) {
+        if (depth == 1) {
             touch(&first);
             prefetch(port.arbiter_.get());
         } else {
@@ -54,11 +54,11 @@ struct PortPrefetch {
         }
     }
 
-    /// For a packet that will come to this output a little later, at levels 1 and 2.
+    /// For a packet that will come to this output a little later, at depths 1 and 2.
     template <class Fabric>
     static void for_departure(const Allocator<Fabric>& allocator, const OutputPort& port,
-                              int number, const Packet& packet, int level) {
-        if (level == 1) {
+                              int number, const Packet& packet, int depth) {
+        if (depth == 1) {
             prefetch(&allocator.outputs_[number]);
             prefetch(&port, busy_lines);
             return;
@@ -70,15 +70,15 @@ struct PortPrefetch {
     }
 
     template <class Fabric>
-    static void input(const Allocator<Fabric>& allocator, int input, int level) {
-        if (level == 0) touch(&allocator.inputs_[input]);
-        if (level == 1) prefetch(allocator.inputs_[input].busy.first());
+    static void input(const Allocator<Fabric>& allocator, int input, int depth) {
+        if (depth == 0) touch(&allocator.inputs_[input]);
+        if (depth == 1) prefetch(allocator.inputs_[input].busy.first());
     }
 
     template <class Fabric>
-    static void output(const Allocator<Fabric>& allocator, int output, int level) {
-        if (level == 0) touch(&allocator.outputs_[output]);
-        if (level == 1) prefetch(allocator.outputs_[output].parked);
+    static void output(const Allocator<Fabric>& allocator, int output, int depth) {
+        if (depth == 0) touch(&allocator.outputs_[output]);
+        if (depth == 1) prefetch(allocator.outputs_[output].parked);
     }
 
     template <class Fabric>

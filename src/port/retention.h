@@ -25,6 +25,13 @@ public:
     const Sent& front() const { return ring_[first_ & mask_]; }
     void pop() { ++first_; }
 
+    int flits_of(int queue) const {
+        int flits = 0;
+        for (std::uint32_t at = first_; at != last_; ++at)
+            flits += ring_[at & mask_].queue == queue ? ring_[at & mask_].flits : 0;
+        return flits;
+    }
+
     void push(const Sent& sent) {
         if (is_full()) grow();
         ring_[last_++ & mask_] = sent;

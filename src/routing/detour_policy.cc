@@ -37,7 +37,8 @@ RoutingModel detour_model(const char* summary) {
            "Replaces threshold by this share of the direct port's output buffer."},
           {"intermediate", Unit::choice, "group", "group|switch",
            "Whether a detour passes through a third group, or through one switch that is drawn. "
-           "Valiant draws that from the whole network, and the others from a third group."},
+           "On an intact dragonfly valiant draws that from the whole network; otherwise it lies in "
+           "a third group."},
           {"bias", Unit::number, "2", "0..1000",
            "For par: how many times as long as the direct way a detour is taken to be. ugal and "
            "piggyback count the hops instead."},
@@ -96,8 +97,8 @@ void DetourMargins::attach(const DetourPolicy& policy, const std::vector<PortPla
 
 LANNER_MODEL(RoutingModel, valiant) {
     return detour_model<RoutingAlgorithm::valiant>(
-        "For any topology: always by way of a random third group or, without groups, a third "
-        "switch.");
+        "For any topology: packets for another group pass through a random third group or, without "
+        "groups, a third switch.");
 }
 
 LANNER_MODEL(RoutingModel, ugal) {

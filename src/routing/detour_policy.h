@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/random.h"
 #include "routing/routing.h"
 
 namespace lanner {
@@ -25,6 +26,14 @@ struct DetourPolicy {
                has(RoutingAlgorithm::par);
     }
 
+    /// The flits ahead of a packet at an output. `lane()` and `channel()` say which it would take
+    /// there, and are called only if that counts.
+    template <class Lane, class Channel>
+    int load_at(const PortLoad& load, int port, Lane&& lane, Channel&& channel) const {
+        if (by_port) return load.of_port(port);
+        return by_class ? load.of_lane(port, lane()) : load.of_channel(port, lane(), channel());
+    }
+
     /// By service level.
     std::vector<RoutingAlgorithm> algorithms;
     bool via_switches;
@@ -37,6 +46,19 @@ struct DetourPolicy {
     bool by_class;
     bool discount;
 };
+
+/// One of so many groups, other than the two given, which differ.
+inline std::uint32_t draw_third_group(Random& random, std::size_t groups, std::uint32_t one,
+                                      std::uint32_t other) {
+    std::uint32_t group = random.below(groups - 2);
+    group += group >= std::min(one, other) ? 1 : 0;
+    return group + (group >= std::max(one, other) ? 1 : 0);
+}
+
+inline void send_via(Packet& packet, std::uint32_t via) {
+    packet.via = static_cast<std::uint16_t>(via + 1);
+    packet.is_misrouted = true;
+}
 
 /// By how much a detour must beat each direct port of one switch.
 class DetourMargins {

@@ -72,11 +72,6 @@ public:
         return wiring.port_towards(here.position, wiring.link(here.group, via, packet));
     }
 
-    static void send_via(Packet& packet, std::uint32_t via) {
-        packet.via = static_cast<std::uint16_t>(via + 1);
-        packet.is_misrouted = true;
-    }
-
     /// A packet's first global hop takes it to its intermediate group.
     void note_arrival(Packet& packet, NodeId node, int input) const {
         if (via_switches_ ? packet.via == node + 1 : wiring.kind_of(input) == LinkKind::global)

@@ -205,7 +205,7 @@ private:
                                     flags_->is_flagged(link_to(target.group, choice));
             if (!is_flagged && !is_better(port_to(via), length, choice)) return choice.direct_port;
         }
-        Detours::send_via(packet, via);
+        send_via(packet, via);
         return port_to(via);
     }
 
@@ -228,11 +228,9 @@ private:
 
     int load_of(int port, const Choice& choice) const {
         if (!load_) return 0;
-        if (rules_.by_port) return load_->of_port(port);
-        const int lane = lanes_->lane(node_, choice.input, port, choice.packet);
-        if (rules_.by_class) return load_->of_lane(port, lane);
-        return load_->of_channel(port, lane,
-                                 rules_.paths.hop(port, choice.packet, choice.input).channel);
+        return rules_.load_at(
+            *load_, port, [&] { return lanes_->lane(node_, choice.input, port, choice.packet); },
+            [&] { return rules_.paths.hop(port, choice.packet, choice.input).channel; });
     }
 
     /// Moves `at` to where the packet enters another group, and returns the hops that this takes.
@@ -265,9 +263,7 @@ private:
 
     /// A group other than this one and the target's, or a switch of such a group.
     std::uint32_t draw_in_third_group(std::uint32_t target) {
-        std::uint32_t group = random_.below(wiring_.groups - 2);
-        group += group >= std::min(here_.group, target) ? 1 : 0;
-        group += group >= std::max(here_.group, target) ? 1 : 0;
+        const std::uint32_t group = draw_third_group(random_, wiring_.groups, here_.group, target);
         if (!rules_.via_switches) return group;
         return group * wiring_.switches_per_group + random_.below(wiring_.switches_per_group);
     }

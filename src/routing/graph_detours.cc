@@ -127,24 +127,21 @@ private:
         if (!always &&
             load_of(direct_port, packet, input) <= least + margins_.of(direct_port, packet))
             return direct_port;
-        packet.via = static_cast<std::uint16_t>(via + 1);
-        packet.is_misrouted = true;
+        send_via(packet, via);
         return port;
     }
 
     /// A leaf of a third group, to which a shortest path from `source` leads through this switch.
     std::uint32_t draw_leaf(std::uint32_t source, std::uint32_t target) {
-        const auto [low, high] =
-            std::minmax(detours_.group_of_leaf[source], detours_.group_of_leaf[target]);
+        const std::uint32_t first_group = detours_.group_of_leaf[source];
+        const std::uint32_t last_group = detours_.group_of_leaf[target];
         const std::size_t groups = detours_.leaves_of_group.size();
-        if (low == high || groups < 3) return no_leaf;
+        if (first_group == last_group || groups < 3) return no_leaf;
         const NodeId first = paths_.switch_of(source);
         const int hops_so_far = first == node_ ? 0 : 1;
         // At a second switch, about one draw in as many as the first has ports will do.
         for (int draws = paths_.graph().ports(first); draws > 0; --draws) {
-            std::uint32_t group = random_.below(groups - 2);
-            group += group >= low ? 1 : 0;
-            group += group >= high ? 1 : 0;
+            const std::uint32_t group = draw_third_group(random_, groups, first_group, last_group);
             const std::vector<std::uint32_t>& leaves = detours_.leaves_of_group[group];
             const std::uint32_t leaf = leaves[random_.below(leaves.size())];
             const int hops = paths_.hops(node_, leaf);
@@ -155,10 +152,9 @@ private:
 
     int load_of(int port, const Packet& packet, int input) const {
         if (!load_) return 0;
-        if (policy_.by_port) return load_->of_port(port);
-        const int lane = lanes_->lane(node_, input, port, packet);
-        if (policy_.by_class) return load_->of_lane(port, lane);
-        return load_->of_channel(port, lane, hop(port, packet, input).channel);
+        return policy_.load_at(
+            *load_, port, [&] { return lanes_->lane(node_, input, port, packet); },
+            [&] { return hop(port, packet, input).channel; });
     }
 
     const GraphDetours& detours_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "routing/tables.h"
 
 namespace lanner {
 
@@ -46,15 +47,10 @@ bool ShortestPaths::shares_channels() const {
 }
 
 void ShortestPaths::find_levels() {
-    std::vector<NodeId> reached = leaves_;
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-        const NodeId node = reached[next];
-        graph_.for_each_neighbour(node, [&](int /*port*/, NodeId peer) {
-            if (levels_[peer] != unreachable || levels_[node] + 1 == unreachable) return;
-            levels_[peer] = levels_[node] + 1;
-            reached.push_back(peer);
-        });
-    }
+    const Distances from_leaves(graph_, leaves_);
+    for (const NodeId node : from_leaves.order)
+        levels_[node] =
+            static_cast<std::uint8_t>(std::min<std::uint32_t>(from_leaves.hops[node], unreachable));
 }
 
 // A path has as many turns from down to up one way as the other, so the search can count them.

@@ -34,8 +34,6 @@ public:
         return hops_[std::size_t{leaf} * graph_.switches() + from];
     }
 
-    /// The hops from a switch to the nearest leaf.
-    int level(NodeId node) const { return levels_[node]; }
     bool goes_up(NodeId from, NodeId to) const {
         return levels_[from] != levels_[to] ? levels_[from] < levels_[to]
                                             : !orders_levels_ || from < to;

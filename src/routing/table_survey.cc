@@ -12,10 +12,10 @@ constexpr HostId no_host = std::numeric_limits<HostId>::max();
 /// Which lanes of which links wait for each other.
 class LaneDependencies {
 public:
-    LaneDependencies(const NetworkGraph& graph, const LaneMap& lanes, int levels)
+    LaneDependencies(const NetworkGraph& graph, const LaneMap& lanes, int classes)
         : graph_(graph),
           lanes_(lanes),
-          levels_(levels),
+          classes_(classes),
           next_(graph.all_ports() * lanes.lanes()),
           links_(next_.size()),
           entered_for_(graph.all_ports(), no_host) {}
@@ -27,7 +27,7 @@ public:
                std::exchange(entered_for_[graph_.number_of(input)], host) != host) {
             const int output = tables.of(input.node)[host];
             const NetworkGraph::End next = graph_.peer({input.node, output});
-            for (int level = 0; next.node != last && level < levels_; ++level) {
+            for (int level = 0; next.node != last && level < classes_; ++level) {
                 const std::size_t from = number(input, output, level);
                 next_[from].insert(number(next, tables.of(next.node)[host], level));
             }
@@ -70,7 +70,7 @@ private:
 
     const NetworkGraph& graph_;
     const LaneMap& lanes_;
-    int levels_;
+    int classes_;
     std::vector<std::set<std::size_t>> next_;
     std::vector<LaneOfLink> links_;
     /// For each input, the last host for which a path came in by it.
@@ -110,7 +110,7 @@ TableSurvey::TableSurvey(const NetworkGraph& graph, const ForwardingTables& tabl
 }
 
 std::vector<LaneOfLink> find_credit_loop(const NetworkGraph& graph, const ForwardingTables& tables,
-                                         const LaneMap& lanes, int levels) {
+                                         const LaneMap& lanes, int classes) {
     std::vector<NetworkGraph::End> entries;
     for (const Leaf& leaf : leaves_of(graph)) {
         for (const HostId host : leaf.hosts) {
@@ -118,7 +118,7 @@ std::vector<LaneOfLink> find_credit_loop(const NetworkGraph& graph, const Forwar
                 entries.push_back(graph.attachment(host));
         }
     }
-    LaneDependencies dependencies(graph, lanes, levels);
+    LaneDependencies dependencies(graph, lanes, classes);
     for (HostId host = 0; host < graph.hosts(); ++host) {
         for (const NetworkGraph::End entry : entries) dependencies.add_path(tables, entry, host);
     }

@@ -26,6 +26,6 @@ struct LaneOfLink {
 
 /// A cycle in which each lane may wait for credit from the next; empty if there is none.
 std::vector<LaneOfLink> find_credit_loop(const NetworkGraph& graph, const ForwardingTables& tables,
-                                         const LaneMap& lanes, int levels);
+                                         const LaneMap& lanes, int classes);
 
 }  // namespace lanner

@@ -54,11 +54,6 @@ Settings settings_of(SST::Params params) {
     return settings;
 }
 
-bool is_declared(const std::string& key, const std::vector<SST::ElementInfoParam>& declared) {
-    return std::any_of(declared.begin(), declared.end(),
-                       [&](const SST::ElementInfoParam& each) { return key == each.name; });
-}
-
 void prepare_arbiter(const Settings& settings, const std::string& prefix) {
     const auto given = [&](const char* name, const char* fallback) {
         const auto found = settings.find(prefix + name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <string>
@@ -36,7 +37,11 @@ private:
 /// All that a script set on an element, declared or not. An empty value counts as unset.
 Settings settings_of(SST::Params params);
 
-bool is_declared(const std::string& key, const std::vector<SST::ElementInfoParam>& declared);
+template <class Declared>
+bool is_declared(const std::string& key, const std::vector<Declared>& declared) {
+    return std::any_of(declared.begin(), declared.end(),
+                       [&](const Declared& each) { return key == each.name; });
+}
 
 /// Loads the plug-ins named under `prefix`, and refuses keys there that the arbiter does not have.
 void prepare_arbiter(const Settings& settings, const std::string& prefix);

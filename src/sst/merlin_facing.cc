@@ -13,6 +13,20 @@ namespace {
 constexpr Time first_probe = 10'000 * nanosecond;
 constexpr Time last_probe = second;
 
+Packet foreign_packet(void* payload, Time arrival, HostId source, HostId destination,
+                      std::uint32_t bytes, int flits, int vn) {
+    Packet packet{};
+    packet.payload = payload;
+    packet.is_foreign = true;
+    packet.created = arrival;
+    packet.source = source;
+    packet.destination = destination;
+    packet.bytes = bytes;
+    packet.flits = static_cast<std::uint16_t>(flits);
+    packet.level = packet.lane = static_cast<std::uint8_t>(vn);
+    return packet;
+}
+
 }  // namespace
 
 void MerlinFacing::add_port(const std::string& name, const MerlinPort::Offer& offer) {
@@ -70,8 +84,7 @@ void MerlinFacing::probe_nics(SST::Event* /*alarm*/) {
     for (MerlinPort& each : ports_) {
         if (!each.to_stock_nic()) continue;
         // The stock NIC looks at its credit one flit time after it gets some.
-        each.flush_out_oversize(
-            timebase().ticks(FlitRate(each.offer().flit_bytes, each.bandwidth()).time(2)) + 1);
+        each.flush_out_oversize(timebase().ticks(each.wire_time(2)) + 1);
     }
     if (now() < last_probe) probe_link_->send(ticks_until(2 * now()), nullptr);
 }
@@ -101,15 +114,9 @@ Packet* MerlinFacing::admit(int port, merlin::RtrEvent& event, void* payload, Ti
     }
     ports_[port].note_held(event.getSizeInFlits());
     Packet* const packet = kernel().packets().take();
-    *packet = {};
-    packet->payload = payload;
-    packet->is_foreign = true;
-    packet->created = time;
-    packet->source = static_cast<HostId>(event.getTrustedSrc());
-    packet->destination = static_cast<HostId>(event.getDest());
-    packet->bytes = bytes_of(event);
-    packet->flits = static_cast<std::uint16_t>(event.getSizeInFlits());
-    packet->level = packet->lane = static_cast<std::uint8_t>(event.getRouteVN());
+    *packet = foreign_packet(payload, time, static_cast<HostId>(event.getTrustedSrc()),
+                             static_cast<HostId>(event.getDest()), bytes_of(event),
+                             event.getSizeInFlits(), event.getRouteVN());
     return packet;
 }
 
@@ -129,16 +136,9 @@ void MerlinFacing::count_departure(const Packet& packet, Time time) {
 
 void MerlinFacing::pass_on(Packet& packet, Time time, Time arrival) {
     count_departure(packet, time);
-    // As `admit` would make it, so that nothing of this switch's own reaches the next.
-    const Packet old = std::exchange(packet, {});
-    packet.payload = old.payload;
-    packet.is_foreign = true;
-    packet.created = arrival;
-    packet.source = old.source;
-    packet.destination = old.destination;
-    packet.bytes = old.bytes;
-    packet.flits = old.flits;
-    packet.level = packet.lane = old.level;
+    // Made anew, so that nothing of this switch's own reaches the next.
+    packet = foreign_packet(packet.payload, arrival, packet.source, packet.destination,
+                            packet.bytes, packet.flits, packet.level);
 }
 
 void* MerlinFacing::release(Packet* packet, Time time) {

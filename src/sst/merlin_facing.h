@@ -11,10 +11,12 @@ namespace lanner {
 
 // The statistics of `MerlinFacing`, for SST_ELI_DOCUMENT_STATISTICS.
 // clang-format off
-#define LANNER_PACKET_STATISTICS                                                        \
-    {"packet_bytes", "Each packet that leaves for a Merlin link, by class", "bytes", 1}, \
-    {"packet_latency", "From its head's arrival over a Merlin link until then", "ps", 1}, \
-    {"departure_time", "When it leaves; the maximum is when the traffic ended", "ps", 1}
+#define LANNER_PACKET_STATISTICS                                                                  \
+    {"packet_bytes", "Each packet that leaves for a Merlin link, by class", "bytes", 1},          \
+    {"packet_latency", "Time from a packet's arrival over a Merlin link to its departure over "   \
+                       "one, by class", "ps", 1},                                                 \
+    {"departure_time", "Time at which each packet leaves for a Merlin link; the maximum is the "  \
+                       "end of the traffic", "ps", 1}
 // clang-format on
 
 /// A kernel whose packets come and go over Merlin's links.

@@ -42,6 +42,7 @@ public:
     const Offer& offer() const { return offer_; }
     /// The lower of both ends' rates, once the handshake is over.
     double bandwidth() const { return offer_.bandwidth; }
+    Time wire_time(int flits) const { return FlitRate(offer_.flit_bytes, bandwidth()).time(flits); }
     int peer_credits(int queue) const { return std::max(0, peer_buffers_[queue]); }
 
     /// The router at the other end: its port and, if it is Lanner's, its component.

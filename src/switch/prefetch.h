@@ -29,22 +29,22 @@ struct SwitchPrefetch {
         PortPrefetch::add(footprint, node.allocator_);
     }
 
-    /// Called with levels 0 to 2. Each follows the pointers that the one before has fetched.
+    /// Called with depths 0 to 2. Each follows the pointers that the one before has fetched.
     template <class Fabric>
-    static void for_event(const CrossbarSwitch<Fabric>& node, const Event& event, int level) {
+    static void for_event(const CrossbarSwitch<Fabric>& node, const Event& event, int depth) {
         if (event.kind >= EventKind::crossbar_input_free) {
             if (event.kind >= EventKind::wake_up) return;
-            PortPrefetch::input(node.allocator_, event.port, level);
-            PortPrefetch::output(node.allocator_, event.port, level);
+            PortPrefetch::input(node.allocator_, event.port, depth);
+            PortPrefetch::output(node.allocator_, event.port, depth);
         } else if (event.port >= node.port_count_) {
             return;
         } else if (event.kind <= EventKind::pfc_frame) {
-            PortPrefetch::for_credit(node.ports_[event.port], event.queue, level);
+            PortPrefetch::for_credit(node.ports_[event.port], event.queue, depth);
         } else if (event.kind == EventKind::link_alarm) {
-            PortPrefetch::for_alarm(node.ports_[event.port], level);
+            PortPrefetch::for_alarm(node.ports_[event.port], depth);
         } else if (event.kind == EventKind::packet) {
-            if (level == 0) touch(&node.credit_returns_[event.port]);
-            PortPrefetch::input(node.allocator_, event.port, level);
+            if (depth == 0) touch(&node.credit_returns_[event.port]);
+            PortPrefetch::input(node.allocator_, event.port, depth);
         }
     }
 

@@ -44,7 +44,8 @@ Parameters SwitchConfig::parameters_and(const Parameters& own,
         {"patience", Unit::integer, "32", "1..250",
          "How many turns at an output a packet may lose to others before the output waits for it."},
         {"backlog_patience", Unit::integer, "2", "1..250",
-         "Replaces patience, if lower, while the packet's queue at that output has a backlog."},
+         "Replaces patience, if lower, while the packet's queue at that output holds four packets "
+         "or more."},
         {"credit_return", Unit::choice, "tail", "tail|head",
          "Whether a packet's credit goes back when its tail leaves the input buffer or, as in "
          "Merlin, its head."},
@@ -55,16 +56,19 @@ Parameters SwitchConfig::parameters_and(const Parameters& own,
         {"buffer_sharing", Unit::choice, "dynamic", "dynamic|static",
          "Whether lanes share a buffer between lane_min and lane_max, or split it equally."},
         {"lane_min", Unit::size, "", "1B..1GiB",
-         "What a shared buffer reserves for each lane. Unset, each queue has its largest packet "
+         "What a port's shared buffer reserves for each lane. Unset, each queue has its largest "
+         "packet "
          "and an equal part of lane_reserve."},
         {"lane_reserve", Unit::number, "0.5", "0..1",
          "Without lane_min: the share of a shared buffer, beyond least_reserve, that is reserved "
          "equally among its queues."},
         {"least_reserve", Unit::choice, "packet", "packet|flit",
-         "Without lane_min, what a shared buffer keeps for each queue at least. With a flit, as in "
+         "Without lane_min, what a port's shared buffer keeps for each queue at least. With a "
+         "flit, as in "
          "a DAMQ, an empty queue still takes one packet, which overdraws the buffer."},
         {"lane_max", Unit::size, "", "1B..1GiB",
-         "The most that a lane may take of a shared buffer. Unset, all that is not reserved."},
+         "The most that a lane may take of a port's shared buffer. Unset, all that is not "
+         "reserved."},
         {"pool_share.host", Unit::number, "1", "0..1",
          "At a port to a host: the most that one queue may take of the part of a shared buffer "
          "that none has reserved."},

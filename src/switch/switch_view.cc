@@ -52,7 +52,7 @@ void PacketSwitch::mark(Packet& packet, int port, Time now) {
 }
 
 int PacketSwitch::flits_queued_with(const Packet& packet, int port) const {
-    return ports_[port].flits_in(ports_[port].queue_on_link(packet));
+    return ports_[port].flits_waiting_in(ports_[port].queue_on_link(packet));
 }
 
 bool PacketSwitch::is_cleared(const Packet& packet, int port) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -21,8 +22,8 @@ struct JobContext {
     std::uint64_t seed;
     int level;
     std::vector<HostId> hosts;
-    /// Hosts in a dragonfly group, or on one switch of any other topology.
-    std::uint32_t hosts_per_group;
+    /// Lists each host's group. In a tree, or a network without groups, each switch is one.
+    std::function<std::vector<std::uint32_t>()> groups_of_hosts;
     /// That of its first host.
     Uplink uplink;
     /// For its class: the most payload in a packet, and what the `SwitchConfig` says.

@@ -104,10 +104,10 @@ private:
 /// Uniform over the targets in the next group that has any.
 class NextGroup final : public Pattern {
 public:
-    NextGroup(const Params& params, const char* key, Parties parties, std::uint32_t hosts_per_group)
-        : parties_(std::move(parties)), hosts_per_group_(hosts_per_group) {
-        for (const HostId target : parties_.targets)
-            groups_[target / hosts_per_group].push_back(target);
+    NextGroup(const Params& params, const char* key, Parties parties,
+              std::vector<std::uint32_t> group_of)
+        : parties_(std::move(parties)), group_of_(std::move(group_of)) {
+        for (const HostId target : parties_.targets) groups_[group_of_[target]].push_back(target);
         if (groups_.size() < 2) {
             params.refuse(key,
                           "\"adversarial\" needs targets in two groups or more; use a "
@@ -116,14 +116,14 @@ public:
     }
 
     HostId destination(std::uint32_t rank, std::uint64_t /*nth*/, Random& random) const override {
-        auto next = groups_.upper_bound(parties_.hosts[rank] / hosts_per_group_);
+        auto next = groups_.upper_bound(group_of_[parties_.hosts[rank]]);
         if (next == groups_.end()) next = groups_.begin();
         return parties_.draw(rank, next->second, next->second.size(), random);
     }
 
 private:
     Parties parties_;
-    std::uint32_t hosts_per_group_;
+    std::vector<std::uint32_t> group_of_;
     std::map<std::uint32_t, Hosts> groups_;
 };
 
@@ -217,7 +217,7 @@ std::unique_ptr<Pattern> make_pattern(const Params& params, const char* key,
                                        params.number("hot_size"));
     }
     if (name == "adversarial")
-        return std::make_unique<NextGroup>(params, key, parties, context.hosts_per_group);
+        return std::make_unique<NextGroup>(params, key, parties, context.groups_of_hosts());
     if (name == "incast") return incast(params, parties);
     if (name != "fixed") return one_to_one(params, key, parties, context.seed);
     if (!params.has("targets")) params.refuse("targets", "is required by the pattern \"fixed\"");

@@ -40,7 +40,9 @@ public:
     }
 
     void mark(Packet& /*packet*/, int /*port*/, Time /*now*/) override { ++marks_; }
-    int flits_queued_with(const Packet& /*packet*/, int /*port*/) const override { return queued_; }
+    int flits_queued_with(const Packet& packet, int /*port*/) const override {
+        return queued_ - packet.flits;
+    }
     bool is_cleared(const Packet& /*packet*/, int /*port*/) const override { return has_credit_; }
 
     void count(const Counter& /*counter*/, int /*port*/, int /*level*/, Time /*now*/) override {}

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/error.h"
-#include "switch/wormhole/vc_layout.h"
+#include "switch/wormhole/vc_multiplexer.h"
 
 namespace lanner {
 namespace {

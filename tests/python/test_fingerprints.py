@@ -123,8 +123,10 @@ CASES = {
     "pause": ("2ed04fc6e2c69c58", CROWDED | ETHERNET),
     "rate_limiters": ("558b5cdffd99b6b1", CROWDED | ETHERNET | {"nic.qcn.react": True}),
     "fecn": (
-        "a4de94b8ef53cc26",
-        CROWDED | SMALL_BUFFERS | {"congestion": {"kind": "fecn", "timer": "200ns"}},
+        "c4b7f1aa8a62d26f",
+        CROWDED
+        | SMALL_BUFFERS
+        | {"congestion": {"kind": "fecn", "timer": "2us", "index_increase": 40}},
     ),
     "dcqcn": ("ffb66c07526a0cdb", CROWDED | ETHERNET | {"congestion.kind": "dcqcn"}),
     "dcqcn_of_adapters": (

@@ -3,7 +3,7 @@
 import pytest
 
 import lanner
-from helpers import EXAMPLES, flood, simulate, simulated_ns
+from helpers import EXAMPLES, LINE, flood, once, simulate, simulated_ns
 from merlin_helpers import merlin
 
 FECN = {"switch": {}, "congestion": {"kind": "fecn"}}
@@ -101,3 +101,34 @@ def test_ember_is_freed_from_an_incast_and_told_that_it_is_not_throttled(scheme)
     assert simulated_ns(controlled) < simulated_ns(free) / 2
     assert "neither return marks nor slow down" in controlled
     assert lanner.collect("out").summary["counters"]["rate_cuts"] > 0
+
+
+@pytest.mark.parametrize("kind", ["fecn", "dcqcn"])
+def test_packets_that_are_only_retained_are_no_congestion(kind):
+    network = {"topology": LINE, "links.local.latency": "100ns", "congestion.kind": kind}
+    switch = {"kind": "tiled", "flit": "64B", "input_buffer": "20kB", "output_buffer": "20kB"}
+    result = simulate(network | {"switch": switch, "job.a": flood(0, 1, 16, load=0.9)})
+    assert "marks" not in result.summary["counters"]
+    assert result.jobs.at["a", "accepted"] == pytest.approx(0.9, rel=0.01)
+
+
+@pytest.mark.parametrize("switch", ["infiniband", "omnipath", "ethernet"])
+@pytest.mark.parametrize(("k_max", "marks"), [("1023B", 1), ("1024B", 0)])
+def test_dcqcn_marks_by_what_waits_behind_the_packet(switch, k_max, marks):
+    """Of three packets that come at once, the second leaves with the third behind it."""
+    jobs = {f"j{host}": once(host, 7, 16) for host in range(3)}
+    congestion = {"kind": "dcqcn", "k_min": k_max, "k_max": k_max}
+    settings = {"run": {}, "switch": {"kind": switch, "speedup": 8}, "congestion": congestion}
+    assert simulate(settings | {"job": jobs}).summary["counters"].get("marks", 0) == marks
+
+
+def test_fecns_loosest_threshold_marks_a_queue_that_whole_packets_fill():
+    settings = {"switch.output_buffer": "32KiB", "congestion": {"kind": "fecn", "threshold": 1}}
+    assert simulate(settings | {"job.a": flood("0-2", 7, 64)}).summary["counters"]["marks"] > 0
+
+
+def test_control_that_cannot_act_as_set_says_so():
+    slow = simulate(DCQCN | {"switch.speedup": 1, "run.duration": "1us"})
+    assert "may find no queue at the outputs" in slow.summary["warnings"][0]
+    with pytest.raises(lanner.InputError, match="k_min: is above the default k_max of 75000B"):
+        simulate(DCQCN | {"congestion.k_min": "80kB"})

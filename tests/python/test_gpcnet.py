@@ -65,3 +65,8 @@ def test_its_figures_can_be_swept():
     ]
     with pytest.raises(lanner.InputError, match='did you mean "allreduce"'):
         lanner.sweep(described, {"job.a.rings": [1]}, metrics="jobs.a.gpcnet.alreduce.impact.mean")
+
+
+def test_congestors_past_the_eager_limit_end_too():
+    result = simulate(gpcnet(size=10, eager_limit="1KiB"))
+    assert (result.status, result.summary["packets"]["in_flight"]) == ("ok", 0)

@@ -190,3 +190,16 @@ def test_a_nic_that_its_gap_limits_keeps_the_arbiters_shares(arbiter):
     settings = {"classes": ["a", "b"], "arbiter": arbiter, "host.gap": "10ns", "job": jobs}
     # A message takes 4 ns of each 10.
     assert simulate(settings).jobs["accepted"].to_list() == approx([0.1, 0.3], rel=0.02)
+
+
+@pytest.mark.parametrize("size", [4096, 4097, 6000, 8192, 8200])
+def test_the_gap_sets_the_rate_of_messages_however_they_are_cut(size):
+    gap = size // 55
+    result = simulate({"host.gap": f"{gap}ns", "job.a": flood(0, 1) | {"message": f"{size}B"}})
+    assert result.jobs.at["a", "accepted"] == approx(size / 64 / gap, rel=0.01)
+
+
+@pytest.mark.parametrize("cells", [1, 2, 16])
+def test_a_multigrid_iteration_computes_for_its_compute_time(cells):
+    job = benchmark({}, kind="multigrid", cells=cells, compute_time="1ms")["jobs"]["a"]
+    assert job["time_ns"]["compute"] == approx(2e6, abs=1)

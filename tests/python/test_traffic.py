@@ -84,3 +84,18 @@ def test_jobs_keep_off_the_external_hosts():
     assert set(idle) == {"switch 0", "host 1", "host 6"}
     with pytest.raises(lanner.InputError, match=r"host 6 is in external\.hosts"):
         experiment({"external.hosts": "1,6", "job.a.hosts": "5-7"})
+
+
+@pytest.mark.parametrize(
+    "topology",
+    [
+        {"kind": "graph", "edges": [["a", "b"], ["c", "d"], ["b", "c", "global"]]},
+        DRAGONFLY | {"failed_switches": [0]},
+    ],
+)
+def test_adversarial_traffic_leaves_its_group(topology):
+    job = {"pattern": "adversarial", "messages": 20}
+    network = {"run": {}, "topology": topology | {"hosts_per_switch": 2}, "job.a": job}
+    result = simulate(network | {"routing.kind": "minimal"})
+    crossings = result.ports.query("link == 'global'")["packets"].sum()
+    assert crossings >= result.summary["packets"]["delivered"] > 0

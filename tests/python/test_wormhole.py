@@ -229,3 +229,22 @@ def test_a_head_behind_another_flit_on_a_slow_link_does_not_beat_an_idle_one():
     }
     # Two cables, the switch's latency, five cycles of 1 ns and a flit at 100 Gb/s.
     assert simulate(network).jobs.at["a", "network_latency_min_ns"] >= 2 + 3 + 5 + 1.28
+
+
+def test_a_classs_rate_does_not_depend_on_its_vcs():
+    jobs = {name: flow(source, 7, **{"class": name}) for source, name in enumerate("xy")}
+    settings = WORM | {"classes": ["x", "y"], "arbiter.rate": [0.4, 0.6], "job": jobs}
+    result = simulate(settings | {"switch.vcs": [12, 4], "switch.crossbar": "full"})
+    assert result.jobs["accepted"].to_list() == approx([0.4, 0.6], abs=0.01)
+    assert "may miss its shares" in simulate(settings).summary["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [
+        ({"job.a": VIDEO | {"most_incoming": 2}}, "most_incoming is raised to 48"),
+        ({"arbiter": {"kind": "two_rate", "assured": 0.3}}, "does not count its arbiter's stalls"),
+    ],
+)
+def test_what_a_router_cannot_follow_gets_a_warning(settings, warning):
+    assert warning in " ".join(simulate(WORM | settings).summary["warnings"])

@@ -30,7 +30,9 @@ public:
     LANNER_ELI_STATISTICS(
         Counted::stalls, {"sent_bytes", "Each packet that leaves, by class", "bytes", 1},
         {"received_bytes", "Each packet that is passed to the owner, by class", "bytes", 1},
-        {"packet_latency", "From a Lanner NIC's send() until then, by class", "ps", 1},
+        {"packet_latency",
+         "Time from send() at a Lanner NIC until the packet is passed to the owner here, by class",
+         "ps", 1},
         {"early_bytes", "Each packet that had to wait for an earlier one, by class", "bytes", 1},
         {"packet_latency_ns", "linkcontrol's packet_latency: from leaving a NIC to arriving here",
          "ns", 1},

@@ -30,7 +30,7 @@ public:
 private:
     /// Merlin counts credits by class and Lanner by lane. Both return them in the order in which
     /// they were spent, so a FIFO for each on one side tells what they are on the other.
-    class Ledger {
+    class CreditTranslator {
     public:
         void spend(int account, int other_side, int flits) {
             open_[account].push_back({other_side, flits});
@@ -62,8 +62,8 @@ private:
         NodeId node;
         Netlist::Plug plug;
         Time latency;
-        Ledger inbound;
-        Ledger outbound;
+        CreditTranslator inbound;
+        CreditTranslator outbound;
     };
 
     MerlinFacing& component_;

@@ -39,11 +39,11 @@ public:
     LANNER_ELI_PARAMETERS(parameters())
     SST_ELI_DOCUMENT_PORTS({"region%d", "To the region of that index", {"lanner.Batch"}},
                            {"endpoint%d", "To the NIC of the SST endpoint of that number", {}})
-    LANNER_ELI_STATISTICS(Counted::all, LANNER_PACKET_STATISTICS,
-                          {"job_bytes", "What the experiment's jobs deliver here, by class",
-                           "bytes", 1},
-                          {"job_latency", "Their measured messages' latencies, to 0.4%, by class",
-                           "ps", 1})
+    LANNER_ELI_STATISTICS(
+        Counted::all, LANNER_PACKET_STATISTICS,
+        {"job_bytes", "What the experiment's jobs deliver here, by class", "bytes", 1},
+        {"job_latency",
+         "Latency of each measured message of the experiment's jobs, to 0.4%, by class", "ps", 1})
 
     RegionComponent(SST::ComponentId_t id, SST::Params& params) : MerlinFacing(id) {
         const Settings settings = settings_of(params);

@@ -117,8 +117,7 @@ void MerlinSwitch::refuse_size(merlin::RtrEvent& event, int output) {
 void MerlinSwitch::changed(int output, const Packet& packet, int flits) {
     occupancy_.changed(output, packet, flits);
     if (likely(port_statistics_ == nullptr)) return;
-    const MerlinPort& link = port(output);
-    const Time length = FlitRate(link.offer().flit_bytes, link.bandwidth()).time(packet.flits);
+    const Time length = port(output).wire_time(packet.flits);
     // An empty packet has no sign to tell by.
     if (flits > 0 || (flits == 0 && port_statistics_->is_first_sight_of(packet))) {
         port_statistics_->crossed(packet, output, has_worms() ? 0 : packet.tail - length);

@@ -19,6 +19,12 @@ public:
     OutputArbiter(SST::ComponentId_t id, SST::Params& params)
         : OutputArbitration(id), settings_(settings_of(params)) {
         or_fatal(*this, [&] { prepare_arbiter(settings_, ""); });
+        const auto kind = settings_.find("kind");
+        if (kind != settings_.end() && kind->second == "fifo") {
+            warn_once(
+                "hr_router does not say when a packet arrived, so under fifo, virtual networks "
+                "with a backlog take turns; use one of Lanner's switches");
+        }
     }
 
     void serialize_order(SST::Core::Serialization::serializer& ser) override {

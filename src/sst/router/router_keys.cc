@@ -88,8 +88,16 @@ Parameters router_parameters(const SwitchModel& model) {
          "changes no result."},
     };
     for (Parameter parameter : model.info.parameters) {
-        if (std::string(parameter.name) == "credit_return") parameter.fallback = "head";
-        if (std::string(parameter.name) == "flow_control") parameter.fallback = "credit";
+        for (const auto& [name, value] : merlin_defaults) {
+            if (std::string(parameter.name) == name) parameter.fallback = value;
+        }
+        if (std::string(parameter.name) == "latency") {
+            parameter.fallback = "";
+            parameter.help =
+                "The switch's delay, as switch.latency in an experiment. Unset, it follows from "
+                "input_latency and "
+                "output_latency, as in hr_router.";
+        }
         if (!is_about_sharing(parameter.name)) all.push_back(parameter);
     }
     return all;
@@ -117,11 +125,6 @@ std::string RouterKeys::take(const std::string& key) {
 bool RouterKeys::is_on(const std::string& key) const {
     const Parameters as_flag = {{key.c_str(), Unit::flag, "false", "", ""}};
     return Params(settings, "", as_flag).flag(key);
-}
-
-bool RouterKeys::is_declared(const std::string& key) const {
-    return std::any_of(declared_.begin(), declared_.end(),
-                       [&](const Parameter& each) { return key == each.name; });
 }
 
 void RouterKeys::warn(const std::string& key, const std::string& reason) {
@@ -213,9 +216,10 @@ bool RouterKeys::check(const std::string& key, const std::string& value) {
                          "Merlin's credits are fixed for each VC, so buffers cannot be shared; "
                          "remove it, or run an experiment by ExperimentTopology");
     }
-    if (is_declared(key) && is_about_congestion_control(key)) {
+    if (is_declared(key, declared_) && is_about_congestion_control(key)) {
         warn(key, "on Merlin's links there is no ECN, QCN or PFC");
-    } else if (is_declared(key) || may_differ_by_group(name) || starts_with(key, "arbiter.")) {
+    } else if (is_declared(key, declared_) || may_differ_by_group(name) ||
+               starts_with(key, "arbiter.")) {
         return true;
     } else if (is_one_of(key, {"enable_congestion_management",
                                "portcontrol.enable_congestion_management"})) {

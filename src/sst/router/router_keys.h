@@ -10,6 +10,10 @@
 
 namespace lanner {
 
+/// Where a switch in Merlin's network has other defaults than in an experiment.
+inline constexpr std::array<std::pair<const char*, const char*>, 2> merlin_defaults = {
+    {{"credit_return", "head"}, {"flow_control", "credit"}}};
+
 /// hr_router's name for something, and Lanner's.
 inline constexpr std::array<std::pair<const char*, const char*>, 5> router_synonyms = {{
     {"flit_size", "flit"},
@@ -34,7 +38,6 @@ public:
 private:
     std::string take(const std::string& key);
     bool is_on(const std::string& key) const;
-    bool is_declared(const std::string& key) const;
     void warn(const std::string& key, const std::string& reason);
 
     void apply_overrides();

@@ -17,23 +17,26 @@ const SwitchModel& switch_model(const std::string& name) {
 }  // namespace
 
 // Registers the switch model `kind` as the component lanner.`kind`.
-#define LANNER_SWITCH_COMPONENT(Class, kind, summary)                                              \
-    class Class final : public MerlinSwitch {                                                      \
-    public:                                                                                        \
-        SST_ELI_REGISTER_COMPONENT(Class, "lanner", kind, LANNER_ELI_VERSION, summary,             \
-                                   COMPONENT_CATEGORY_NETWORK)                                     \
-        LANNER_ELI_PARAMETERS(router_parameters(switch_model(kind)), "arbiter.")                   \
-        SST_ELI_DOCUMENT_PORTS({"port%(num_ports)d",                                               \
-                                "To a NIC or a router, as the topology says",                      \
-                                {}})                                                               \
-        LANNER_ELI_STATISTICS(Counted::stalls, LANNER_PACKET_STATISTICS, LANNER_PORT_STATISTICS,   \
-                              {"switch_latency", "packet_latency, as the swap names it", "ps", 1}) \
-        SST_ELI_DOCUMENT_SUBCOMPONENT_SLOTS({"topology", "Routes the packets",                     \
-                                             "SST::Merlin::Topology"},                             \
-                                            {"inspectors", "Filled from network_inspectors",       \
-                                             "SST::Interfaces::SimpleNetwork::NetworkInspector"})  \
-        Class(SST::ComponentId_t id, SST::Params& params)                                          \
-            : MerlinSwitch(id, switch_model(kind), params) {}                                      \
+#define LANNER_SWITCH_COMPONENT(Class, kind, summary)                                             \
+    class Class final : public MerlinSwitch {                                                     \
+    public:                                                                                       \
+        SST_ELI_REGISTER_COMPONENT(Class, "lanner", kind, LANNER_ELI_VERSION, summary,            \
+                                   COMPONENT_CATEGORY_NETWORK)                                    \
+        LANNER_ELI_PARAMETERS(router_parameters(switch_model(kind)), "arbiter.")                  \
+        SST_ELI_DOCUMENT_PORTS({"port%(num_ports)d",                                              \
+                                "To a NIC or a router, as the topology says",                     \
+                                {}})                                                              \
+        LANNER_ELI_STATISTICS(Counted::stalls, LANNER_PACKET_STATISTICS, LANNER_PORT_STATISTICS,  \
+                              {"switch_latency",                                                  \
+                               "Time that each packet spends in the switch; under lanner swap, "  \
+                               "in place of packet_latency",                                      \
+                               "ps", 1})                                                          \
+        SST_ELI_DOCUMENT_SUBCOMPONENT_SLOTS({"topology", "Routes the packets",                    \
+                                             "SST::Merlin::Topology"},                            \
+                                            {"inspectors", "Filled from network_inspectors",      \
+                                             "SST::Interfaces::SimpleNetwork::NetworkInspector"}) \
+        Class(SST::ComponentId_t id, SST::Params& params)                                         \
+            : MerlinSwitch(id, switch_model(kind), params) {}                                     \
     }
 
 LANNER_SWITCH_COMPONENT(InfiniBandComponent, "infiniband",

@@ -98,8 +98,7 @@ void SwitchSettings::check_groups(const std::vector<std::string>& groups) {
 }
 
 void SwitchSettings::translate(Time input_latency, Time output_latency) {
-    settings_.emplace("credit_return", "head");
-    settings_.emplace("flow_control", "credit");
+    settings_.insert(merlin_defaults.begin(), merlin_defaults.end());
     if (is_given("flit_size")) settings_["flit"] = concat(params().integer("flit_size"), "B");
     if (is_given("xbar_bw"))
         settings_["speedup"] = std::to_string(params().number("xbar_bw") / bandwidth);
@@ -193,18 +192,11 @@ bool SwitchSettings::draws_by_node() const {
 }
 
 bool SwitchSettings::declares(const std::string& name) const {
-    return std::any_of(declared_.begin(), declared_.end(),
-                       [&](const Parameter& each) { return name == each.name; });
+    return is_declared(name, declared_);
 }
 
 std::vector<std::string> SwitchSettings::inspectors() const {
-    std::string listed = params().text("network_inspectors");
-    // It may be a list as Python prints it.
-    const auto is_punctuation = [](char each) {
-        return std::string_view("[]'\"").find(each) != std::string_view::npos;
-    };
-    listed.erase(std::remove_if(listed.begin(), listed.end(), is_punctuation), listed.end());
-    return split(listed, ',');
+    return split(params().text("network_inspectors"), ',');
 }
 
 }  // namespace lanner

@@ -21,15 +21,7 @@ Time injection_time(const Packet& packet) {
 }
 
 void write_histogram(RecordFile& file, int level, const char* name, const Histogram& times) {
-    file.write("times",
-               {{"level", level},
-                {"total", times.sum()},
-                {"least", times.least()},
-                {"most", times.most()}},
-               name);
-    times.for_each([&](Time middle, std::uint64_t count) {
-        file.write("time", {{"level", level}, {"middle", middle}, {"count", count}}, name);
-    });
+    file.write_histogram("times", "time", {{"level", level}}, times, name);
 }
 
 }  // namespace
@@ -49,11 +41,6 @@ TrafficLog::TrafficLog(MerlinFacing& owner, const TrafficClasses& classes)
         classes_.push_back({each.name, {first_bin_width, most_bins}});
 }
 
-Time TrafficLog::wire_time(int port, int flits) {
-    const MerlinPort& link = owner_.port(port);
-    return FlitRate(link.offer().flit_bytes, link.bandwidth()).time(flits);
-}
-
 void TrafficLog::arrived(const Packet& packet, int port, Time time) {
     held_.insert(&packet);
     last_activity_ = std::max(last_activity_, time);
@@ -65,7 +52,7 @@ void TrafficLog::arrived(const Packet& packet, int port, Time time) {
     from.classes_received |= bit(packet.level);
     ++from.received.packets;
     from.received.bytes += packet.bytes;
-    from.received.busy += wire_time(port, packet.flits);
+    from.received.busy += owner_.port(port).wire_time(packet.flits);
 }
 
 void TrafficLog::left(const Packet& packet, int port, Time time) {
@@ -73,10 +60,10 @@ void TrafficLog::left(const Packet& packet, int port, Time time) {
     ++ports_[port].sent.packets;
     ports_[port].sent.bytes += packet.bytes;
     const MerlinPort& output = owner_.port(port);
-    last_activity_ = std::max(last_activity_, time + wire_time(port, packet.flits));
+    last_activity_ = std::max(last_activity_, time + owner_.port(port).wire_time(packet.flits));
     if (!output.offer().to_nic) return;
-    const Time tail =
-        time + owner_.timebase().time(latency_of(*output.link())) + wire_time(port, packet.flits);
+    const Time tail = time + owner_.timebase().time(latency_of(*output.link())) +
+                      owner_.port(port).wire_time(packet.flits);
     const Time latency = tail - injection_time(packet);
     last_activity_ = std::max(last_activity_, tail);
     OfClass& counted = classes_[packet.level];

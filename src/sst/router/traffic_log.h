@@ -49,8 +49,6 @@ private:
         Mask classes_received = 0;
     };
 
-    Time wire_time(int port, int flits);
-
     void queue(const QueueState& /*state*/) override {}
     void backlog(const Place& /*place*/, int /*account*/) override {}
     void figure(const char* /*name*/, NodeId /*node*/, std::int64_t /*value*/) override {}

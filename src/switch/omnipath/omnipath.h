@@ -53,7 +53,9 @@ private:
           centre_latency(params.integer("centre_latency")),
           centre_buffer_{params.key("centre_buffer"), params.key(""),
                          params.integer("centre_buffer"), input_buffer.dynamic},
-          injection_lanes_(tables.at_injection) {}
+          injection_lanes_(tables.at_injection) {
+        centre_buffer_.reserve = input_buffer.reserve;
+    }
 
     BufferPolicy centre_buffer_;
     LaneMap injection_lanes_;

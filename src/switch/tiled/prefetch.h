@@ -18,7 +18,7 @@ struct TiledPrefetch {
     }
 
     static void for_router(const TiledSwitch& /*node*/) {}
-    static void for_event(const TiledSwitch& /*node*/, const Event& /*event*/, int /*level*/) {}
+    static void for_event(const TiledSwitch& /*node*/, const Event& /*event*/, int /*depth*/) {}
 };
 
 }  // namespace lanner

@@ -6,6 +6,7 @@
 #include "port/busy_list.h"
 #include "switch/packet_switch.h"
 #include "switch/tiled/stash.h"
+#include "switch/tiled/tickets.h"
 #include "switch/tiled/tiled.h"
 
 namespace lanner {

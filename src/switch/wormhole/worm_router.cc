@@ -1,6 +1,6 @@
-// Yum et al., sections 3.1 and 3.2. A flit that arrives by one cycle is buffered in it. A head is
-// then routed and given a VC in the next two, which other flits skip. One more cycle takes a flit
-// through the crossbar, and another through the output's multiplexer.
+// Yum et al., sections 3.1 and 3.2. A flit is buffered in the first cycle after its arrival. A head
+// is then routed and given a VC in the next two, which other flits skip. One more cycle takes a
+// flit through the crossbar, and another through the output's multiplexer.
 #include "switch/wormhole/worm_router.h"
 
 #include <algorithm>

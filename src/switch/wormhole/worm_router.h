@@ -8,7 +8,7 @@
 #include "port/terminal.h"
 #include "switch/wormhole/flit_buffer.h"
 #include "switch/wormhole/stream_header.h"
-#include "switch/wormhole/vc_layout.h"
+#include "switch/wormhole/vc_multiplexer.h"
 #include "switch/wormhole/wormhole.h"
 
 namespace lanner {

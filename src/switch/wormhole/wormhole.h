@@ -15,7 +15,7 @@ public:
     std::unique_ptr<Node> build(SwitchContext context) const override;
     std::string why_outputs_stay_empty() const override { return {}; }
     std::string why_shares_are_missed(const ArbiterConfig& arbiter) const override {
-        if (has_full_crossbar || arbiter.ranks_vcs()) return {};
+        if (has_full_crossbar || !arbiter.weighs_classes) return {};
         return "a multiplexed crossbar has it at each input, where it cannot weigh one input "
                "against another; set switch.crossbar to \"full\"";
     }

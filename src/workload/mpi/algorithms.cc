@@ -77,10 +77,8 @@ Collective Algorithms::read_one(const Params& params) {
     const std::string name = params.choice("algorithm");
     const auto known = split(menu.algorithms, '|');
     if (std::find(known.begin(), known.end(), name) == known.end()) {
-        std::string listed;
-        for (const std::string& each : known) listed += concat(listed.empty() ? "" : ", ", each);
         params.refuse("algorithm", "\"", name, "\" is not an algorithm of ", operation,
-                      "; choose from ", listed);
+                      "; choose from ", join(known, ", "));
     }
     chosen_[static_cast<std::size_t>(menu.collective)] = algorithm_named(name);
     return menu.collective;

@@ -28,15 +28,18 @@ private:
 };
 
 std::uint32_t ranks_of(const Params& params, const JobContext& context) {
-    const std::int64_t ranks =
-        params.integer_or("ranks", static_cast<std::int64_t>(context.hosts.size()) *
-                                       params.integer("ranks_per_host"));
-    if (ranks > Generated::most_ranks)
-        params.refuse("ranks_per_host", "gives over ", Generated::most_ranks, " ranks; lower it");
-    return static_cast<std::uint32_t>(ranks);
+    const std::int64_t that_fit =
+        static_cast<std::int64_t>(context.hosts.size()) * params.integer("ranks_per_host");
+    return Generated::checked_ranks(params, params.integer_or("ranks", that_fit));
 }
 
 }  // namespace
+
+std::uint32_t Generated::checked_ranks(const Params& params, std::int64_t ranks) {
+    constexpr std::int64_t most = 1U << 24U;
+    if (ranks > most) params.refuse("ranks_per_host", "gives over ", most, " ranks; lower it");
+    return static_cast<std::uint32_t>(ranks);
+}
 
 ProcessGrid::ProcessGrid(std::uint32_t ranks, int dimensions) : sizes_(dimensions, 1) {
     std::vector<int> primes;

@@ -61,11 +61,11 @@ private:
 /// A program that repeats one iteration, on any number of ranks.
 class Generated : public Workload {
 public:
-    static constexpr std::uint32_t most_ranks = 1U << 24U;
     static constexpr Parameter any_ranks = {
         "ranks", Unit::integer, "", "1..16777216",
         "The number of MPI ranks. Unset, as many as the job's hosts hold."};
 
+    static std::uint32_t checked_ranks(const Params& params, std::int64_t ranks);
     static Parameters parameters_after(const Parameters& own);
     /// For a program that declares `ranks` itself, and has no table of algorithms.
     static Parameters parameters_of_benchmark(const Parameters& own);

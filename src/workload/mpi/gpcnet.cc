@@ -49,17 +49,18 @@ public:
     std::int64_t latency_iterations;
     std::int64_t bandwidth_iterations;
     std::int64_t congestor_bytes;
+    bool congestors_are_eager;
     Time settle_time;
 
 private:
-    struct Place {
+    struct TeamPosition {
         std::size_t team;
         int in_team;
         int among_victims;
     };
 
     std::deque<Team> teams_;
-    std::vector<Place> places_;
+    std::vector<TeamPosition> places_;
 };
 
 class Victim final : public Program {
@@ -231,8 +232,8 @@ private:
         Call& call = calls.back();
         if (role_ == Role::incast) {
             call.tag = must_stop_ ? last_tag : 0;
-            // Such a send ends when its message has arrived, so it cannot run ahead of the root.
-            call.may_lack_receive = true;
+            // An eager send could otherwise run ahead of the root without bound.
+            call.is_acknowledged = job_.congestors_are_eager;
         } else {
             call.kind = role_ == Role::put_incast ? Call::Kind::put : Call::Kind::get;
             call.name = role_ == Role::put_incast ? "MPI_Put" : "MPI_Get";
@@ -256,13 +257,12 @@ Gpcnet::Gpcnet(const Params& params, const JobContext& context)
     : latency_iterations(params.integer("latency_iterations")),
       bandwidth_iterations(params.integer("bandwidth_iterations")),
       congestor_bytes(params.integer("congestor_message")),
+      congestors_are_eager(congestor_bytes <= params.integer("eager_limit")),
       settle_time(params.integer("settle_time")) {
     const std::size_t hosts = context.hosts.size();
     const auto per_host = static_cast<std::size_t>(params.integer("ranks_per_host"));
     if (hosts < 10) params.refuse("hosts", "GPCNeT needs 10 or more, and there are ", hosts);
-    if (hosts * per_host > Generated::most_ranks)
-        params.refuse("ranks_per_host", "gives over ", Generated::most_ranks, " ranks; lower it");
-    world = world_of(static_cast<std::uint32_t>(hosts * per_host));
+    world = world_of(Generated::checked_ranks(params, static_cast<std::int64_t>(hosts * per_host)));
     victims.context = 1;
 
     Random random(context.seed, 0, Purpose::layout);
@@ -292,7 +292,7 @@ Gpcnet::Gpcnet(const Params& params, const JobContext& context)
 }
 
 std::unique_ptr<Program> Gpcnet::program(std::uint32_t rank) const {
-    const Place& place = places_[rank];
+    const TeamPosition& place = places_[rank];
     const Team& team = teams_[place.team];
     const Membership member{&team.communicator, place.in_team};
     if (team.role != Role::victim)

@@ -1,6 +1,7 @@
 // The communication of five common kinds of program. Values are doubles.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/bits.h"
 #include "workload/mpi/generated.h"
@@ -64,10 +65,14 @@ public:
 
     void iterate(Script& script) const override {
         const int coarsest = highest_bit(edge_);
+        // Each level has an eighth of the cells of the one before, and so of its time.
+        double in_all = 0;
+        for (int step = -coarsest; step <= coarsest; ++step)
+            in_all += std::ldexp(1, -3 * (coarsest - std::abs(step)));
+        const auto finest = static_cast<Time>(static_cast<double>(compute_time) / in_all);
         for (int step = -coarsest; step <= coarsest; ++step) {
             const int level = coarsest - std::abs(step);
-            // Each level has an eighth of the cells, so the finest takes 7/16 of the time each way.
-            sweep(script, edge_ >> level, (compute_time * 7 / 16) >> (3 * level));
+            sweep(script, edge_ >> level, finest >> (3 * level));
         }
         script.allreduce(value_bytes);
     }

@@ -175,7 +175,8 @@ Parameters MpiJob::parameters_after(const Parameters& own) {
         {"long_allreduce", Unit::size, "16KiB", "1B..64GiB",
          "An allreduce longer than this is a reduce-scatter and an allgather."},
         {"control_message", Unit::size, "16B", "1B..1KiB",
-         "The size of an empty message, and of each of a rendezvous's two."},
+         "The size of each MPI message without payload: an empty send, a rendezvous's request or "
+         "clearance, a get's request, or a put's answer."},
         {"local_latency", Unit::time, "200ns", "0ps..1s",
          "The latency of a message between two ranks on one host."},
         {"local_bandwidth", Unit::bandwidth, "20GB/s", "1Gb/s..1000Tb/s",

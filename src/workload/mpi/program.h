@@ -107,8 +107,9 @@ struct Call {
     Collective collective = Collective::barrier;
     /// False for the further steps of one MPI call.
     bool is_first = true;
-    /// For a send whose receive may be missing from the trace: it goes without a rendezvous.
-    bool may_lack_receive = false;
+    /// Such a send has no rendezvous, and ends once the target confirms its arrival. So it needs no
+    /// receive, which may be missing from a trace.
+    bool is_acknowledged = false;
     /// The other end, or a collective's root, as a rank of the communicator.
     int peer = 0;
     /// Of the MPI function. It outlives the run.

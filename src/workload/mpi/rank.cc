@@ -256,7 +256,7 @@ Envelope Rank::envelope_to(const Wanted& to, std::int64_t bytes) {
 std::uint32_t Rank::send(const Wanted& to, std::int64_t bytes, const Call& call, Time now) {
     Envelope envelope = envelope_to(to, bytes);
     if (!to.collective) envelope.sequence = sequences_with(envelope.to, to.context).sent++;
-    if (call.may_lack_receive) {
+    if (call.is_acknowledged) {
         envelope.receive_slot = Envelope::no_slot;
     } else if (call.mode == Call::Mode::synchronous || bytes > rules_.eager_limit) {
         envelope.kind = Envelope::Kind::request;

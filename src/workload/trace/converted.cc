@@ -1,6 +1,6 @@
 // Calls as python/lanner/_traces/converted.py writes them. The format is private.
 #include "workload/trace/byte_reader.h"
-#include "workload/trace/ledger.h"
+#include "workload/trace/message_balance.h"
 #include "workload/trace/trace.h"
 
 namespace lanner {
@@ -33,13 +33,13 @@ public:
 
     void survey(TraceNotes& notes) const override {
         notes.warnings = warnings_;
-        Ledger ledger(ranks);
+        MessageBalance balance(ranks);
         std::vector<Call> calls;
         for (std::uint32_t rank = 0; rank < ranks; ++rank) {
             for (const auto each = program(rank, notes); each->more(calls); calls.clear())
-                ledger.add(rank, calls.front());
+                balance.add(rank, calls.front());
         }
-        ledger.close(notes);
+        balance.close(notes);
     }
 
     std::unique_ptr<Program> program(std::uint32_t rank, const TraceNotes& notes) const override;

@@ -9,7 +9,7 @@
 namespace lanner {
 namespace {
 
-/// Plus a record's offset, the names of the requests that stand for another thread's blocking call.
+/// Another thread's blocking call gets this request number, plus its record's offset.
 constexpr std::int64_t thread_requests = dumpi_added_requests << 8U;
 
 class DumpiProgram final : public Program {

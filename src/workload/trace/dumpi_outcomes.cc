@@ -68,15 +68,15 @@ void DumpiOutcomes::end(Question question, const std::optional<DumpiStatus>& sta
     questions_.push_back(question);
 }
 
-void DumpiOutcomes::strike(const Question& question, Ledger& ledger,
+void DumpiOutcomes::strike(const Question& question, MessageBalance& balance,
                            TraceNotes::OfRank& notes) const {
     notes.outcomes[question.place] = {};
     const Communicator& on = *question.on;
-    if (question.kind == Call::Kind::receive) ++ledger.surplus(on.context, rank_);
-    if (question.kind == Call::Kind::send) --ledger.surplus(on.context, on.members[question.peer]);
+    if (question.kind == Call::Kind::receive) ++balance.surplus(on.context, rank_);
+    if (question.kind == Call::Kind::send) --balance.surplus(on.context, on.members[question.peer]);
 }
 
-void DumpiOutcomes::settle_by_statuses(Ledger& ledger, TraceNotes::OfRank& notes) {
+void DumpiOutcomes::settle_by_statuses(MessageBalance& balance, TraceNotes::OfRank& notes) {
     for (auto& [name, question] : open_) {
         question.has_ended = false;
         if (question.kind == Call::Kind::receive) questions_.push_back(question);
@@ -87,14 +87,14 @@ void DumpiOutcomes::settle_by_statuses(Ledger& ledger, TraceNotes::OfRank& notes
         if (!question.status) return is_send;
         const bool had_no_effect = (question.cancel && question.status->is_cancelled) ||
                                    (question.peer == any_source && question.status->source < 0);
-        if (had_no_effect) strike(question, ledger, notes);
+        if (had_no_effect) strike(question, balance, notes);
         return had_no_effect || is_send || !question.is_wildcard();
     };
     questions_.erase(std::remove_if(questions_.begin(), questions_.end(), is_settled),
                      questions_.end());
 }
 
-void DumpiOutcomes::settle_the_rest(bool minus_one_may_be_nobody, Ledger& ledger,
+void DumpiOutcomes::settle_the_rest(bool minus_one_may_be_nobody, MessageBalance& balance,
                                     TraceNotes::OfRank& notes) {
     std::map<std::uint32_t, Doubts> by_context;
     for (const Question& question : questions_) {
@@ -108,7 +108,7 @@ void DumpiOutcomes::settle_the_rest(bool minus_one_may_be_nobody, Ledger& ledger
         }
     }
     for (auto& [context, doubts] : by_context) {
-        settle_by_count(ledger.surplus(context, rank_), doubts, ledger, notes);
+        settle_by_count(balance.surplus(context, rank_), doubts, balance, notes);
         // A wildcard that is matched afresh may take the message that another got, which must then
         // be free to take a different one.
         std::set<std::int64_t> afresh;
@@ -127,7 +127,7 @@ void DumpiOutcomes::settle_the_rest(bool minus_one_may_be_nobody, Ledger& ledger
     }
 }
 
-void DumpiOutcomes::settle_by_count(std::int64_t surplus, Doubts& doubts, Ledger& ledger,
+void DumpiOutcomes::settle_by_count(std::int64_t surplus, Doubts& doubts, MessageBalance& balance,
                                     TraceNotes::OfRank& notes) {
     const auto receives = [](const std::vector<const Question*>& list) {
         return std::count_if(list.begin(), list.end(), [](const Question* each) {
@@ -139,7 +139,7 @@ void DumpiOutcomes::settle_by_count(std::int64_t surplus, Doubts& doubts, Ledger
     // So many of these receives got no message.
     std::int64_t empty = -surplus;
     if (nulls > 0 && empty >= nulls) {
-        for (const Question* const each : doubts.from_minus_one) strike(*each, ledger, notes);
+        for (const Question* const each : doubts.from_minus_one) strike(*each, balance, notes);
         empty -= nulls;
     } else {
         doubts.matched.insert(doubts.matched.end(), doubts.from_minus_one.begin(),
@@ -147,7 +147,7 @@ void DumpiOutcomes::settle_by_count(std::int64_t surplus, Doubts& doubts, Ledger
     }
     for (const Question* const each : doubts.cancelled) {
         if (empty >= cancels) {
-            strike(*each, ledger, notes);
+            strike(*each, balance, notes);
             continue;
         }
         if (each->is_wildcard()) doubts.matched.push_back(each);
@@ -156,7 +156,7 @@ void DumpiOutcomes::settle_by_count(std::int64_t surplus, Doubts& doubts, Ledger
     }
     // The cancels that the replay decides afresh account for the rest.
     if (empty > 0 && empty < cancels)
-        ledger.surplus(doubts.cancelled.front()->on->context, rank_) += empty;
+        balance.surplus(doubts.cancelled.front()->on->context, rank_) += empty;
 }
 
 }  // namespace lanner

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "workload/trace/dumpi_file.h"
-#include "workload/trace/ledger.h"
+#include "workload/trace/message_balance.h"
 
 namespace lanner {
 
@@ -19,10 +19,11 @@ public:
 
     /// `calls` are what the record was translated to.
     void take(const DumpiRecord& record, const std::vector<Call>& calls);
-    /// Each notes outcomes, and corrects the ledger by them. All ranks must be in the ledger
+    /// Each notes outcomes, and corrects the balance by them. All ranks must be in the balance
     /// before the first, and have had the first before the second.
-    void settle_by_statuses(Ledger& ledger, TraceNotes::OfRank& notes);
-    void settle_the_rest(bool minus_one_may_be_nobody, Ledger& ledger, TraceNotes::OfRank& notes);
+    void settle_by_statuses(MessageBalance& balance, TraceNotes::OfRank& notes);
+    void settle_the_rest(bool minus_one_may_be_nobody, MessageBalance& balance,
+                         TraceNotes::OfRank& notes);
 
     /// MPICH's MPI_PROC_NULL is -1, which DUMPI also writes for MPI_ANY_SOURCE.
     bool shows_mpich = false;
@@ -33,13 +34,13 @@ public:
 private:
     /// A call whose effect is not plain from its arguments.
     struct Question {
-        TraceNotes::Place place;
+        TraceNotes::CallPosition place;
         Call::Kind kind;
         const Communicator* on;
         int peer;
         std::int64_t tag;
         std::optional<DumpiStatus> status;
-        std::optional<TraceNotes::Place> cancel;
+        std::optional<TraceNotes::CallPosition> cancel;
         /// False if nothing waited for it, so that it may never have got a message.
         bool has_ended = true;
 
@@ -53,8 +54,8 @@ private:
     };
 
     void end(Question question, const std::optional<DumpiStatus>& status);
-    void strike(const Question& question, Ledger& ledger, TraceNotes::OfRank& notes) const;
-    void settle_by_count(std::int64_t surplus, Doubts& doubts, Ledger& ledger,
+    void strike(const Question& question, MessageBalance& balance, TraceNotes::OfRank& notes) const;
+    void settle_by_count(std::int64_t surplus, Doubts& doubts, MessageBalance& balance,
                          TraceNotes::OfRank& notes);
 
     std::uint32_t rank_;

@@ -40,7 +40,7 @@ public:
     DumpiSurvey(const std::string& prefix, TraceNotes& notes)
         : notes_(notes),
           communicators_(notes),
-          ledger_(static_cast<std::uint32_t>(notes.ranks.size())),
+          balance_(static_cast<std::uint32_t>(notes.ranks.size())),
           readings_(notes.ranks.size()) {
         for (std::uint32_t rank = 0; rank < readings_.size(); ++rank) outcomes_.emplace_back(rank);
         for (auto& ready = communicators_.ready; !ready.empty(); ready.pop_front())
@@ -58,9 +58,9 @@ public:
         std::uint64_t waits = 0;
         std::uint64_t left_open = 0;
         for (std::size_t rank = 0; rank < outcomes_.size(); ++rank)
-            outcomes_[rank].settle_by_statuses(ledger_, notes_.ranks[rank]);
+            outcomes_[rank].settle_by_statuses(balance_, notes_.ranks[rank]);
         for (std::size_t rank = 0; rank < outcomes_.size(); ++rank) {
-            outcomes_[rank].settle_the_rest(is_mpich, ledger_, notes_.ranks[rank]);
+            outcomes_[rank].settle_the_rest(is_mpich, balance_, notes_.ranks[rank]);
             waits += outcomes_[rank].waits_on_nothing;
             left_open += outcomes_[rank].left_open;
         }
@@ -83,7 +83,7 @@ public:
                                              "the replay decides them afresh, and stalls if the "
                                              "program relied on their outcome"));
         }
-        ledger_.close(notes_);
+        balance_.close(notes_);
     }
 
 private:
@@ -112,7 +112,7 @@ private:
         reading.translator.translate(record, calls_);
         reading.translator.set_times(calls_.front(), record.start, record.stop);
         outcomes_[rank].take(record, calls_);
-        for (const Call& call : calls_) ledger_.add(rank, call);
+        for (const Call& call : calls_) balance_.add(rank, call);
         const Call& call = calls_.front();
         if (call.kind == Call::Kind::collective && call.collective == Collective::alltoallv)
             compare_sides(call, reading.alltoalls[call.on.communicator->context]++);
@@ -157,7 +157,7 @@ private:
 
     TraceNotes& notes_;
     DumpiCommunicators communicators_;
-    Ledger ledger_;
+    MessageBalance balance_;
     /// Null for a rank that has not begun, or has ended.
     std::vector<std::unique_ptr<Reading>> readings_;
     std::vector<DumpiOutcomes> outcomes_;

@@ -10,7 +10,7 @@ namespace lanner {
 namespace {
 
 constexpr std::int64_t sendrecv_request = dumpi_added_requests;
-/// Plus a window's handle, the name of all its puts and gets.
+/// All puts and gets on a window share this request number, plus the window's handle.
 constexpr std::int64_t window_requests = 2 * dumpi_added_requests;
 
 bool is_send(Mpi function) {

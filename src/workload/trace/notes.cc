@@ -53,7 +53,7 @@ void TraceNotes::load(const std::string& path) {
         } else {
             read(count);
             OfRank& rank = ranks.at(count);
-            Place place;
+            CallPosition place;
             read(place.first, place.second);
             if (word == "made") {
                 rank.made.push_back(

@@ -15,7 +15,7 @@ namespace lanner {
 /// What the checking pass over a trace finds out, and a rank cannot tell as it reads its own file.
 struct TraceNotes {
     /// A record's offset in its file, and a call's position among those that the record becomes.
-    using Place = std::pair<std::uint64_t, std::uint64_t>;
+    using CallPosition = std::pair<std::uint64_t, std::uint64_t>;
 
     /// What became of a call: a wildcard's source and tag, or nothing at all.
     struct Outcome {
@@ -27,7 +27,7 @@ struct TraceNotes {
     struct OfRank {
         /// What each of its calls that make a communicator made; null where it is no member.
         std::vector<Membership> made;
-        std::map<Place, Outcome> outcomes;
+        std::map<CallPosition, Outcome> outcomes;
         /// By the offset of a record: later ones, of other threads, that began before it ended.
         std::multimap<std::uint64_t, std::uint64_t> begun_before;
     };

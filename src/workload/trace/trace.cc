@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "workload/mpi/mpi_job.h"
-#include "workload/trace/ledger.h"
+#include "workload/trace/message_balance.h"
 
 namespace lanner {
 namespace {
@@ -39,7 +39,7 @@ public:
             }
             if (call.kind != Call::Kind::send || notes_.short_of_receives.empty()) continue;
             const Communicator& on = *call.on.communicator;
-            call.may_lack_receive =
+            call.is_acknowledged =
                 notes_.short_of_receives.count({on.context, on.members[call.peer]}) != 0;
         }
         return true;

@@ -4,18 +4,14 @@
 #include <cmath>
 
 namespace lanner {
-namespace {
-
-constexpr int most_unsent = 16;
-
-}  // namespace
 
 Station::Station(const Video& job, std::uint32_t position, const HostContext& context)
     : job_(job),
       host_(context.host),
       accounts_(context.accounts),
       account_(context.first_account),
-      position_(position) {
+      position_(position),
+      most_unsent_(std::max(least_posted_ahead, static_cast<int>(context.host.open_messages()))) {
     for (std::uint32_t slot = 0; slot < job.streams_per_host; ++slot) {
         StreamHeader label;
         label.stream = position * job.streams_per_host + slot;
@@ -27,7 +23,7 @@ Station::Station(const Video& job, std::uint32_t position, const HostContext& co
 
 Time Station::next_time() const {
     if (!has_begun_ || !signals_.empty()) return signalled_at_;
-    return schedule_.empty() || unsent_ >= most_unsent
+    return schedule_.empty() || unsent_ >= most_unsent_
                ? never
                : std::max(last_sent_, schedule_.top().first);
 }
@@ -49,7 +45,7 @@ void Station::run(Time now) {
     }
     has_begun_ = true;
     for (const StreamHeader& word : std::exchange(signals_, {})) answer(word, now);
-    while (!schedule_.empty() && schedule_.top().first <= now && unsent_ < most_unsent) {
+    while (!schedule_.empty() && schedule_.top().first <= now && unsent_ < most_unsent_) {
         const auto [due, slot] = schedule_.top();
         const StreamHeader label = outgoing_[slot].label;
         const Time vtick = outgoing_[slot].vtick;
@@ -131,7 +127,7 @@ std::int64_t Station::advance(std::uint32_t slot) {
 
 void Station::sent(const MessageHeader& header, Time time) {
     if (header.body<StreamHeader>().kind != StreamHeader::Kind::video) return;
-    if (unsent_-- == most_unsent) last_sent_ = time;
+    if (unsent_-- == most_unsent_) last_sent_ = time;
 }
 
 void Station::receive(const MessageHeader& arrived, Time now) {
@@ -140,7 +136,7 @@ void Station::receive(const MessageHeader& arrived, Time now) {
         watch(header, now);
         return;
     }
-    // Signals need no room in a link's order, so several may come at once.
+    // Probes and answers can arrive at the same instant; sorting by stream fixes their order.
     const auto by_stream = [](const StreamHeader& one, const StreamHeader& other) {
         return one.stream < other.stream;
     };
@@ -148,13 +144,25 @@ void Station::receive(const MessageHeader& arrived, Time now) {
     signalled_at_ = now;
 }
 
+bool Station::completes_frame(Incoming& stream, const StreamHeader& message, bool is_lost) {
+    auto frame = std::find_if(stream.partial.begin(), stream.partial.end(),
+                              [&](const Frame& each) { return each.number == message.frame; });
+    if (frame == stream.partial.end()) frame = stream.partial.insert(frame, {message.frame});
+    frame->is_damaged |= is_lost;
+    if (++frame->messages < message.messages_in_frame) return false;
+    const bool is_whole = !frame->is_damaged;
+    stream.partial.erase(frame);
+    return is_whole;
+}
+
+void Station::lost(const MessageHeader& dropped) {
+    const auto& message = dropped.body<StreamHeader>();
+    completes_frame(incoming_[message.stream], message, true);
+}
+
 void Station::watch(const StreamHeader& message, Time now) {
     Incoming& stream = incoming_[message.stream];
-    auto frame = std::find_if(stream.partial.begin(), stream.partial.end(),
-                              [&](const auto& each) { return each.first == message.frame; });
-    if (frame == stream.partial.end()) frame = stream.partial.insert(frame, {message.frame, 0});
-    if (++frame->second < message.messages_in_frame) return;
-    stream.partial.erase(frame);
+    if (!completes_frame(stream, message, false)) return;
     const Time last = std::exchange(stream.last_frame, now);
     if (last == never || now < account().tally.warmup) return;
     const auto interval = static_cast<std::uint64_t>(now - last);

@@ -24,6 +24,7 @@ public:
     Station(const Video& job, std::uint32_t position, const HostContext& context);
 
     void receive(const MessageHeader& arrived, Time now) override;
+    void lost(const MessageHeader& dropped) override;
     void sent(const MessageHeader& header, Time time) override;
     Time next_time() const override;
     void run(Time now) override;
@@ -43,9 +44,16 @@ private:
         std::int64_t next_message = 0;
     };
 
+    struct Frame {
+        std::uint32_t number;
+        /// Those that have arrived or been dropped.
+        std::int64_t messages = 0;
+        bool is_damaged = false;
+    };
+
     struct Incoming {
-        /// The messages that have come, of each frame that is not yet whole.
-        std::vector<std::pair<std::uint32_t, std::int64_t>> partial;
+        /// The frames with messages still to come.
+        std::vector<Frame> partial;
         Time last_frame = never;
         StreamTally tally;
     };
@@ -60,6 +68,8 @@ private:
     void begin_frame(Outgoing& stream) const;
     /// Returns the bytes of a stream's next message, and schedules the one after.
     std::int64_t advance(std::uint32_t slot);
+    /// Counts a message, and returns whether its frame has now arrived whole.
+    static bool completes_frame(Incoming& stream, const StreamHeader& message, bool is_lost);
     void watch(const StreamHeader& message, Time now);
     JobAccount& account() { return accounts_[account_]; }
 
@@ -75,7 +85,9 @@ private:
     std::vector<StreamHeader> signals_;
     Time signalled_at_ = 0;
     bool has_begun_ = false;
-    /// Only so many messages are posted ahead, so a backlog takes no memory.
+    /// A backlog takes no memory, as only enough messages are posted to keep the NIC supplied.
+    static constexpr int least_posted_ahead = 16;
+    int most_unsent_;
     int unsent_ = 0;
     Time last_sent_ = 0;
 };

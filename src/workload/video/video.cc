@@ -45,6 +45,7 @@ Video::Video(const Params& params, const JobContext& context)
         params.refuse("message_flits",
                       "a message must fit one packet; lower it, or raise nic.mtu to ",
                       largest_message(), "B");
+    is_limit_raised = params.integer_or("most_incoming", streams_per_host) < streams_per_host;
     if (hosts.size() > 1) draw_streams(params, load_of_one, context.host_vcs);
 }
 
@@ -84,6 +85,12 @@ void Video::draw_streams(const Params& params, double load_of_one, std::uint32_t
                 stream.vc = take_vc(&on_vc[std::size_t{target} * vcs], vcs, per_vc, random);
         }
     }
+}
+
+std::vector<std::string> Video::check() const {
+    if (!is_limit_raised) return {};
+    return {concat("most_incoming is raised to ", streams_per_host,
+                   ", as each host sends so many streams; to refuse some, set admission_limit")};
 }
 
 void Video::install(std::uint32_t position, const HostContext& context) const {

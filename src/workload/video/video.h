@@ -28,6 +28,7 @@ public:
     bool sends(std::uint32_t /*position*/) const override { return hosts.size() > 1; }
     bool is_video() const override { return true; }
     void install(std::uint32_t position, const HostContext& context) const override;
+    std::vector<std::string> check() const override;
 
     std::vector<HostId> hosts;
     std::uint64_t seed;
@@ -42,6 +43,8 @@ public:
     Time frame_interval;
     std::int64_t most_attempts;
     std::uint32_t streams_per_host;
+    /// Whether `most_incoming` was set below `streams_per_host`.
+    bool is_limit_raised;
     std::vector<Stream> streams;
 
 private:

@@ -1,4 +1,4 @@
-#include "workload/trace/ledger.h"
+#include "workload/trace/message_balance.h"
 
 #include <cstdlib>
 
@@ -6,7 +6,7 @@
 
 namespace lanner {
 
-void Ledger::add(std::uint32_t rank, const Call& call) {
+void MessageBalance::add(std::uint32_t rank, const Call& call) {
     if (call.communicates())
         first_communication_ = std::min(first_communication_, clocks_[rank] + call.compute);
     clocks_[rank] = later_by(clocks_[rank], call);
@@ -15,7 +15,7 @@ void Ledger::add(std::uint32_t rank, const Call& call) {
     if (call.kind == Call::Kind::receive) --surplus(on->context, rank);
 }
 
-void Ledger::close(TraceNotes& notes) const {
+void MessageBalance::close(TraceNotes& notes) const {
     notes.first_communication = first_communication_;
     if (first_communication_ == never) {
         notes.warnings.emplace_back(

@@ -10,9 +10,9 @@
 namespace lanner {
 
 /// Sets a trace's sends against its receives, which shows calls that its tracer did not record.
-class Ledger {
+class MessageBalance {
 public:
-    explicit Ledger(std::uint32_t ranks) : clocks_(ranks) {}
+    explicit MessageBalance(std::uint32_t ranks) : clocks_(ranks) {}
 
     /// Each rank's calls must come in their order.
     void add(std::uint32_t rank, const Call& call);
