@@ -205,7 +205,7 @@ def test_names_stay_text():
     [
         ({"job.a.hosts": "ants"}, 'no host is named "ants"; did you mean "ant"'),
         ({"topology.failed_switches": "lefty"}, 'did you mean "left"'),
-        ({"topology.failed_links": ["left[7]"]}, "no cable in port 7"),
+        ({"topology.failed_links": ["left[7]"]}, r'"left\[7\]" names no cable'),
         ({"topology.failed_links": ["left[4]", "right[5]"]}, 'in pieces.*"ant" to "cat"'),
         ({"topology.path": "~nobody-here/absent"}, "topology.path: .*absent: cannot be read"),
         ({"routing": {"kind": "tables", "path": str(DUMP)}}, "no table for a switch"),
@@ -237,7 +237,8 @@ def test_traffic_avoids_what_has_failed():
     ports = lanner.run(on(DUMP, {"topology.failed_links": "right[4]"})).ports
     assert set(ports[ports["link"] == "local"]["port"]) == {5}
     result = lanner.run(on(DUMP, {"topology.failed_switches": ["left"]}))
-    assert result.summary["topology"] == {"hosts": 3, "switches": 1, "adapters": 2}
+    left = {"hosts": 3, "switches": 1, "adapters": 2}
+    assert result.summary["topology"] == left | {"failed_switches": 1, "failed_links": 0}
     assert any("left out" in warning for warning in result.summary["warnings"])
 
 
@@ -285,6 +286,19 @@ def test_cables_can_be_named_global():
     cluster = EXAMPLES / "site" / "cluster.ibnetdiscover"
     ports = lanner.run(on(cluster, {"topology.global_links": "leaf1 to spine*"})).ports
     assert ports["link"].value_counts()[["local", "global"]].to_list() == [4, 4]
+
+
+def test_failures_and_global_links_name_switches_alike():
+    def topology(**keys):
+        settings = {f"topology.{key}": value for key, value in keys.items()}
+        return on(EXAMPLES / "site" / "cluster.ibnetdiscover", settings)._setup.topology
+
+    spine2 = "0x200003"
+    assert topology(failed_switches=spine2).switch_names == ["leaf1", "leaf2", "spine1"]
+    assert [each[2] for each in topology(global_links=spine2).cables() if each[4] == 2] == [3, 3]
+    assert topology(global_links=spine2, failed_switches=spine2).link_kinds == ["host", "local"]
+    cut = topology(failed_links=["leaf*[1]", f"leaf* to {spine2}"])
+    assert (cut.hosts, len(list(cut.cables())), cut.counts()["failed_links"]) == (10, 2, 4)
 
 
 def test_a_credit_loop_is_named_and_does_deadlock():

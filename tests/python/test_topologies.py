@@ -65,6 +65,7 @@ def test_a_clos_without_taper_is_a_fat_tree():
         "a\tb\r\nb\tc\t5GB/s\t7ns\tglobal",
         "Source;Target;Rate;Latency;Kind\na;b;;;\nb;c;40Gb/s;7ns;global\n;;;;\n",
         '"from","to","bandwidth (Gb/s)","latency_ns","type"\n"a","b"\n"b","c",40,7,global\n',
+        "src,dst,link_speed,link delay,link_type\na,b\nb,c,40Gb/s,7ns,global\n",
         "src dst gbps delay\na b\nb c 40 7ns global\n",
         "a b {}\nb c {'bandwidth': '40Gb/s', 'latency': '7ns', 'kind': 'global'}\n",
     ],
@@ -108,6 +109,7 @@ def test_guesses_about_an_edge_list_are_told(text, cables, warning):
         ("a b\nb c 40\n", 'line 2: "40" is not a bandwidth, a latency'),
         ("a b 0ns\nb c\n", "line 1: .* out of range"),
         ("a b 1ns 2ns\nb c\n", "a second latency"),
+        ("a b 1ns\nb a 2ns\n", '"a" to "b" has the latency "1ns", and the way back "2ns"'),
         ("a b {'x'}\n", "line 1: .* is not an edge"),
         ("a b\nb c\nd e\n", 'in pieces.* "a" to "d"'),
     ],
@@ -121,6 +123,14 @@ def test_only_edges_that_all_come_in_both_directions_are_merged():
     assert len(list(from_text("a b\nb a\nb c\n").cables())) == 3
     directed = topology_of({"kind": "graph", "edges": nx.path_graph(3).to_directed()})
     assert len(list(directed.cables())) == 2
+
+
+def test_a_cable_has_the_figures_of_both_its_directions():
+    topology = from_text("a b\nb a 400Gb/s 1us\nb c 5GB/s\nc b 40Gb/s 7ns\n")
+    assert [topology.bandwidths[1, port] for port in (1, 2)] == [400 * 10**9, 40 * 10**9]
+    assert [topology.latencies[1, port] for port in (1, 2)] == [10**6, 7000]
+    parallel = from_text("a b\na b 1ns\na b 2ns\nb a 2ns\nb a 1ns\nb a 3ns\n")
+    assert [parallel.latencies[0, port] for port in (1, 2, 3)] == [3000, 1000, 2000]
 
 
 def test_a_networkx_graph_runs_and_its_result_holds_the_edges():

@@ -2,6 +2,7 @@
 
 from lanner._base.declarations import MOST_HOSTS, REQUIRED, Model, Parameter
 from lanner._config.copies import COPIES
+from lanner._network.cables import BANDWIDTH, LATENCY
 
 SEED = Parameter(
     "seed",
@@ -87,20 +88,8 @@ LINKS = Model(
     "links",
     "The cables. links.host, links.local and links.global take the same keys for one kind.",
     (
-        Parameter(
-            "bandwidth",
-            "bandwidth",
-            "100Gb/s",
-            "1Mb/s..1000Tb/s",
-            "The bandwidth of a link, in each direction.",
-        ),
-        Parameter(
-            "latency",
-            "time",
-            "20ns",
-            "1ps..1s",
-            "The one-way delay of a link, for packets and credits.",
-        ),
+        BANDWIDTH,
+        LATENCY,
         Parameter(
             "error_rate",
             "number",

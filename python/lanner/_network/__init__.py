@@ -1,1 +1,1 @@
-"""The regular topologies, and the lanes that classes take through them."""
+"""The topologies: their switches, their cables, and what has failed."""

@@ -1,7 +1,7 @@
 """Cables between switches, and how an experiment names them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -16,6 +16,16 @@ End = tuple[int, int]
 Cable = tuple[int, int, int, int, int]
 """A switch and its port, another switch and its port, and the kind of link."""
 
+BANDWIDTH = Parameter(
+    "bandwidth",
+    "bandwidth",
+    "100Gb/s",
+    "1Mb/s..1000Tb/s",
+    "The bandwidth of a link, in each direction.",
+)
+LATENCY = Parameter(
+    "latency", "time", "20ns", "1ps..1s", "The one-way delay of a link, for packets and credits."
+)
 GLOBAL_LINKS = Parameter(
     "global_links",
     "names",
@@ -27,10 +37,12 @@ GLOBAL_LINKS = Parameter(
 
 
 class SwitchNames:
-    """Switches without names go by their numbers."""
+    """Switches without names go by their numbers. `aliases` are further names, such as GUIDs."""
 
-    def __init__(self, count: int, names: Sequence[str] = ()) -> None:
-        self.count, self._names = count, names
+    def __init__(
+        self, count: int, names: Sequence[str] = (), aliases: Mapping[str, list[int]] | None = None
+    ) -> None:
+        self.count, self._names, self._aliases = count, names, aliases or {}
         self._numbers = {name: number for number, name in enumerate(names)}
 
     def shown(self, switch: int) -> str:
@@ -39,23 +51,28 @@ class SwitchNames:
     def number(self, key: str, name: str) -> int:
         if name in self._numbers:
             return self._numbers[name]
+        if found := self._aliases.get(name):
+            if len(found) == 1:
+                return found[0]
+            choices = ", ".join(map(self.shown, found[:4]))
+            raise InputError(f"{key}: {show(name)} names several switches; write one of {choices}")
         if not self._names and re.fullmatch("[0-9]{1,18}", name) and int(name) < self.count:
             return int(name)
         hint = f"choose from 0-{self.count - 1}"
         if self._names:
-            hint = suggest(name, self._names)
+            hint = suggest(name, [*self._names, *self._aliases])
             hint = hint if hint.endswith("?") else f"the first is {self.shown(0)}"
         raise InputError(f"{key}: there is no switch {show(name)}; {hint}")
 
     def matching(self, key: str, pattern: str) -> set[int]:
-        if pattern in self._numbers:
-            return {self._numbers[pattern]}
+        if pattern in self._numbers or pattern in self._aliases:
+            return {self.number(key, pattern)}
         found = {n for n, name in enumerate(self._names) if fnmatchcase(name, pattern)}
         return found or {self.number(key, pattern)}
 
     def cables(self, key: str, text: str, cables: Sequence[Cable]) -> list[Cable]:
         """Those that "SWITCH[PORT]", "SWITCH to SWITCH" or "SWITCH" stands for."""
-        is_switch = text in self._numbers
+        is_switch = text in self._numbers or text in self._aliases
         if not is_switch and (end := re.fullmatch(r"(.+?)\s*\[([0-9]{1,4})\]", text)):
             ends = {(switch, int(end[2])) for switch in self.matching(key, end[1])}
             found = [each for each in cables if each[:2] in ends or each[2:4] in ends]

@@ -6,7 +6,21 @@ from lanner._base.errors import InputError
 from lanner._network.cables import GLOBAL, LOCAL, Cable
 from lanner._network.topology import Topology
 
-_PORTS = f"1..{MOST_PORTS}"
+
+def count_parameter(name: str, text: str) -> Parameter:
+    return Parameter(name, "integer", REQUIRED, f"1..{MOST_PORTS}", text)
+
+
+def groups_parameter(links: str) -> Parameter:
+    """`links` is the formula for a group's number of global links."""
+    return Parameter(
+        "groups",
+        "integer",
+        "",
+        f"1..{MOST_HOSTS}",
+        f"Number of groups. Unset, {links} + 1. With fewer, each pair of groups gets as many links "
+        "as divide evenly.",
+    )
 
 
 def global_wiring(groups: int, links: int) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
@@ -17,7 +31,29 @@ def global_wiring(groups: int, links: int) -> Iterator[tuple[tuple[int, int], tu
             yield (low, copy * others + high - low - 1), (high, (copy + 1) * others - (high - low))
 
 
-class Dragonfly(Topology):
+class ConnectedGroups(Topology):
+    """Equal groups of consecutive switches, with global links between all pairs of groups."""
+
+    def set_groups(self, size: int, links: int, key: str) -> None:
+        """A group has `size` switches and `links` global links, to which `key` can add."""
+        self.group_size = size
+        self.groups = int(self.values.setdefault("groups", links + 1))
+        if self.groups > links + 1:
+            raise InputError(
+                f"topology.groups: a group has global links for {links} others; "
+                f"lower it to {links + 1}, or raise {key}"
+            )
+        self.switches = self.groups * size
+
+    @property
+    def clusters(self) -> int:
+        return self.groups
+
+    def cluster_of(self, switch: int) -> int:
+        return switch // self.group_size
+
+
+class Dragonfly(ConnectedGroups):
     """Wired as src/routing/dragonfly.h describes."""
 
     model = Model(
@@ -25,35 +61,13 @@ class Dragonfly(Topology):
         "dragonfly",
         "Groups of fully connected switches, with global links between all pairs of groups.",
         (
-            Parameter(
-                "hosts_per_switch",
-                "integer",
-                REQUIRED,
-                _PORTS,
-                "Hosts attached to each switch (p in Kim et al.).",
-            ),
-            Parameter(
-                "switches_per_group",
-                "integer",
-                REQUIRED,
-                _PORTS,
-                "Switches in each group (a in Kim et al.).",
-            ),
-            Parameter(
+            count_parameter("hosts_per_switch", "Hosts attached to each switch (p in Kim et al.)."),
+            count_parameter("switches_per_group", "Switches in each group (a in Kim et al.)."),
+            count_parameter(
                 "global_links_per_switch",
-                "integer",
-                REQUIRED,
-                _PORTS,
                 "Links from each switch to other groups (h in Kim et al.).",
             ),
-            Parameter(
-                "groups",
-                "integer",
-                "",
-                f"1..{MOST_HOSTS}",
-                "Number of groups. Unset, switches_per_group x global_links_per_switch + 1. With "
-                "fewer, each pair of groups gets as many links as divide evenly.",
-            ),
+            groups_parameter("switches_per_group x global_links_per_switch"),
         ),
     )
     own_routings = ("minimal", "valiant", "ugal", "piggyback", "par", "qcn")
@@ -61,16 +75,9 @@ class Dragonfly(Topology):
 
     def measure(self) -> None:
         self.hosts_per_switch = int(self.values["hosts_per_switch"])
-        self.group_size = int(self.values["switches_per_group"])
+        size = int(self.values["switches_per_group"])
         self.global_ports = int(self.values["global_links_per_switch"])
-        most_groups = self.group_size * self.global_ports + 1
-        self.groups = int(self.values.setdefault("groups", most_groups))
-        if self.groups > most_groups:
-            raise InputError(
-                f"topology.groups: a group has global links for {most_groups - 1} others; "
-                f"lower it to {most_groups}, or raise global_links_per_switch"
-            )
-        self.switches = self.groups * self.group_size
+        self.set_groups(size, size * self.global_ports, "global_links_per_switch")
         self.hosts = self.switches * self.hosts_per_switch
         self.ports = self.hosts_per_switch + self.group_size - 1 + self.global_ports
 
@@ -91,11 +98,4 @@ class Dragonfly(Topology):
         return self.hosts_per_switch * self.group_size
 
     def group_of(self, switch: int) -> int:
-        return switch // self.group_size
-
-    @property
-    def clusters(self) -> int:
-        return self.groups
-
-    def cluster_of(self, switch: int) -> int:
         return switch // self.group_size

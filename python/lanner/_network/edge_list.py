@@ -3,7 +3,7 @@
 import ast
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +12,9 @@ from lanner._base import units
 from lanner._base.checks import checked_name
 from lanner._base.errors import InputError, about, show
 from lanner._base.pasted import pasted_lines
+from lanner._base.scope import Scope
+from lanner._base.values import checked
+from lanner._network.cables import BANDWIDTH, LATENCY
 
 _COLUMNS = {
     "bandwidth": ("bandwidth", "rate", "speed", "bw", "gbps"),
@@ -19,7 +22,7 @@ _COLUMNS = {
     "kind": ("kind", "type", "link"),
 }
 _USUAL_HEADINGS = re.compile(r"source|src|from|[ua]|(node|switch|router)[ _]?[1a]?", re.I)
-_BOUNDS = {"bandwidth": ("bandwidth", "1Mb/s", "1000Tb/s"), "latency": ("time", "1ps", "1s")}
+_QUANTITIES = {each.name: each for each in (BANDWIDTH, LATENCY)}
 
 
 @dataclass
@@ -31,6 +34,28 @@ class Edge:
 
     def as_row(self) -> list[str]:
         return [self.one, self.other, *self.figures.values()]
+
+    def conflicts(self, twin: "Edge") -> list[str]:
+        """The columns for which both give a figure, and not the same."""
+        return [
+            column
+            for column, text in self.figures.items()
+            if _value(column, text) != _value(column, twin.figures.get(column, text))
+        ]
+
+    def absorb(self, twins: list["Edge"]) -> None:
+        """Removes the one of `twins` that is this cable backwards, and takes its figures too."""
+        # Parallel cables may be listed in another order on the way back.
+        own = self.figures.keys()
+        twin = min(twins, key=lambda each: (len(self.conflicts(each)), len(own ^ each.figures)))
+        for column in self.conflicts(twin):
+            raise InputError(
+                f"{show(self.one)} to {show(self.other)} has the {column} "
+                f"{show(self.figures[column])}, and the way back {show(twin.figures[column])}; "
+                "a cable is the same in both directions, so give one"
+            )
+        twins.remove(twin)
+        self.figures |= twin.figures | self.figures
 
 
 class EdgeReader:
@@ -83,6 +108,8 @@ class EdgeReader:
         figures = [(_column_of_value(cell), cell) for cell in cells[2:] if cell]
         for heading, value in attributes.items():
             words = re.findall(r"[\w/]+", str(heading).replace("_", " ")) or [""]
+            # In a heading such as link_speed, the second word tells the column.
+            words = words[1:] if words[1:] and words[0].lower() == "link" else words
             column = next((c for c, names in _COLUMNS.items() if words[0].lower() in names), None)
             if column is None:
                 self._unread.add(str(heading))
@@ -91,13 +118,20 @@ class EdgeReader:
         for column, text in figures:
             if column in edge.figures:
                 raise InputError(f"{show(text)} is a second {column}; give one")
-            edge.figures[column] = _checked(column, text)
+            value = _value(column, text)
+            edge.figures[column] = value if isinstance(value, str) else text
         self.edges.append(edge)
 
     def _merge_both_directions(self) -> None:
         counts = Counter((edge.one, edge.other) for edge in self.edges)
         if counts and all(counts[other, one] == count for (one, other), count in counts.items()):
+            backwards = defaultdict(list)
+            for edge in self.edges:
+                backwards[edge.other, edge.one].append(edge)
             self.edges = [edge for edge in self.edges if edge.one < edge.other]
+            # An edge with few figures fits many twins, so it chooses last.
+            for edge in sorted(self.edges, key=lambda edge: -len(edge.figures)):
+                edge.absorb(backwards[edge.one, edge.other])
             self.warnings.append(
                 "every edge is listed in both directions, and each such pair is one cable"
             )
@@ -127,8 +161,8 @@ def _rows_of(text: str) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
 
 
 def _column_of_value(text: str) -> str:
-    for column, (unit, _, _) in _BOUNDS.items():
-        if units.parse(text, unit) is not None:
+    for column, parameter in _QUANTITIES.items():
+        if units.parse(text, parameter.unit) is not None:
             return column
     if text.lower() not in ("local", "global"):
         raise InputError(
@@ -141,21 +175,14 @@ def _column_of_value(text: str) -> str:
 def _with_unit(text: str, last_word: str, column: str) -> str:
     """A heading such as latency_ns gives its unit to plain numbers."""
     spellings = (text + unit for unit in (last_word, last_word.capitalize()))
-    unit = _BOUNDS[column][0] if column in _BOUNDS else None
+    unit = _QUANTITIES[column].unit if column in _QUANTITIES else None
     return next((each for each in spellings if unit and units.parse(each, unit)), text)
 
 
-def _checked(column: str, text: str) -> str:
-    if column == "kind":
-        if text.lower() not in ("local", "global"):
-            raise InputError(f'{show(text)} is not a kind of link; write "local" or "global"')
-        return text.lower()
-    unit, low, high = _BOUNDS[column]
-    value = units.parse(text, unit)
-    if value is None:
-        raise InputError(
-            f"{show(text)} is not a {column}; write it with a unit, such as {units.EXAMPLES[unit]}"
-        )
-    if not units.value_of(low, unit) <= value <= units.value_of(high, unit):
-        raise InputError(f"{show(text)} is out of range; give a {column} from {low} to {high}")
-    return text
+def _value(column: str, text: str) -> object:
+    """What a figure means, however it is spelt. Refuses a bad one."""
+    if column in _QUANTITIES:
+        return checked(column, text, _QUANTITIES[column], Scope())
+    if text.lower() not in ("local", "global"):
+        raise InputError(f'{show(text)} is not a kind of link; write "local" or "global"')
+    return text.lower()

@@ -49,7 +49,7 @@ FAILURES = Model(
 )
 
 
-def drawn(
+def _drawn(
     values: Mapping[str, Any], key: str, seed: int, parts: Sequence[_Part], warnings: list[str]
 ) -> list[_Part]:
     """The parts that fail at random. With one seed, a larger share includes a smaller."""
@@ -62,8 +62,34 @@ def drawn(
     return sorted(parts, key=lambda _: draw())[:count] if count else []
 
 
+def failed_parts(
+    values: Mapping[str, Any],
+    seed: int,
+    names: SwitchNames,
+    cables: Sequence[Cable],
+    warnings: list[str],
+    host_cables: Sequence[Cable] = (),
+) -> tuple[set[int], set[Cable]]:
+    """The switches and the cables that fail. `host_cables` may be named, but are never drawn."""
+    named = as_list(values.get("failed_switches", ()))
+    switches = {names.number("topology.failed_switches", str(each)) for each in named}
+    others = [switch for switch in range(names.count) if switch not in switches]
+    switches.update(_drawn(values, "failed_switch_share", seed, others, warnings))
+    cut = _named_links(values, names, [*cables, *host_cables])
+    cut.update(_drawn(values, "failed_link_share", seed, _working(cables, switches, cut), warnings))
+    return switches, cut
+
+
+def failure_counts(switches: set[int], cut: set[Cable]) -> dict[str, int]:
+    return {"failed_switches": len(switches), "failed_links": len(cut)} if switches or cut else {}
+
+
+def _working(cables: Sequence[Cable], switches: set[int], cut: set[Cable]) -> list[Cable]:
+    return [each for each in cables if each not in cut and switches.isdisjoint((each[0], each[2]))]
+
+
 class Damage:
-    """What is left of a network. Switches keep their numbers, and hosts close ranks."""
+    """What is left of a network. Switches keep their numbers, and hosts are renumbered."""
 
     def __init__(
         self,
@@ -74,19 +100,8 @@ class Damage:
         attachments: Sequence[End],
     ) -> None:
         self.warnings: list[str] = []
-        named = as_list(values.get("failed_switches", ()))
-        self.switches = {names.number("topology.failed_switches", str(each)) for each in named}
-        others = [switch for switch in range(names.count) if switch not in self.switches]
-        self.switches.update(drawn(values, "failed_switch_share", seed, others, self.warnings))
-        self.cut = named_links(values, names, cables)
-        """The cables that have failed themselves."""
-        left = [
-            each
-            for each in cables
-            if each not in self.cut and self.switches.isdisjoint((each[0], each[2]))
-        ]
-        self.cut.update(drawn(values, "failed_link_share", seed, left, self.warnings))
-        self.cables = [each for each in left if each not in self.cut]
+        self.switches, self.cut = failed_parts(values, seed, names, cables, self.warnings)
+        self.cables = _working(cables, self.switches, self.cut)
         self.attachments = [end for end in attachments if end[0] not in self.switches]
         if not self.attachments:
             raise InputError("topology: no host is on a working switch; let fewer fail")
@@ -101,7 +116,7 @@ class Damage:
             )
 
 
-def named_links(
+def _named_links(
     values: Mapping[str, Any], names: SwitchNames, cables: Sequence[Cable]
 ) -> set[Cable]:
     key, cut = "topology.failed_links", set()

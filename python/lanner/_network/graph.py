@@ -1,27 +1,17 @@
-from collections.abc import Iterator
-
 from lanner._base import units
 from lanner._base.checks import as_list
 from lanner._base.declarations import MOST_PORTS, Model, Parameter
 from lanner._base.errors import InputError, about
 from lanner._base.host_names import natural_order
-from lanner._network.cables import (
-    GLOBAL,
-    GLOBAL_LINKS,
-    LOCAL,
-    Cable,
-    End,
-    groups_within,
-    require_one_piece,
-)
+from lanner._network.cables import GLOBAL, GLOBAL_LINKS, LOCAL, Cable, End, require_one_piece
 from lanner._network.edge_list import Edge, EdgeReader
-from lanner._network.topology import ANYWHERE, Topology
+from lanner._network.topology import ANYWHERE, ListedTopology
 
 # The engine numbers the types of cable with 15 bits, and global_links may double them.
 _MOST_TYPES = 15_000
 
 
-class Graph(Topology):
+class Graph(ListedTopology):
     """Switches are numbered in the order of their names; ports lead to hosts, then along edges."""
 
     model = Model(
@@ -77,13 +67,9 @@ class Graph(Topology):
             raise InputError("topology.leaves: is empty; name the switches that have hosts")
         self.hosts_per_switch = int(self.values["hosts_per_switch"])
         self.hosts = len(self._leaves) * self.hosts_per_switch
-        self._cables = self.names.with_global(
-            self.values.get("global_links", ()), self._plug_in(key, edges)
-        )
-        others = range(self.switches)
-        require_one_piece(key, self.names, self._cables, [*self._leaves, *others])
-        self._groups = groups_within(self.switches, self._cables)
-        self._clusters = max(self._groups) + 1
+        cables = self._plug_in(key, edges)
+        self.set_cables(self.names.with_global(self.values.get("global_links", ()), cables))
+        require_one_piece(key, self.names, cables, [*self._leaves, *range(self.switches)])
 
     def _read_edges(self) -> tuple[str, list[Edge]]:
         reader = EdgeReader()
@@ -124,19 +110,9 @@ class Graph(Topology):
         self.ports, self.bandwidths, self.latencies = max(taken), bandwidths, latencies
         return cables
 
-    def wiring(self) -> Iterator[Cable]:
-        return iter(self._cables)
-
     def host_port(self, host: int) -> End:
         leaf, port = divmod(host, self.hosts_per_switch)
         return self._leaves[leaf], port
 
     def group_of(self, switch: int) -> int:
-        return self._groups[switch]
-
-    @property
-    def clusters(self) -> int:
-        return self._clusters
-
-    def cluster_of(self, switch: int) -> int:
         return self._groups[switch]

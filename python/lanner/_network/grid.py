@@ -1,4 +1,5 @@
 import math
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
@@ -32,11 +33,14 @@ PARAMETERS = (
 )
 
 
-class Grid(Topology):
-    """Numbered as src/routing/dimension_order.cc expects. All links between switches are local."""
+class Lattice(Topology):
+    """A switch at each point of a shape, with cables along each dimension."""
 
     own_routings = routings_of_shape = ("dimension_order",)
-    wraps: ClassVar[bool]
+
+    @abstractmethod
+    def directions(self) -> int:
+        """How many trunks to other switches a switch has ports for."""
 
     def measure(self) -> None:
         self.shape = [int(size) for size in self.values["shape"]]
@@ -44,7 +48,16 @@ class Grid(Topology):
         self.hosts_per_switch = int(self.values["hosts_per_switch"])
         self.switches = math.prod(self.shape)
         self.hosts = self.switches * self.hosts_per_switch
-        self.ports = self.hosts_per_switch + 2 * len(self.shape) * self.trunk
+        self.ports = self.hosts_per_switch + self.directions() * self.trunk
+
+
+class Grid(Lattice):
+    """Numbered as src/routing/dimension_order.cc expects. All links between switches are local."""
+
+    wraps: ClassVar[bool]
+
+    def directions(self) -> int:
+        return 2 * len(self.shape)
 
     def wiring(self) -> Iterator[Cable]:
         for dimension, size in enumerate(self.shape):

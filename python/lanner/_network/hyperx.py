@@ -1,13 +1,11 @@
-import math
 from collections.abc import Iterator
 
 from lanner._base.declarations import Model
 from lanner._network.cables import GLOBAL, LOCAL, Cable
-from lanner._network.grid import PARAMETERS
-from lanner._network.topology import Topology
+from lanner._network.grid import PARAMETERS, Lattice
 
 
-class HyperX(Topology):
+class HyperX(Lattice):
     """The first dimension varies fastest in switch numbers, as on a torus."""
 
     model = Model(
@@ -17,15 +15,9 @@ class HyperX(Topology):
         "global; the rest are local.",
         PARAMETERS,
     )
-    own_routings = routings_of_shape = ("dimension_order",)
 
-    def measure(self) -> None:
-        self.shape = [int(size) for size in self.values["shape"]]
-        self.trunk = int(self.values["trunk"])
-        self.hosts_per_switch = int(self.values["hosts_per_switch"])
-        self.switches = math.prod(self.shape)
-        self.hosts = self.switches * self.hosts_per_switch
-        self.ports = self.hosts_per_switch + self.trunk * sum(size - 1 for size in self.shape)
+    def directions(self) -> int:
+        return sum(size - 1 for size in self.shape)
 
     def wiring(self) -> Iterator[Cable]:
         first_port, stride = self.hosts_per_switch, 1

@@ -7,8 +7,8 @@ from lanner._base.declarations import LINK_KINDS, MOST_HOSTS, MOST_PORTS, Model
 from lanner._base.errors import InputError
 from lanner._base.inputs import InputFiles
 from lanner._base.typed import Values
-from lanner._network.cables import HOST, Cable, End, SwitchNames
-from lanner._network.failures import FAILURES, Damage
+from lanner._network.cables import HOST, Cable, End, SwitchNames, groups_within
+from lanner._network.failures import FAILURES, Damage, failure_counts
 
 ANYWHERE = ("ecmp", "spray", "adaptive", "valiant", "ugal")
 """The routings that need nothing but the network's graph."""
@@ -129,7 +129,7 @@ class Topology(ABC):
     def counts(self) -> dict[str, int]:
         counts = {"hosts": self.hosts, "switches": self.switches}
         if damage := self.damage:
-            counts |= {"failed_switches": len(damage.switches), "failed_links": len(damage.cut)}
+            counts |= failure_counts(damage.switches, damage.cut)
         return counts
 
     def node_names(self) -> list[str]:
@@ -156,3 +156,22 @@ class Topology(ABC):
 
     def cluster_of(self, switch: int) -> int:
         return switch
+
+
+class ListedTopology(Topology):
+    """A network that is given cable by cable. Its groups are what local cables join."""
+
+    def set_cables(self, cables: Sequence[Cable]) -> None:
+        self._cables = cables
+        self._groups = groups_within(self.switches, cables)
+        self._clusters = max(self._groups) + 1
+
+    def wiring(self) -> Iterator[Cable]:
+        return iter(self._cables)
+
+    @property
+    def clusters(self) -> int:
+        return self._clusters
+
+    def cluster_of(self, switch: int) -> int:
+        return self._groups[switch]

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
-from lanner._base.errors import InputError, show, suggest
+from lanner._base.errors import InputError, show
 from lanner._base.host_names import natural_order
+from lanner._network.cables import HOST, LOCAL, Cable, SwitchNames, pieces
 from lanner._site.dump import Dump, End, Node
 
 
@@ -22,20 +24,15 @@ class Host(NamedTuple):
 
 
 class Fabric:
-    def __init__(
-        self, dump: Dump, failed_switches: Sequence[str], failed_links: Sequence[str]
-    ) -> None:
+    def __init__(self, dump: Dump, dead: Collection[int], cut: Collection[Cable]) -> None:
+        """`dead` and `cut` number the switches as the fabric without failures does."""
         self._nodes = dict(
             sorted(dump.nodes.items(), key=lambda pair: (natural_order(pair[1].name), pair[0]))
         )
         self._labels = _unique_labels(self._nodes)
-        self._switches_by_alias: dict[str, list[str]] = defaultdict(list)
-        for key, node in self._nodes.items():
-            for alias in set(self._aliases(key, node)) if node.kind == "switch" else ():
-                self._switches_by_alias[alias].append(key)
-        dead = {self._switch_key("topology.failed_switches", name) for name in failed_switches}
-        cut = {end for name in failed_links for end in self._ends(name)}
-        self._keys = [k for k, n in self._nodes.items() if n.kind == "switch" and k not in dead]
+        every = [key for key, node in self._nodes.items() if node.kind == "switch"]
+        unplugged = {End(every[switch], port) for switch, port, *_ in cut}
+        self._keys = [key for number, key in enumerate(every) if number not in dead]
         self._numbers = {key: number for number, key in enumerate(self._keys)}
         self.names = [self._labels[key] for key in self._keys]
         self.guids = [dump.nodes[key].guid for key in self._keys]
@@ -47,29 +44,45 @@ class Fabric:
         self.lost_hosts: list[str] = []
         for key, node in self._nodes.items():
             for port, plug in sorted(node.plugs.items()):
-                self._add(End(key, port), cut.isdisjoint({(key, port), plug.peer}))
+                self._add(End(key, port), unplugged.isdisjoint({(key, port), plug.peer}))
 
-    def switch_number(self, key: str, name: str) -> int:
-        number = self._numbers.get(self._switch_key(key, name))
-        if number is None:
-            raise InputError(f"{key}: {show(name)} has failed; choose another")
-        return number
+    @cached_property
+    def switch_names(self) -> SwitchNames:
+        aliases = defaultdict(list)
+        for number, key in enumerate(self._keys):
+            node = self._nodes[key]
+            guids = () if node.guid is None else (f"0x{node.guid:016x}", f"{node.guid:#x}")
+            for alias in dict.fromkeys((key, node.name, _short(node.name), *guids)):
+                aliases[alias].append(number)
+        return SwitchNames(len(self.names), self.names, dict(aliases))
 
-    def _reached_from(self, start: int) -> set[int]:
-        reached, queue = {start}, [start]
-        for switch in queue:
-            peers = {peer for peer, _ in self.links[switch].values()} - reached
-            reached |= peers
-            queue += peers
-        return reached
+    @cached_property
+    def cables(self) -> list[Cable]:
+        """Each cable between two switches, once."""
+        return [
+            (switch, port, *peer, LOCAL)
+            for switch, links in enumerate(self.links)
+            for port, peer in links.items()
+            if (switch, port) < peer
+        ]
+
+    @cached_property
+    def host_cables(self) -> list[Cable]:
+        """The cables to adapters and routers, whose far end is given as switch -1."""
+        return [
+            (switch, port, -1, 0, HOST)
+            for switch, key in enumerate(self._keys)
+            for port, plug in self._nodes[key].plugs.items()
+            if self._nodes[plug.peer.node].kind != "switch"
+        ]
 
     def require_one_piece(self) -> None:
         if not self.hosts:
             raise InputError("has no host on a working switch")
         first = self.hosts[0]
-        reached = self._reached_from(first.switch)
+        piece_of = pieces(len(self.names), self.cables)
         for host in self.hosts:
-            if host.switch not in reached:
+            if piece_of[host.switch] != piece_of[first.switch]:
                 raise InputError(
                     f"the fabric is in pieces: no working cables lead from {show(first.name)} to "
                     f"{show(host.name)} on switch {show(self.names[host.switch])}"
@@ -92,40 +105,6 @@ class Fabric:
         back = self._nodes[plug.peer.node].plugs[plug.peer.port]
         if stated := {plug.bandwidth, back.bandwidth} - {0}:
             self.bandwidths[switch, plug.peer.port] = min(stated)
-
-    def _switch_key(self, key: str, name: str) -> str:
-        found = self._switches_by_alias[name]
-        if len(found) > 1:
-            choices = ", ".join(show(self._labels[each]) for each in found[:4])
-            raise InputError(f"{key}: {show(name)} names several switches; write one of {choices}")
-        if not found:
-            switches = (node for node in self._nodes.values() if node.kind == "switch")
-            hint = suggest(name, (_short(node.name) for node in switches))
-            hint = hint if hint.endswith("?") else "lanner explain --fabric lists them"
-            raise InputError(f"{key}: there is no switch {show(name)}; {hint}")
-        return found[0]
-
-    def _aliases(self, key: str, node: Node) -> Collection[str]:
-        guids = () if node.guid is None else (f"0x{node.guid:016x}", f"{node.guid:#x}")
-        return key, node.name, _short(node.name), self._labels[key], *guids
-
-    def _ends(self, text: str) -> list[End]:
-        key = "topology.failed_links"
-        if match := re.fullmatch(r"(.+?)\s*\[(\d{1,3})\]", text):
-            end = End(self._switch_key(key, match[1]), int(match[2]))
-            if end.port not in self._nodes[end.node].plugs:
-                raise InputError(f"{key}: {show(match[1])} has no cable in port {end.port}")
-            return [end]
-        if " to " not in text:
-            raise InputError(
-                f'{key}: {show(text)} is not a link; write "SWITCH[PORT]" or "SWITCH to SWITCH"'
-            )
-        one, other = (self._switch_key(key, name.strip()) for name in text.split(" to ", 1))
-        plugs = self._nodes[one].plugs
-        ends = [End(one, port) for port, plug in plugs.items() if plug.peer.node == other]
-        if not ends:
-            raise InputError(f"{key}: {show(text)} names no cable between two switches")
-        return ends
 
 
 def _short(name: str) -> str:

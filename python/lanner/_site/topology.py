@@ -3,13 +3,12 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from lanner._base.checks import as_list
 from lanner._base.declarations import REQUIRED, Model, Parameter
-from lanner._base.errors import show
+from lanner._base.errors import InputError, show
 from lanner._base.typed import Values
-from lanner._network.cables import GLOBAL_LINKS, LOCAL, Cable, End, groups_within
-from lanner._network.failures import drawn
-from lanner._network.topology import Topology
+from lanner._network.cables import GLOBAL, GLOBAL_LINKS, Cable, End
+from lanner._network.failures import failed_parts, failure_counts
+from lanner._network.topology import ListedTopology
 from lanner._site.dump import Dump, read_dump
 from lanner._site.fabric import Fabric
 from lanner._site.forwarding import read_tables
@@ -26,7 +25,7 @@ def _read_dump(text: str) -> Dump:
     return read_iblinkinfo(text) if is_iblinkinfo(text) else read_dump(text)
 
 
-class FromFile(Topology):
+class FromFile(ListedTopology):
     """Ports keep the numbers that the file gives them, so port 0 is unused."""
 
     model = Model(
@@ -52,7 +51,17 @@ class FromFile(Topology):
         text = self.files.text("topology.path", path)
         with self.files.blaming("topology.path", path):
             dump = _read_dump(text)
-        self.fabric = fabric = self._without_failures(dump)
+        self._whole = whole = _fabric(dump, frozenset(), frozenset())
+        dead, cut = failed_parts(
+            self.values,
+            self.seed,
+            whole.switch_names,
+            whole.cables,
+            self.warnings,
+            whole.host_cables,
+        )
+        self._failure_counts = failure_counts(dead, cut)
+        self.fabric = fabric = _fabric(dump, frozenset(dead), frozenset(cut))
         with self.files.blaming("topology.path", path):
             fabric.require_one_piece()
         self.hosts, self.switches = len(fabric.hosts), len(fabric.links)
@@ -61,11 +70,7 @@ class FromFile(Topology):
         self.ports = 1 + max(*ports, *(host.port for host in fabric.hosts), 1)
         self.bandwidths = fabric.bandwidths
         self.switch_names = fabric.names
-        self._cables = self.names.with_global(
-            self.values.get("global_links", ()), _cables_of(fabric)
-        )
-        self._groups = groups_within(self.switches, self._cables)
-        self._clusters = max(self._groups) + 1
+        self.set_cables(self._working_cables())
         self.host_names = [host.name for host in fabric.hosts]
         about_dump = (*dump.warnings, *self._about_speeds())
         self.warnings += [f"topology.path: {warning}" for warning in about_dump]
@@ -75,19 +80,15 @@ class FromFile(Topology):
                 f"{len(lost)}, from {show(lost[0])} on"
             )
 
-    def _without_failures(self, dump: Dump) -> Fabric:
-        switches, links = (
-            tuple(map(str, as_list(self.values.get(key, ()))))
-            for key in ("failed_switches", "failed_links")
-        )
-        names = _fabric(dump, switches, links).names
-        switches += tuple(
-            drawn(self.values, "failed_switch_share", self.seed, names, self.warnings)
-        )
-        fabric = _fabric(dump, switches, links)
-        cut = drawn(self.values, "failed_link_share", self.seed, _cables_of(fabric), self.warnings)
-        links += tuple(f"{fabric.names[switch]}[{port}]" for switch, port, *_ in cut)
-        return _fabric(dump, switches, links)
+    def _working_cables(self) -> list[Cable]:
+        # global_links may name what has failed, so it is looked up in the whole fabric.
+        whole, names = self._whole, self.fabric.names
+        marked = whole.switch_names.with_global(self.values.get("global_links", ()), whole.cables)
+        chosen = {(whole.names[each[0]], each[1]) for each in marked if each[4] == GLOBAL}
+        return [
+            (*each[:4], GLOBAL) if (names[each[0]], each[1]) in chosen else each
+            for each in self.fabric.cables
+        ]
 
     def apply_failures(self) -> None:
         """The fabric is read without them, as even a host's own cable can be named."""
@@ -105,24 +106,18 @@ class FromFile(Topology):
     def host_port(self, host: int) -> End:
         return self.fabric.hosts[host].switch, self.fabric.hosts[host].port
 
-    def wiring(self) -> Iterator[Cable]:
-        return iter(self._cables)
-
     def switch_number(self, key: str, name: str) -> int:
-        return self.fabric.switch_number(key, name)
+        label = self._whole.names[self._whole.switch_names.number(key, name)]
+        if label not in self.fabric.names:
+            raise InputError(f"{key}: {show(name)} has failed; choose another")
+        return self.fabric.names.index(label)
 
     def group_of(self, switch: int) -> int:
         return self._groups[switch]
 
-    @property
-    def clusters(self) -> int:
-        return self._clusters
-
-    def cluster_of(self, switch: int) -> int:
-        return self._groups[switch]
-
     def counts(self) -> dict[str, int]:
-        return super().counts() | {"adapters": len({host.adapter for host in self.fabric.hosts})}
+        adapters = {host.adapter for host in self.fabric.hosts}
+        return super().counts() | {"adapters": len(adapters)} | self._failure_counts
 
     def routing_values(self, routing: Mapping[str, Any]) -> Values:
         values = super().routing_values(routing)
@@ -132,12 +127,3 @@ class FromFile(Topology):
         with self.files.blaming("routing.path", routing["path"]):
             tables = _read_tables(text, self.fabric)
         return values | {f"topology.table.{switch}": ports for switch, ports in enumerate(tables)}
-
-
-def _cables_of(fabric: Fabric) -> list[Cable]:
-    return [
-        (switch, port, *peer, LOCAL)
-        for switch, links in enumerate(fabric.links)
-        for port, peer in links.items()
-        if (switch, port) < peer
-    ]
