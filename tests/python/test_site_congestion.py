@@ -125,12 +125,27 @@ def test_an_instances_tags_replace_the_common_ones():
         ("increase 1 2", "increase 1 0", "a BECN adds nothing"),
         ("timer 1 150", "timer 1 0", "never lets a flow"),
         ("ccti_timer", "cct_timer", "OpenSM ignores the key"),
+        ("control TRUE", "control true", "OpenSM leaves it off"),
+        ("control TRUE", "control=TRUE", 'remove the "=" after congestion_control'),
+        ("control TRUE", "contol TRUE", 'did you mean "congestion_control"'),
     ],
 )
 def test_settings_without_effect_get_a_warning(old, new, warning):
     text = OPENSM.replace(old, new)
     for warnings in (lanner.explain(saved(text)).warnings, with_opensm(text)._warnings):
         assert sum(warning in each for each in warnings) == 1, warnings
+
+
+def test_control_that_is_off_gets_no_warning_if_it_is_applied_or_was_never_set_up():
+    assert with_opensm(OPENSM.replace("control TRUE", "control FALSE"), kind="fecn")._warnings == []
+    dumped = "qos TRUE\ncongestion_control FALSE\ncc_sw_cong_setting_control_map 0x0\ncc_cct (null)"
+    assert with_opensm(dumped)._warnings == []
+
+
+def test_an_unknown_tag_gets_a_warning_though_control_is_off():
+    path = saved(OPAFM.replace("Control><Enable>1</Enable>", "Control><Enabled>1</Enabled>"))
+    (warning,) = experiment({"arbiter.opafm": path})._warnings
+    assert 'did you mean "Enable"' in warning
 
 
 def test_a_timer_of_zero_never_recovers():

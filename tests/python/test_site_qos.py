@@ -103,6 +103,9 @@ def test_a_pasted_file_is_the_clean_one(name):
         ),
         ("qos TRUE\nrouting_engine torus-2QoS", "replaces the file's sl2vl"),
         (opafm(a={"Bandwidth": "10%"}), "no QOS 1 of its own, so Bandwidth has no effect"),
+        (opafm(a={"MaxMTU": 2048}), '"a": MaxMTU is left out'),
+        (opafm(a={}, b={"MaxRate": "25g"}), '"b": MaxRate is left out'),
+        (opafm(a={"QOS": 1, "FlowControlDisable": 1}), "FlowControlDisable is left out"),
         ("qos_max_vls 2", "does not limit the lanes"),
         ("max_op_vls 8", "it is a code"),
         ("qos_sl2vl 0,15", "packets of level 1 are dropped"),
@@ -245,6 +248,62 @@ def test_real_headers_use_up_a_high_limit_of_one():
     assert shares(real) == [0.5, 0.5]
     assert shares(path, levels="0,1", header="0B") == pytest.approx([2 / 3, 1 / 3])
     assert measured(bare) == pytest.approx([2 / 3, 1 / 3], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("given", "flit"),
+    [
+        ({"nic.header": "26B"}, "8B"),
+        ({"nic.header": "26B", "switch.flit": "64B"}, "64B"),
+        ({"nic.header": "0B"}, "64B"),
+    ],
+)
+def test_flits_are_short_whenever_packets_have_headers(given, flit):
+    described = experiment({"arbiter.opensm": str(written("qos TRUE"))} | given)
+    assert described.to_dict()["switch"]["flit"] == flit
+
+
+@pytest.mark.parametrize(
+    ("classes", "expected", "warning"),
+    [
+        (["compute", "storage"], {"compute": 0.8, "storage": 0.2}, None),
+        (["Compute", "storage"], {"Compute": 0.8, "storage": 0.2}, None),
+        (
+            ["compute", "io"],
+            {"compute": 0.2, "io": 0.8},
+            '"compute" is "Storage", "io" is "Compute"',
+        ),
+        (["default"], {"default": 1}, None),
+    ],
+)
+def test_classes_find_their_vfabrics_in_any_case_or_are_told_which_they_got(
+    classes, expected, warning
+):
+    path = str(written(percents(Storage=20, Compute=80)))
+    described = contest(classes, {"arbiter.opafm": path})
+    assert lanner.explain(described).levels.set_index("name")["share"].to_dict() == pytest.approx(
+        expected
+    )
+    assert [warning in each for each in described._warnings] == [True] * bool(warning)
+
+
+def test_limits_of_opafm_that_limit_nothing_get_no_warning():
+    tags = {"QOS": 1, "MaxMTU": "Unlimited", "MaxRate": "unlimited", "FlowControlDisable": 0}
+    assert lanner.explain(written(opafm(a=tags))).warnings == []
+
+
+def test_another_arbiter_replaces_only_the_tables_of_a_file():
+    text = (
+        "qos TRUE\nqos_sl2vl 2,1\nqos_vlarb_low 1:64\nqos_vlarb_high 2:0\ncongestion_control TRUE"
+    )
+    tables = {"arbiter": {"opensm": str(written(text)), "carry_deficit": True}}
+    described = contest(["a", "b"], tables | {"job.a.enabled": False})
+    baseline = described.with_settings({"arbiter.kind": "round_robin", "job.a.enabled": True})
+    assert measured(baseline) == pytest.approx([0.5, 0.5], abs=0.01)
+    assert baseline._setup.injected_lanes() == [2, 1]
+    for section in ("switch", "nic", "routing", "congestion"):
+        assert baseline.to_dict()[section] == described.to_dict()[section]
+    assert any("tables are not followed" in each for each in baseline._warnings)
 
 
 def test_an_equals_sign_is_warned_of_and_read_as_opensm_reads_it():

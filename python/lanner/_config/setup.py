@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lanner._base import units
 from lanner._base.checks import class_names, refuse_unknown, require_table
 from lanner._base.declarations import LINK_KINDS
 from lanner._base.errors import InputError, show
@@ -198,7 +199,8 @@ class Setup(Settings):
         mtu = max(self.per_class("nic.mtu"))
         qos_file = QosFile(self.filled, mtu, self._files)
         self.values |= qos_file.values()
-        self.values["nic_arbiter.carry_deficit"] = self.values["arbiter.carry_deficit"]
+        if qos_file.sets_tables:
+            self.values["nic_arbiter.carry_deficit"] = self.values["arbiter.carry_deficit"]
         return qos_file
 
 
@@ -206,6 +208,6 @@ def _with_real_headers(given: Mapping[str, Mapping[str, Any]]) -> tuple[Table, T
     """The switch's and the NIC's tables. A site's QoS file counts the bytes of real packets."""
     switch, nic = dict(given["switch"]), dict(given["nic"])
     form = next((each for each in FORMATS if each in given["arbiter"]), None)
-    if form is None or "header" in nic:
+    if form is None or units.parse(nic.get("header"), "size") == 0:
         return switch, nic
     return {"flit": FLIT_WITH_HEADERS} | switch, {"header": HEADERS[form]} | nic

@@ -28,6 +28,9 @@ class SiteCongestion:
     levels: Mapping[int, LevelSettings]
     """The levels that are controlled."""
     warnings: list[str] = field(default_factory=list)
+    """What is amiss in the settings, which matters only where they are applied."""
+    why_off: str = ""
+    """The warning for a file that sets control up and does not turn it on."""
 
     def table(self, classes: Sequence[str], levels: Sequence[int]) -> dict[str, Any]:
         """A [congestion] table, for classes on these service levels."""

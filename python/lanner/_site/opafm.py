@@ -24,6 +24,11 @@ _TAGS = {
         *_QOS_TAGS,
     ),
 }
+_LEFT_OUT = {
+    "MaxMTU": "set nic.mtu for its class",
+    "MaxRate": "limit the load of its jobs",
+    "FlowControlDisable": "here every lane has flow control",
+}
 
 Settings = dict[str, str]
 
@@ -154,6 +159,11 @@ def _active(scopes: list[Element], tag: str, warnings: list[str]) -> Iterator[Se
         elif settings.get("Standby") == "1":
             warnings.append(f"{name} is on Standby, so it gets no bandwidth")
         else:
+            warnings += [
+                f"{name}: {each} is left out; {hint}"
+                for each, hint in _LEFT_OUT.items()
+                if each in _TAGS[tag] and settings.get(each, "0").lower() not in ("0", "unlimited")
+            ]
             yield settings
 
 

@@ -26,7 +26,7 @@ _TAGS = {
 _MOST_MARKING_RATE = 255
 
 
-def read_congestion(text: str, levels: Iterable[int]) -> SiteCongestion | None:
+def read_congestion(text: str, levels: Iterable[int], warnings: list[str]) -> SiteCongestion | None:
     """None if the file has no such block. The first instance's tags replace the common ones."""
     blocks = [block for scope in scopes_of(text) for block in scope.iter("CongestionControl")]
     if not blocks:
@@ -37,7 +37,7 @@ def read_congestion(text: str, levels: Iterable[int]) -> SiteCongestion | None:
         for child in block
         for leaf in (child if child.tag in ("Switch", "Fi") else [child])
     }
-    warnings = [
+    warnings += [
         f"CongestionControl: the fabric manager does not know {show(tag)}; {suggest(tag, _TAGS)}"
         for tag in given
         if tag not in _TAGS
@@ -58,4 +58,4 @@ def read_congestion(text: str, levels: Iterable[int]) -> SiteCongestion | None:
     settings = LevelSettings(
         values["Fi/Increase"], values["Fi/Timer"], min(values["Fi/Min"], limit)
     )
-    return SiteCongestion(bool(values["Enable"]), shared, dict.fromkeys(levels, settings), warnings)
+    return SiteCongestion(bool(values["Enable"]), shared, dict.fromkeys(levels, settings))

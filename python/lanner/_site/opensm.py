@@ -8,7 +8,7 @@ from itertools import islice
 from lanner._base.errors import InputError, show, suggest
 from lanner._base.pasted import pasted_lines
 from lanner._base.ranges import format_ranges
-from lanner._site.opensm_congestion import read_congestion
+from lanner._site.opensm_congestion import CONGESTION_KEYS, read_congestion
 from lanner._site.opensm_numbers import numbers_in
 from lanner._site.qos import (
     DATA_LANES,
@@ -35,6 +35,7 @@ _KEYS = [
     *(f"qos_{port}{name}" for port in ("", "ca_", "swe_", "sw0_", "rtr_") for name in _DEFAULTS),
 ]
 _ROUTING_KEYS = ("routing_engine", "lmc")
+_ALL_KEYS = (*_KEYS, *_ROUTING_KEYS, *CONGESTION_KEYS)
 _POLICY_SECTION = re.compile(r"qos-(levels|ulps|match-rules|setup)|port-groups")
 # OpenSM programs a table in blocks, and takes the second one's length modulo this.
 _BLOCK_ENTRIES = 32
@@ -47,9 +48,10 @@ def read_opensm(text: str, port_entries: int, port_lanes: int, force_qos: bool =
     is_off = config.qos not in (None, "TRUE") and not force_qos
     qos = _without_qos(config) if is_off else _with_qos(config, engine, force_qos)
     lmc = next(numbers_in(config.routing.get("lmc", "")), 0)
-    return replace(
-        qos, routing_engine=engine, lmc=lmc, congestion=read_congestion(config.congestion)
-    )
+    congestion = read_congestion(config.congestion)
+    if congestion and congestion.why_off:
+        qos.warnings.append(congestion.why_off)
+    return replace(qos, routing_engine=engine, lmc=lmc, congestion=congestion)
 
 
 def _with_qos(config: "_Config", engine: str, force_qos: bool) -> SiteQos:
@@ -102,7 +104,7 @@ class _Config:
                 "is a qos-policy.conf, which only picks service levels; give opensm.conf instead"
             )
         name, equals, _ = key.partition("=")
-        if name in (*_KEYS, *_ROUTING_KEYS) and (equals or value.startswith("=")):
+        if name in _ALL_KEYS and (equals or value.startswith("=")):
             effect = "ignores the line" if equals else 'reads the "=" as part of the value'
             self.warnings.append(f'line {number}: remove the "=" after {name}; OpenSM {effect}')
         value = re.sub(r"^([\"'])(.*)\1$", r"\2", value.strip())
@@ -110,14 +112,14 @@ class _Config:
             self._values[key] = value
         elif key in _ROUTING_KEYS:
             self.routing[key] = value
-        elif key.startswith(("cc_", "congestion_control")):
+        elif key in CONGESTION_KEYS:
             self.congestion.append((key, value))
         elif re.fullmatch(r"[\d,:]+", key):
             self.warnings.append(
                 f"line {number} looks like the rest of a wrapped table, and is ignored; join it"
             )
-        elif key.lower().startswith("qos") and name not in _KEYS:
-            hint = suggest(key, _KEYS)
+        elif key.lower().startswith(("qos", "cc_", "congestion")) and name not in _ALL_KEYS:
+            hint = suggest(key, _KEYS if key.lower().startswith("qos") else CONGESTION_KEYS)
             self.warnings.append(f"line {number}: OpenSM ignores the key {show(key)}; {hint}")
 
     def warn_of_idle_lanes(self, ports: Mapping[str, PortTables]) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from lanner._base.errors import InputError, show, suggest
+from lanner._base.errors import InputError, show
 from lanner._site.congestion import LevelSettings, SiteCongestion
 from lanner._site.opensm_numbers import numbers_in
 from lanner._site.qos import SERVICE_LEVELS, WEIGHT_BYTES
@@ -15,7 +15,11 @@ _CONTROL_BITS = {"victim_mask": 0, "threshold": 2, "packet_size": 2, "marking_ra
 _STARVATION_BIT = 3
 _BY_LEVEL = {"ccti_increase": 255, "ccti_timer": 65535, "ccti_min": 255}
 _MOST_ENTRIES = 128
-KEYS = (
+_WHY_OFF = (
+    "the cc_ keys set up congestion control, but OpenSM leaves it off without the line "
+    'congestion_control TRUE, in capitals; add that line, or set congestion.kind to "fecn"'
+)
+CONGESTION_KEYS = (
     *("congestion_control", "cc_key", "cc_max_outstanding_mads", "cc_cct"),
     *(_SWITCH + name for name in (*_CONTROL_BITS, "control_map", "credit_mask")),
     *(f"{_SWITCH}credit_starvation_{name}" for name in ("threshold", "return_delay")),
@@ -35,17 +39,14 @@ def read_congestion(lines: Sequence[tuple[str, str]]) -> SiteCongestion | None:
         "index_for": "class" if keys.number(_ADAPTER + "port_control") & 1 else "flow",
         "table": ",".join(table) or "0:0",
     }
-    return SiteCongestion(is_on, shared, keys.levels(max(0, len(table) - 1)), keys.warnings)
+    levels = keys.levels(max(0, len(table) - 1))
+    return SiteCongestion(is_on, shared, levels, keys.warnings, "" if is_on else _WHY_OFF)
 
 
 class _Keys:
     def __init__(self, lines: Sequence[tuple[str, str]]) -> None:
         self._lines, self.values = lines, dict(lines)
-        self.warnings = [
-            f"OpenSM ignores the key {show(key)}; {suggest(key, KEYS)}"
-            for key in self.values
-            if key not in KEYS
-        ]
+        self.warnings: list[str] = []
 
     def number(self, key: str, most: int = 2**32) -> int:
         return _at_most(key, next(numbers_in(self.values.get(key, "")), 0), most)

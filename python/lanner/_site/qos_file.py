@@ -29,11 +29,9 @@ class QosFile:
         self._key, self._classes = f"arbiter.{form}", filled["classes"]
         if others:
             raise InputError("arbiter.opafm: cannot go with arbiter.opensm; remove one")
-        if arbiter["kind"] != "vlarb" or self._switch not in _SWITCHES[form]:
-            raise InputError(
-                f'{self._key}: needs arbiter.kind "vlarb", and switch.kind '
-                + " or ".join(map(show, _SWITCHES[form]))
-            )
+        if self._switch not in _SWITCHES[form]:
+            choices = " or ".join(map(show, _SWITCHES[form]))
+            raise InputError(f"{self._key}: needs switch.kind {choices}")
         entries = int(arbiter.get("port_entries", 0))
         lanes = checked_lanes("arbiter.port_lanes", int(arbiter["port_lanes"]))
         text = files.text(self._key, arbiter[form])
@@ -43,6 +41,13 @@ class QosFile:
         """The routing that the file asks for, if Lanner has it."""
         self.levels = self._levels()
         """The service level of each class."""
+        self.sets_tables = arbiter["kind"] == "vlarb"
+        """Whether the arbiter follows the file. All else in the file holds under any arbiter."""
+        if not self.sets_tables:
+            self.qos.warnings.append(
+                f"its arbitration tables are not followed, as arbiter.kind is "
+                f'{show(arbiter["kind"])} and not "vlarb"; its other settings still hold'
+            )
 
     def congestion_table(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The experiment's [congestion], with the file's settings where it has none."""
@@ -53,7 +58,9 @@ class QosFile:
 
     def warnings(self, routing: str, scheme: str) -> list[str]:
         found = (*self.qos.warnings, *self._about_routing(routing), *self._about_congestion(scheme))
-        return [f"{self._key}: {each}" for each in found]
+        # The scheme fecn applies the settings even of a file that has them turned off.
+        mended = self.qos.congestion.why_off if self.qos.congestion and scheme == "fecn" else ""
+        return [f"{self._key}: {each}" for each in found if each != mended]
 
     def _about_congestion(self, scheme: str) -> Iterator[str]:
         own = self.qos.congestion
@@ -78,7 +85,9 @@ class QosFile:
         adapter, switch = (
             tuple(p.lanes[n] for n in self.levels) for p in (qos.adapter, qos.switch)
         )
-        values = _arbiter("arbiter", qos.switch) | _arbiter("nic_arbiter", qos.adapter)
+        values: Values = {}
+        if self.sets_tables:
+            values = _arbiter("arbiter", qos.switch) | _arbiter("nic_arbiter", qos.adapter)
         if self._switch == "omnipath":
             return values | {"switch.sc2vl": adapter}
         if adapter != switch:
@@ -90,7 +99,8 @@ class QosFile:
         for name, level in zip(self._classes, self.levels, strict=True):
             for ports, tables in (("adapters", self.qos.adapter), ("switches", self.qos.switch)):
                 lane = tables.lanes[level]
-                if name in used and not tables.serves(lane):
+                is_served = tables.serves(lane) if self.sets_tables else lane != DROPPED
+                if name in used and not is_served:
                     fate = "discard" if lane == DROPPED else "give no weight"
                     raise InputError(
                         f"{self._key}: class {show(name)} is service level {level}, on lane "
@@ -98,18 +108,30 @@ class QosFile:
                     )
 
     def _levels(self) -> Sequence[int]:
-        names, lanes = self.qos.names, self.qos.switch.lanes
-        by_name = any(name in names for name in self._classes)
-        for place, name in enumerate(self._classes):
-            if (name not in names) if by_name else (place not in lanes):
+        names, classes = self.qos.names, self._classes
+        any_case = {name.lower(): level for name, level in reversed(names.items())}
+        found = {c: names.get(c, any_case[c.lower()]) for c in classes if c.lower() in any_case}
+        by_name = len(found) == len(classes) or any(name in names for name in classes)
+        for place, name in enumerate(classes):
+            if (name not in found) if by_name else (place not in self.qos.switch.lanes):
                 hint = suggest(name, names) if names else "merge some classes"
                 raise InputError(f"{self._key}: has no service level for {show(name)}; {hint}")
-        return [names[name] for name in self._classes] if by_name else range(len(self._classes))
+        if by_name:
+            return [found[name] for name in classes]
+        if names and classes != ["default"]:
+            owners = {level: name for name, level in reversed(names.items())}
+            taken = ", ".join(f"{show(c)} is {show(owners[n])}" for n, c in enumerate(classes))
+            self.qos.warnings.append(
+                f"the classes take the service levels in order, so {taken}; to choose, name each "
+                "class after a vFabric or a QoS group"
+            )
+        return range(len(classes))
 
 
 def leave_to_file(given: Mapping[str, Mapping[str, Any]], filled: Mapping[str, Any]) -> None:
     for section, keys in _DECIDED.items():
-        for key in keys:
+        is_decided = section != "arbiter" or filled["arbiter"]["kind"] == "vlarb"
+        for key in keys if is_decided else ():
             if key in given[section]:
                 raise InputError(f"{section}.{key}: the arbiter's file sets this; remove it")
             filled[section].pop(key, None)
