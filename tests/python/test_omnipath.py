@@ -112,6 +112,24 @@ def test_a_vfabric_confines_its_jobs_and_sums_them():
 
 
 @pytest.mark.parametrize(
+    ("kind", "key"),
+    [
+        ("allreduce", "collective_class"),
+        ("allreduce", "small_class"),
+        ("gpcnet", "congestor_class"),
+    ],
+)
+def test_a_further_class_outside_the_vfabric_gets_a_warning(kind, key):
+    def warnings(name):
+        job = {"kind": kind, "vfabric": "compute", key: name}
+        return experiment(OMNIPATH | FABRIC | {"job": {"a": job}})._warnings
+
+    assert warnings("reply") == []
+    (warning,) = warnings("storage")
+    assert warning.startswith(f'job.a.{key}: "storage" is not in the traffic class')
+
+
+@pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"job.a.targets": "5-6"}, "job.a.targets: host 6 is not in vfabric"),

@@ -77,6 +77,7 @@ class JobReader:
         if vfabric is None:
             return job, settings.scope
         scope = vfabric.confine(key, job, settings.scope)
+        self.warnings += vfabric.warnings(key, job, settings.models[key])
         if "targets" in job:
             settings.values[f"{key}.targets"] = Ranges(scope.host_list(key, job["targets"]))
         return job, scope

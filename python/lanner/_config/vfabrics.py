@@ -1,10 +1,11 @@
 """Omni-Path's grouping: service levels into traffic classes, and hosts into vFabrics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from lanner._base.checks import checked_name, choose, require_table
+from lanner._base.declarations import Model
 from lanner._base.errors import InputError, show
 from lanner._base.scope import Scope
 from lanner._config.sections import VFABRIC
@@ -33,6 +34,16 @@ class VFabric:
                 f"{show(self.name)}; choose from {', '.join(self.classes)}"
             )
         return inner
+
+    def warnings(self, key: str, job: Mapping[str, Any], model: Model) -> Iterator[str]:
+        """About the job's further classes, such as collective_class, that lie outside."""
+        for name in (each.name for each in model.parameters if each.unit == "class"):
+            if name in job and job[name] not in self.classes:
+                yield (
+                    f"{key}.{name}: {show(job[name])} is not in the traffic class of vfabric "
+                    f"{show(self.name)}, so these messages leave it; choose from "
+                    + ", ".join(self.classes)
+                )
 
 
 def read_vfabrics(
