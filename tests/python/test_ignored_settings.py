@@ -6,6 +6,7 @@ import pytest
 
 import lanner
 from helpers import DRAGONFLY, EXAMPLES, SITE, command, experiment, flood, simulate
+from lanner._sst.graph import without_duration
 
 FABRIC = {"kind": "file", "path": str(SITE / "fabric.ibnetdiscover")}
 
@@ -40,6 +41,21 @@ def test_a_key_without_effect_gets_a_warning(context, key, value):
 @pytest.mark.parametrize("path", sorted(EXAMPLES.rglob("*.toml")), ids=lambda path: path.stem)
 def test_the_examples_set_nothing_in_vain(path):
     assert lanner.load(path)._warnings == []
+
+
+def test_a_filled_in_experiment_warns_only_of_what_is_set_later():
+    filled = lanner.Experiment(experiment().to_dict())
+    assert filled._warnings == []
+    changed = filled.with_settings({"job.*.fan_in": 3, "links.global": {"latency": "1us"}})
+    keys = [text.partition(":")[0] for text in changed.with_settings({"seed": 2})._warnings]
+    assert keys == ["links.global.latency", "job.a.fan_in"]
+
+
+def test_a_duration_gets_a_warning_where_endpoints_end_the_run():
+    endless = without_duration(experiment({"external.hosts": "0-1"}))
+    assert "duration" not in endless.to_dict()["run"]
+    assert endless._warnings == ["run.duration: has no effect, as SST's endpoints end the run"]
+    assert without_duration(endless)._warnings == []
 
 
 def test_a_class_in_place_of_its_job_adds_a_job_and_says_so():

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import lanner
+from lanner._config.export import as_toml
 from lanner._config.include import MACHINES
 
 JOB = {"job": {"a": {"kind": "ping_pong"}}}
@@ -28,6 +29,25 @@ def test_a_jobs_own_message_replaces_the_sizes_that_it_includes():
     tables = {"include": "drawn.toml", "run": {"duration": "1us"}} | SWITCH
     job = filled(tables | {"job": {"b": {"message": "1KiB"}}})["job"]["b"]
     assert job["message"] == "1KiB" and "sizes" not in job
+
+
+def test_edges_replace_an_included_path():
+    Path("net.toml").write_text('[topology]\nkind = "graph"\npath = "absent"')
+    topology = filled({"include": "net.toml", "topology": {"edges": [["a", "b"]]}})["topology"]
+    assert "path" not in topology
+
+
+def test_a_new_kind_drops_the_keys_of_an_included_or_a_default_kind():
+    Path("base.toml").write_text('job.a.load = 0.5\narbiter.kind = "vlarb"')
+    tables = {"include": "base.toml", "arbiter": {"high_limit": 1}} | SWITCH
+    changed = filled(tables, {"arbiter.kind": "fifo"})
+    assert "load" not in changed["job"]["a"] and changed["arbiter"] == {"kind": "fifo"}
+
+
+def test_a_written_experiment_finds_its_site_file_from_the_new_folder():
+    Path("opensm.conf").write_text("qos TRUE")
+    described = lanner.Experiment(JOB | SWITCH | {"arbiter": {"opensm": "opensm.conf"}})
+    assert 'opensm = "../opensm.conf"' in as_toml(described, Path("out"))
 
 
 def test_settings_change_and_remove_included_keys():

@@ -1,5 +1,8 @@
 """Bad input is refused with its key and the mend; files as people save them work."""
 
+from pathlib import Path
+
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -44,6 +47,39 @@ def test_the_message_names_the_key_and_the_mend(changes, words):
         simulate(changes)
     assert str(refusal.value).startswith(words[0] + ":")
     assert words[1] in str(refusal.value)
+
+
+def test_paths_ranges_and_numpys_values_stand_for_plain_ones():
+    Path("edges").write_text("a b\n")
+
+    def tables(path, count, hosts, targets):
+        topology = {"kind": "graph", "path": path, "hosts_per_switch": count}
+        return {"topology": topology, "job": {"a": {"hosts": hosts, "targets": targets}}}
+
+    usual = experiment(base=tables("edges", 2, [0, 1], [2, 3])).to_dict()
+    rich = tables(Path("edges"), np.int64(2), range(2), np.arange(2, 4))
+    assert repr(lanner.Experiment(rich).to_dict()) == repr(usual)
+    assert experiment(rich, base=tables("edges", 3, 0, 1)).to_dict() == usual
+
+
+def test_a_file_in_place_of_tables_is_sent_to_load():
+    with pytest.raises(lanner.InputError, match=r"lanner\.load"):
+        lanner.Experiment("x.toml")
+
+
+@pytest.mark.parametrize(
+    ("table", "key", "value", "kind"),
+    [("job.a", "load", 0.5, "allreduce"), ("switch", "speedup", 3, "mediaworm")],
+)
+def test_a_new_kind_drops_the_keys_of_the_default_kind(table, key, value, kind):
+    new = {f"{table}.kind": kind}
+    changed = experiment({f"{table}.{key}": value}).with_settings(new)
+    assert changed.to_dict() == experiment(new).to_dict()
+
+
+def test_a_new_routing_drops_the_keys_of_the_topologys_own():
+    tree = experiment({"topology": TREE, "routing.up": "random"})
+    assert "up" not in tree.with_settings({"routing.kind": "ecmp"}).to_dict()["routing"]
 
 
 def dotted_keys(table, prefix=""):

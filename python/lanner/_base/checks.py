@@ -1,5 +1,6 @@
 """Checks of what a user gave that need no declaration."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,19 @@ from lanner._base.errors import InputError, show, suggest
 def as_list(value: Any) -> Sequence[Any]:
     """Where a list is expected, one item may stand alone."""
     return value if isinstance(value, list | tuple) else [value]
+
+
+def plain(value: Any) -> Any:
+    """A copy in the types that a file would give, for paths, ranges and NumPy's values."""
+    if isinstance(value, Mapping):
+        return {key: plain(each) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return tuple(map(plain, value))
+    if isinstance(value, list | range):
+        return list(map(plain, value))
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return plain(value.tolist()) if hasattr(value, "tolist") else value
 
 
 def require_positive(key: str, count: int) -> None:

@@ -1,8 +1,9 @@
 """Every model's declaration: those of Python, and those that lanner-engine lists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from lanner._base.checks import choose
 from lanner._base.declarations import Model, Parameter
@@ -20,6 +21,7 @@ from lanner._network.grid import FatMesh, Mesh, Torus
 from lanner._network.hyperx import HyperX
 from lanner._network.single_switch import SingleSwitch
 from lanner._network.topology import Topology
+from lanner._site.qos_file import FORMATS
 from lanner._site.topology import FromFile
 
 TOPOLOGIES: dict[str, type[Topology]] = {
@@ -77,6 +79,26 @@ def choose_model(key: str, kind: object, plugins: Plugins) -> Model:
         if section not in _PLUGIN_SECTIONS or str(error).endswith("?"):
             raise
         raise InputError(f"{error}, or {PLUGIN_HINT}") from None
+
+
+def keys_left_behind(
+    section: str, table: Mapping[str, Any], new_kind: object, plugins: Plugins
+) -> set[str]:
+    """The keys that the table's present kind has, and `new_kind` lacks."""
+    keys = {kind: model.keys for kind, model in kinds(section, plugins).items()}
+    if str(new_kind) not in keys:
+        return set()
+    if "kind" in table:
+        old = keys.get(str(table["kind"]), set())
+    elif section in ("routing", "congestion"):
+        # The topology or a site's file picks the default, so it may be any kind.
+        old = {key for each in keys.values() for key in each}
+    elif section == "arbiter" and any(form in table for form in FORMATS):
+        old = keys["vlarb"]
+    else:
+        # A topology has no default kind.
+        old = set() if section == "topology" else next(iter(keys.values()))
+    return old - keys[str(new_kind)]
 
 
 def other_names(path: Sequence[str], plugins: Plugins) -> set[str]:

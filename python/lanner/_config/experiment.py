@@ -7,14 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lanner._base.errors import about, show, suggest
+from lanner._base.checks import plain
+from lanner._base.errors import InputError, about, show, suggest
 from lanner._base.paths import PathLike, expand_home
 from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue
 from lanner._config.copies import with_copies
 from lanner._config.ignored import warnings_about_keys
 from lanner._config.include import naming_includes, overlaid, with_includes
-from lanner._config.overrides import jobs_added_by, overridden
+from lanner._config.overrides import jobs_added_by, overridden, paths_of
 from lanner._config.plugins import PluginFiles, Plugins, plugins_from_environment, with_plugins
 from lanner._config.setup import Setup
 
@@ -29,6 +30,11 @@ class Experiment:
     def __init__(
         self, tables: Mapping[str, Any], path: PathLike | None = None, *, plugins: PluginFiles = ()
     ) -> None:
+        if not isinstance(tables, Mapping):
+            raise InputError(
+                f"Experiment: {show(tables)} is not a dictionary of tables; to read a file, "
+                "use lanner.load(PATH)"
+            )
         path = None if path is None else expand_home(path)
         self._check(Draft.of(Draft(tables, path, plugins_from_environment()), plugins))
 
@@ -50,7 +56,8 @@ class Experiment:
 
     @cached_property
     def _warnings(self) -> list[str]:
-        about_keys = warnings_about_keys(self._tables, self._setup)
+        changed = paths_of(self._draft.changed, self._tables)
+        about_keys = warnings_about_keys(self._tables, self._setup, changed)
         return [*self._about_added_jobs(), *about_keys, *self._setup.warnings]
 
     def _about_added_jobs(self) -> Iterator[str]:
@@ -80,6 +87,8 @@ class Draft:
     """The jobs that were not in the tables until one of their keys was set."""
     removed: tuple[str, ...] = ()
     """The keys that were set to None, which no included file brings back."""
+    changed: tuple[str, ...] = ()
+    """The keys that were set after the tables were given."""
 
     @property
     def folder(self) -> Path:
@@ -104,18 +113,21 @@ class Draft:
             draft = Draft(source, None, plugins_from_environment())
         else:
             draft = Draft(read_toml(Path(source)), expand_home(source), plugins_from_environment())
-        draft = replace(draft, plugins=with_plugins(draft.plugins, plugins))
+        built = with_plugins(draft.plugins, plugins)
+        draft = replace(draft, tables=plain(draft.tables), plugins=built)
         # The engine judges the plug-ins now, so that its refusal does not blame the experiment.
         catalogue(draft.plugins)
         return draft
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Draft":
+        settings = plain(settings)
         with about(self.path):
             whole = self.whole()
             tables = overridden(self.tables, settings, self.plugins, whole)
             added = (*self.added_jobs, *jobs_added_by(settings, whole))
         removed = (*self.removed, *(key for key, value in settings.items() if value is None))
-        return replace(self, tables=tables, added_jobs=added, removed=removed)
+        changed = (*self.changed, *settings)
+        return replace(self, tables=tables, added_jobs=added, removed=removed, changed=changed)
 
     def checked(self) -> Experiment:
         # The constructor would build the plug-ins again, from files that may have changed.

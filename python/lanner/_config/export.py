@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lanner._base.checks import plain
 from lanner._config.experiment import Draft, Experiment
+from lanner._config.include import path_keys
 from lanner._config.overrides import dotted
 
 _LINE = 100
-_FILE_UNITS = ("path", "size distribution")
 
 
 def standalone(experiment: Experiment) -> Draft:
@@ -21,17 +22,11 @@ def standalone(experiment: Experiment) -> Draft:
 
 def as_toml(experiment: Experiment, folder: Path) -> str:
     """The keys that were given, with paths that count from `folder`."""
-    setup, draft = experiment._setup, standalone(experiment)
-    tables, moved = draft.tables, {}
-    for key, model in setup.models.items():
-        section, _, job = key.partition(".")
-        table = tables.get(section, {}).get(job, {}) if job else tables.get(section, {})
-        for name in (each.name for each in model.parameters if each.unit in _FILE_UNITS):
-            given = table.get(name)
-            if isinstance(given, str) and not given.startswith(("/", "~")):
-                path = os.path.relpath((setup.folder / given).resolve(), folder.resolve())
-                moved[dotted(*filter(None, (section, job, name)))] = path
-    return "\n".join(_lines(draft.with_settings(moved).tables, ())).strip() + "\n"
+    setup, tables = experiment._setup, plain(standalone(experiment).tables)
+    for table, name in path_keys(tables, setup.plugins):
+        if not table[name].startswith(("/", "~")):
+            table[name] = os.path.relpath((setup.folder / table[name]).resolve(), folder.resolve())
+    return "\n".join(_lines(tables, ())).strip() + "\n"
 
 
 def table_as_toml(name: str, table: Mapping[str, Any]) -> list[str]:

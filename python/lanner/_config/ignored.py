@@ -1,6 +1,6 @@
 """Finds the keys that a user set in vain, or most likely by mistake."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -18,18 +18,22 @@ _Rule = tuple[object, str, str]
 """A condition, the patterns of the keys that have no effect if it is true, and the reason."""
 
 
-def warnings_about_keys(given: Mapping[str, Any], setup: Setup) -> Iterator[str]:
+def warnings_about_keys(
+    given: Mapping[str, Any], setup: Setup, changed: Collection[_Key]
+) -> Iterator[str]:
+    """`changed` are the keys and whole tables that were set after the experiment was given."""
     # A result's experiment has every default filled in, and nobody chose those.
     # Results of the first release have no [congestion] and no [host].
     has_all_tables = {*given, "congestion", "host"} == {*setup.filled}
     is_filled_in = has_all_tables and given["links"].keys() >= {*LINK_KINDS}
     values = dict(_leaves(given))
+    chosen = [k for k in values if not is_filled_in or any(k[: len(c)] == c for c in changed)]
     for table, rules in _rules(setup):
         # A plug-in's parameters may share their names with ours, but not their meanings.
         if (model := setup.models.get(".".join(table))) and model.plugin:
             continue
-        names = [".".join(key[len(table) :]) for key in values if key[: len(table)] == table]
-        for applies, patterns, reason in rules if names and not is_filled_in else ():
+        names = [".".join(key[len(table) :]) for key in chosen if key[: len(table)] == table]
+        for applies, patterns, reason in rules if names else ():
             vain = [n for n in names if any(fnmatchcase(n, each) for each in patterns.split())]
             if applies and vain:
                 names = [name for name in names if name not in vain]
@@ -159,7 +163,7 @@ def _ethernet(setup: Setup) -> Iterator[_Rule]:
     yield (
         routing.name != "qcn" and not routing.plugin and not setup.values["nic.qcn.react"],
         sampling,
-        'nothing reacts to notices without nic.qcn.react or routing.kind "qcn"',
+        'nothing reacts to CNMs without nic.qcn.react or routing.kind "qcn"',
     )
 
 
@@ -205,7 +209,7 @@ def _nic(setup: Setup) -> Iterator[_Rule]:
     )
     is_synthetic = (job["kind"] == "synthetic" for job in setup.filled["job"].values())
     yield not any(is_synthetic), "backlog", "no job is synthetic"
-    yield _pauses(setup) and not setup.external, "input_buffer", "a NIC never sends a pause"
+    yield _pauses(setup) and not setup.external, "input_buffer", "a NIC never sends PFC frames"
 
 
 def _arbiter(setup: Setup) -> Iterator[_Rule]:

@@ -10,7 +10,7 @@ from lanner._base.declarations import LINK_KINDS
 from lanner._base.errors import InputError, about, show, suggest
 from lanner._base.paths import expand_home
 from lanner._base.toml import read_toml
-from lanner._config.catalogue import catalogue, kinds, other_names
+from lanner._config.catalogue import catalogue, keys_left_behind, other_names
 from lanner._config.plugins import Plugins
 from lanner._config.settings import Table
 
@@ -20,6 +20,7 @@ MACHINES = Path(__file__).with_name("machines")
 _ALTERNATIVES = {
     "job": ({"message", "sizes", "size_cdf"}, {"on_time", "messages_per_period"}),
     "arbiter": ({"opensm", "opafm"},),
+    "topology": ({"path", "edges"},),
 }
 
 
@@ -78,16 +79,24 @@ def _located(name: str, folder: Path) -> Path:
 
 def _with_full_paths(tables: Table, folder: Path, plugins: Plugins) -> Table:
     """Paths count from the file in which they are written."""
-    for model in catalogue(plugins):
-        section = tables.get("arbiter" if model.section == "site" else model.section)
-        if not isinstance(section, dict):
-            continue
-        names = [p.name for p in model.parameters if p.unit in ("path", "size distribution")]
-        for table in section.values() if model.section == "job" else [section]:
-            for name in names:
-                if isinstance(table, dict) and isinstance(table.get(name), str):
-                    table[name] = str(folder / expand_home(table[name]))
+    for table, name in path_keys(tables, plugins):
+        table[name] = str(folder / expand_home(table[name]))
     return tables
+
+
+def path_keys(tables: Table, plugins: Plugins) -> Iterator[tuple[Table, str]]:
+    """Each key that names a file, once, with the table that holds it."""
+    declared = {
+        ("arbiter" if model.section == "site" else model.section, parameter.name)
+        for model in catalogue(plugins)
+        for parameter in model.parameters
+        if parameter.unit in ("path", "size distribution")
+    }
+    for section, name in declared:
+        own = tables.get(section)
+        for table in own.values() if section == "job" and isinstance(own, dict) else [own]:
+            if isinstance(table, dict) and isinstance(table.get(name), str):
+                yield table, name
 
 
 def overlaid(
@@ -114,9 +123,7 @@ def _still_in_force(
             if isinstance(own := kept.get(kind), Mapping):
                 kept[kind] = {name: value for name, value in own.items() if name not in upper}
     elif at and len(at) == (2 if at[0] == "job" else 1):
-        if _changes_kind(lower, upper):
-            keys = {kind: model.keys for kind, model in kinds(at[0], plugins).items()}
-            dropped = keys.get(str(lower["kind"]), set()) - keys.get(str(upper["kind"]), set())
+        dropped = keys_left_behind(at[0], lower, upper.get("kind"), plugins)
         for group in _ALTERNATIVES.get(at[0], ()):
             dropped |= group if group & {*upper} else set()
     dropped |= {other for name in upper for other in other_names((*at, name), plugins)}

@@ -7,10 +7,9 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lanner._base.declarations import Model
 from lanner._base.errors import InputError, show
 from lanner._base.toml import parse_toml
-from lanner._config.catalogue import kinds, other_names
+from lanner._config.catalogue import keys_left_behind, other_names
 from lanner._config.plugins import Plugins
 from lanner._config.series import expand_range
 
@@ -68,7 +67,7 @@ def overridden(
 ) -> dict[str, Any]:
     """A copy with each key set. A value of None removes the key, and job.*.KEY is every job's.
 
-    `whole` is the tables with all that they include, whose jobs count too.
+    `whole` is the tables with all that they include, whose jobs and kinds count too.
     """
     result = copy.deepcopy(dict(tables))
     gone = [_path(key) for key in changes if changes[key] is None and "*" not in key]
@@ -83,21 +82,31 @@ def overridden(
         if key.startswith(_EVERY_JOB) and not jobs and changes[key] is not None:
             raise InputError(f"{key}: there is no job to change; add a table [job.NAME]")
         for path in _paths(key, jobs):
-            _set(result, key, path, changes[key], plugins)
+            _set(result, key, path, changes[key], plugins, whole or {})
     return result
 
 
-def _set(tables: dict[str, Any], key: str, path: list[str], value: Any, plugins: Plugins) -> None:
+def _set(
+    tables: dict[str, Any],
+    key: str,
+    path: list[str],
+    value: Any,
+    plugins: Plugins,
+    whole: Mapping[str, Any],
+) -> None:
     *parents, last = path
     table = tables
     for depth, name in enumerate(parents):
         table = table.setdefault(name, {})
+        whole = whole[name] if isinstance(whole.get(name), Mapping) else {}
         if not isinstance(table, dict):
             raise InputError(
                 f"{key}: {'.'.join(parents[: depth + 1])} is not a table; set it as a whole"
             )
     if last == "kind" and parents:
-        _drop_keys_of_old_kind(kinds(parents[0], plugins), table, value)
+        # This lets arbiter.kind=round_robin apply to a file that holds another arbiter's table.
+        for name in keys_left_behind(parents[0], {**whole, **table}, value, plugins):
+            table.pop(name, None)
     for name in other_names(path, plugins):
         table.pop(name, None)
     if value is None:
@@ -117,6 +126,11 @@ def _paths(key: str, jobs: Iterable[str]) -> list[list[str]]:
         return [_path(key)]
     within = _path(key.removeprefix(_EVERY_JOB))
     return [["job", name, *within] for name in jobs]
+
+
+def paths_of(keys: Iterable[str], tables: Mapping[str, Any]) -> set[tuple[str, ...]]:
+    """Where these dotted keys are in the tables."""
+    return {tuple(path) for key in keys for path in _paths(key, _jobs(tables))}
 
 
 def jobs_added_by(changes: Mapping[str, Any], tables: Mapping[str, Any]) -> list[str]:
@@ -145,14 +159,3 @@ def _path(key: str) -> list[str]:
         name, node = next(iter(node.items()))
         path.append(name)
     return path
-
-
-def _drop_keys_of_old_kind(
-    models: Mapping[str, Model], table: dict[str, Any], new_kind: object
-) -> None:
-    """Lets `arbiter.kind=round_robin` apply to a file that holds another arbiter's table."""
-    names = {kind: model.keys for kind, model in models.items()}
-    old, new = names.get(str(table.get("kind"))), names.get(str(new_kind))
-    if old is not None and new is not None:
-        for name in old - new:
-            table.pop(name, None)

@@ -51,7 +51,10 @@ def bin_width(settings: Settings, limit: str, end: int, first: str = "bin") -> i
 
 
 def _traffic_bin(width: int, length: int) -> int:
-    """Saturation is judged from the jobs' bins, so a user's wide ones are kept in parts."""
+    """The width of the bins in which jobs count their traffic: run.bin, halved as needed.
+
+    Saturation is judged from the trend over these bins, which a few wide ones would not show.
+    """
     widest = (length or width) // _LEAST_TRAFFIC_BINS
     while width % 2 == 0 and width > widest:
         width //= 2

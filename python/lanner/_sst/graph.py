@@ -34,6 +34,14 @@ def build_in_sst(
     return add_regions(experiment._setup, *prepare_in_sst(experiment, out, regions))
 
 
+def without_duration(experiment: Experiment) -> Experiment:
+    """A copy for a run that SST's endpoints end."""
+    endless = experiment.with_settings({"run.duration": None})
+    if experiment._setup.time("duration"):
+        endless._warnings.append("run.duration: has no effect, as SST's endpoints end the run")
+    return endless
+
+
 def prepare_in_sst(
     experiment: Experiment, out: PathLike, regions: int | None, with_endpoints: bool = False
 ) -> tuple[Partition, Workspace]:

@@ -7,7 +7,7 @@ from lanner._base.errors import InputError, about
 from lanner._base.paths import PathLike
 from lanner._config.experiment import ExperimentLike, as_experiment
 from lanner._config.plugins import PluginFiles
-from lanner._sst.graph import add_regions, prepare_in_sst, tick
+from lanner._sst.graph import add_regions, prepare_in_sst, tick, without_duration
 from lanner._sst.merlin.statistics import enable_statistics
 
 
@@ -31,7 +31,7 @@ class ExperimentTopology(Topology):
         with about(experiment.path):
             if not experiment._setup.external:
                 raise InputError('external.hosts: is required; list those for SST, such as "0-15"')
-        self._addDirectAttribute("_experiment", experiment.with_settings({"run.duration": None}))
+        self._addDirectAttribute("_experiment", without_duration(experiment))
         self._addDirectAttribute("_out", out)
         self._addDirectAttribute("_regions", regions)
 
