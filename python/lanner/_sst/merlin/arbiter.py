@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lanner._base.checks import plain
+from lanner._base.declarations import Parameter
 from lanner._base.engine import most_classes
 from lanner._base.errors import InputError, show
 from lanner._base.scope import Scope
@@ -47,13 +49,17 @@ class Arbiter:
         if self._libraries:
             settings["plugins"] = "\n".join(self._libraries)
         for name, value in self._parameters.items():
-            declared = self._declared[name]
-            is_list = declared.per_class and isinstance(value, list | tuple)
-            names = classes or [
-                f"vn{vn}" for vn in range(len(value) if is_list else most_classes())
-            ]
-            settings[name] = netlist_text(checked(f"arbiter.{name}", value, declared, Scope(names)))
+            settings[name] = spelt(f"arbiter.{name}", value, self._declared[name], classes)
         return settings
+
+
+def spelt(key: str, value: object, declared: Parameter, classes: Sequence[str] | None) -> str:
+    """Checks a value, and writes it as an SST parameter. Unnamed classes are vn0, vn1 and so on."""
+    value, count = plain(value), most_classes()
+    if declared.per_class and isinstance(value, list | tuple):
+        count = len(value)
+    scope = Scope(classes or [f"vn{vn}" for vn in range(count)])
+    return netlist_text(checked(key, value, declared, scope))
 
 
 def _class_settings(classes: Sequence[str] | None) -> dict[str, str]:

@@ -3,15 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lanner._base.checks import choose, refuse_unknown
-from lanner._base.engine import most_classes
+from lanner._base.checks import choose, plain, refuse_unknown
 from lanner._base.errors import InputError, show
-from lanner._base.scope import Scope
-from lanner._base.typed import netlist_text
-from lanner._base.values import checked
 from lanner._config.catalogue import kinds
 from lanner._config.plugins import PluginFiles
-from lanner._sst.merlin.arbiter import Arbiter, qos_settings
+from lanner._sst.merlin.arbiter import Arbiter, qos_settings, spelt
 from lanner._sst.merlin.switch import ROUTER_KEYS, ROUTER_KINDS
 
 
@@ -19,7 +15,7 @@ class SwapSettings:
     def __init__(
         self, router: str | None, settings: Mapping[str, Any], plugins: PluginFiles
     ) -> None:
-        self.tables = _tables(settings)
+        self.tables = _tables(plain(settings))
         switch = self.tables["switch"]
         if router is not None and switch.setdefault("kind", router) != router:
             raise InputError(f"switch.kind: is not {show(router)}, the router given; remove one")
@@ -38,12 +34,10 @@ class SwapSettings:
         parameters = qos_settings(self)
         for name, value in given.items():
             key = f"switch.{name}"
-            if name not in declared:
+            if name in declared:
+                parameters[key] = spelt(key, value, declared[name], self.classes)
+            else:
                 parameters[key] = str(value)
-                continue
-            count = len(value) if isinstance(value, list | tuple) else most_classes()
-            scope = Scope(self.classes or [f"vn{vn}" for vn in range(count)])
-            parameters[key] = netlist_text(checked(key, value, declared[name], scope))
         return parameters
 
 
