@@ -9,8 +9,7 @@ from lanner._sst.graph import build_in_sst
 
 if TYPE_CHECKING:
     from lanner._report.result import Result, read_result
-    from lanner._studies import reproduce
-    from lanner._studies.reproduce import Reproduction
+    from lanner._studies.reproduce import Reproduction, reproduce
     from lanner._tools.calibrate.calibration import Calibration, calibrate
     from lanner._tools.collect import collect
     from lanner._tools.compare import Comparison, compare
