@@ -27,6 +27,9 @@ FABRIC = {"kind": "file", "path": str(SITE / "fabric.ibnetdiscover")}
         ({"switch.kind": "tiled"}, "switch.stash.capacity", 0.5),
         ({"switch.kind": "ethernet"}, "switch.equilibrium", 0.5),
         ({"topology": DRAGONFLY, "routing.kind": "ugal"}, "routing.bias", 3),
+        ({"topology": DRAGONFLY, "routing.kind": "piggyback"}, "routing.flag_threshold", 1),
+        ({"switch": {"kind": "ethernet", "flow_control": "credit"}}, "switch.credit_check", "link"),
+        ({"switch.kind": "ethernet", "congestion.kind": "fecn"}, "congestion.victims", "all"),
         ({}, "job.a.hot_share", 0.5),
         ({}, "job.a.fan_in", 3),
         ({}, "job.a.burst", 4),
@@ -142,3 +145,14 @@ def test_a_flit_in_bits_and_a_name_that_looks_like_a_size_do_not():
 def test_the_congestion_scheme_decides_which_keys_count(kind, key, value, is_ignored):
     described = experiment({"switch.kind": "ethernet", "congestion.kind": kind, key: value})
     assert [key in text for text in described._warnings] == [True] * is_ignored
+
+
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [
+        ({"topology": DRAGONFLY | {"groups": 2}, "routing.kind": "valiant"}, "takes no detour"),
+        ({"congestion": {"kind": "qcn", "sampling": "input"}}, "QCN samples nothing"),
+    ],
+)
+def test_what_cannot_act_in_a_small_network_gets_a_warning(settings, warning):
+    assert warning in simulate(settings | {"run.duration": "1us"}).summary["warnings"][0]

@@ -116,6 +116,12 @@ def _routing(setup: Setup) -> Iterator[_Rule]:
     yield "par" not in used, "bias", "no class is routed by par"
     yield "piggyback" not in used, "flag_*", "no class is routed by piggyback"
     yield (
+        is_dragonfly
+        and topology.values["global_links_per_switch"] <= routing.get("flag_factor", 0),
+        "flag_*",
+        "no link's load can be over flag_factor times the mean of so few global links",
+    )
+    yield (
         routing.get("feedback_comparison") is False,
         "lower_threshold upper_threshold feedback_half_life",
         "routing.feedback_comparison is off",
@@ -158,6 +164,7 @@ def _ethernet(setup: Setup) -> Iterator[_Rule]:
     yield {"input_buffer", "output_buffer"} <= {*switch}, "transit_queue", "both buffers are set"
     yield not _pauses(setup), "headroom pause_threshold resume_threshold", "links have credits"
     yield _pauses(setup) and not setup.external, "credit_return", "links have no credits"
+    yield setup.topology.switches == 1, "credit_check", "there is only one switch"
     sampling, routing = "sampling equilibrium *weight sample_* notice*", setup.models["routing"]
     yield _scheme(setup) == "qcn", sampling, 'congestion.kind "qcn" reads these from [congestion]'
     yield (
@@ -174,6 +181,7 @@ def _scheme(setup: Setup) -> str:
 def _congestion(setup: Setup) -> Iterator[_Rule]:
     yield _scheme(setup) == "none", "classes", 'congestion.kind is "none"'
     own = setup.filled["congestion"]
+    yield _pauses(setup), "victims victim_mask", "under PFC every port that sends is a root"
     yield "victim_mask" in own, "victims", "congestion.victim_mask is set"
     yield "table" in own, "limit max_delay*", "congestion.table is set"
     yield own.get("form") == "paper", "cut_period", "each CNP cuts the rate in the paper's form"

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -89,7 +89,7 @@ class Setup(Settings):
         read_run(self, given["run"], self.topology)
         if self.qos_file:
             self.qos_file.require_service({job.class_name for job in self.jobs})
-        self.warnings = [*self.topology.warnings, *reader.warnings]
+        self.warnings = [*self.topology.warnings, *reader.warnings, *self._idle_mechanisms()]
         scheme = self.filled["congestion"]["kind"]
         if self.qos_file:
             self.warnings += self.qos_file.warnings(self.filled["routing"]["kind"], scheme)
@@ -125,6 +125,20 @@ class Setup(Settings):
             for name, mtu in zip(self.classes, self.per_class("nic.mtu"), strict=True)
         ]
 
+    def _idle_mechanisms(self) -> Iterator[str]:
+        """Warnings about what was turned on, but cannot act in so small a network."""
+        topology, routing = self.topology, self.filled["routing"]
+        if "intermediate" in routing and not self.models["routing"].plugin:
+            leaves = (topology.attachment(host)[0] for host in range(topology.hosts))
+            if len(set(map(topology.group_of, leaves))) < 3:
+                yield (
+                    f"routing.kind: {show(routing['kind'])} takes no detour through a third "
+                    "group, as the network has none"
+                )
+        for table in ("switch", "congestion"):
+            if self.filled[table].get("sampling") == "input" and topology.switches == 1:
+                yield f"{table}.sampling: QCN samples nothing, as every input is from a host"
+
     def _read_topology(self, table: Mapping[str, Any]) -> Topology:
         if "kind" not in table:
             raise InputError(f"topology.kind: is required; choose from {', '.join(TOPOLOGIES)}")
@@ -132,7 +146,6 @@ class Setup(Settings):
         topology = TOPOLOGIES[values["kind"]](values, self._files, int(self.filled["seed"]))
         self.filled["topology"] = self.fill_model("topology", topology.values, FAILURES.parameters)
         self.values["topology.hosts"] = topology.hosts
-        self.values["topology.hosts_per_group"] = topology.hosts_per_group
         return topology
 
     def _read_external(self, table: Mapping[str, Any]) -> Sequence[int]:

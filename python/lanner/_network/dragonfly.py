@@ -93,9 +93,5 @@ class Dragonfly(ConnectedGroups):
         position, nth = divmod(link, self.global_ports)
         return group * self.group_size + position, self.ports - self.global_ports + nth
 
-    @property
-    def hosts_per_group(self) -> int:
-        return self.hosts_per_switch * self.group_size
-
     def group_of(self, switch: int) -> int:
         return switch // self.group_size

@@ -37,7 +37,7 @@ class DragonflyPlus(ConnectedGroups):
         self.global_ports = int(self.values["global_links_per_spine"])
         links = self.spines * self.global_ports
         self.set_groups(self.leaves + self.spines, links, "global_links_per_spine")
-        self.hosts = self.groups * self.hosts_per_group
+        self.hosts = self.groups * self.leaves * self.hosts_per_switch
         self.ports = max(self.hosts_per_switch + self.spines, self.leaves + self.global_ports)
 
     def host_port(self, host: int) -> End:
@@ -55,10 +55,6 @@ class DragonflyPlus(ConnectedGroups):
     def _global_end(self, group: int, link: int) -> End:
         spine, nth = divmod(link, self.global_ports)
         return group * self.group_size + self.leaves + spine, self.leaves + nth
-
-    @property
-    def hosts_per_group(self) -> int:
-        return self.hosts_per_switch * self.leaves
 
     def group_of(self, switch: int) -> int:
         return switch // self.group_size

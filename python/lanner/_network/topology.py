@@ -141,10 +141,6 @@ class Topology(ABC):
         switches = numbered("switch", self.switches, self.switch_names)
         return switches + numbered("host", self.hosts, self.host_names)
 
-    @property
-    def hosts_per_group(self) -> int:
-        return self.hosts_per_switch
-
     def group_of(self, switch: int) -> int:
         """Detours and placement know groups. Where a topology has none, each switch is one."""
         return switch

@@ -87,14 +87,15 @@ def explain(
     experiment = as_experiment(source, plugins)
     settings = {f"arbiter.{key}": value for key, value in port.items() if value is not None}
     setup = (experiment.with_settings(settings) if settings else experiment)._setup
-    numbers = setup.qos_file.levels if setup.qos_file else range(len(setup.classes))
+    qos_file = setup.qos_file if setup.qos_file and setup.qos_file.sets_tables else None
+    numbers = qos_file.levels if qos_file else range(len(setup.classes))
     own = dict(sorted(zip(numbers, setup.largest_payloads(), strict=True)))
-    added = int(options.get("header", setup.values["nic.header"]))
+    added = options["header"] if "header" in options else setup.values["nic.header"]
     sizes = {level: (size or own[level]) + added for level in _chosen(levels, own)}
     pairs = list(zip(numbers, setup.classes, strict=True))
     names = {level: ", ".join(name for n, name in pairs if n == level) for level in own}
     rate = rate if bandwidth else setup.host_bandwidth([0])
-    site = setup.qos_file.qos if setup.qos_file else None
+    site = qos_file.qos if qos_file else None
     if site is None:
         kind = "adapter" if setup.values.get("switch.port_sl2vl") else "all"
         by_kind = {kind: port_of(setup, sizes)}
