@@ -1,6 +1,7 @@
 """The paper's Figures 3 to 9, and its Table 2 as a plot."""
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from lanner._report.style import line_style, new_figure
 from lanner._studies.mediaworm.readings import TABLE_2, Readings, by_load
@@ -74,6 +75,7 @@ def best_effort(readings: Readings) -> Figure:
             latencies = by_load(readings, case, video)["best_effort_us"]
             axes.plot(latencies, marker=".", label=f"{video}% video", **line_style(number))
         axes.set(xlabel="load", ylabel="best effort's network latency, us", yscale="log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
         axes.legend(fontsize="small")
