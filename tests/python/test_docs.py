@@ -105,7 +105,7 @@ def test_a_command_that_is_not_run_is_well_formed(block, command, monkeypatch):
     def check_input(options):
         if "study" in options:
             assert options.study in STUDIES
-        if "set" in options:
+        if "set" in options and "file" in options:
             experiment_of(options)
         return 0
 

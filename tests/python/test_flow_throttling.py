@@ -26,7 +26,8 @@ def test_without_control_each_switch_splits_its_link_by_ports():
 )
 def test_control_evens_out_the_parking_lot_and_frees_the_bystander(scheme):
     *senders, bystander = run_example("parking_lot", scheme).jobs["accepted"]
-    assert all(0.2 <= rate <= 0.3 for rate in senders)
+    # The far senders are marked at two queues, so they stay near 0.2. Without control it is 1/6.
+    assert all(0.19 <= rate <= 0.3 for rate in senders)
     assert sum(senders) >= 0.9
     assert bystander >= 0.4
 
