@@ -62,6 +62,7 @@ def allreduce(trios: Mapping[str, Sequence[Result]]) -> Figure:
     """Each trio is the allreduces alone, with QoS and without."""
     figure = new_figure(10, 3 * len(trios))
     rows = figure.subplots(len(trios), 2, squeeze=False)
+    has_bounds = False
     for (calls, throughput), (loads, trio) in zip(rows, trios.items(), strict=True):
         for number, result in enumerate(trio):
             jobs = allreduce_latencies(result)
@@ -72,6 +73,7 @@ def allreduce(trios: Mapping[str, Sequence[Result]]) -> Figure:
             maxima = (job["max"] for job in jobs.values())
             tops = [most if isinstance(most, LowerBound) else math.nan for most in maxima]
             calls.plot(places, tops, "^", color=_marks(number)["color"], markerfacecolor="white")
+            has_bounds |= not all(map(math.isnan, tops))
         calls.set_xticks(
             range(len(table)), [n.removeprefix(ALLREDUCE).split()[0] for n in table.index]
         )
@@ -81,8 +83,11 @@ def allreduce(trios: Mapping[str, Sequence[Result]]) -> Figure:
         _throughput(throughput, trio[1], f"With QoS, background {loads}")
     handles = [Line2D([], [], color=_marks(n)["color"], marker="o", linestyle="") for n in range(3)]
     handles += line_handles(len(CLASSES))
-    handles.append(Line2D([], [], color="grey", marker="^", markerfacecolor="white", linestyle=""))
-    add_legend(figure, handles, ["alone", "QoS", "no QoS", *CLASSES, "lower bound"])
+    labels = ["alone", "QoS", "no QoS", *CLASSES]
+    if has_bounds:
+        handles.append(Line2D([], [], color="grey", marker="^", markerfacecolor="white", ls=""))
+        labels.append("lower bound")
+    add_legend(figure, handles, labels)
     return figure
 
 
