@@ -1,7 +1,9 @@
 """Latencies, as the engine's histograms give them. Times are in picoseconds."""
 
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from lanner._results.record_file import Fields
 
@@ -35,21 +37,19 @@ class Latencies:
         return both
 
     def buckets(self) -> list[tuple[int, int]]:
-        return [
-            (min(max(middle, self.least), self.most), count)
-            for middle, count in sorted(self.counts.items())
-        ]
+        return [(self._clamped(middle), count) for middle, count in sorted(self.counts.items())]
+
+    def _clamped(self, middle: int) -> int:
+        return min(max(middle, self.least), self.most)
 
     def figures_ns(self) -> dict[str, float | None]:
         count = self.counts.total()
         if count == 0:
             return dict.fromkeys(["min", "mean", *_PERCENTILES, "max"])
         figures = {"min": self.least, "mean": self.total / count}
-        below = 0
-        for latency, more in self.buckets():
-            below += more
-            for name, percent in _PERCENTILES.items():
-                if below * 100 >= count * percent:
-                    figures.setdefault(name, latency)
+        middles = sorted(self.counts)
+        up_to = list(accumulate(100 * self.counts[middle] for middle in middles))
+        for name, percent in _PERCENTILES.items():
+            figures[name] = self._clamped(middles[bisect_left(up_to, count * percent)])
         figures["max"] = self.most
         return {name: picoseconds / 1000 for name, picoseconds in figures.items()}
