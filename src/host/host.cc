@@ -20,16 +20,12 @@ Host::Host(const NicConfig& config, const PortContext& context, NodeId node, Hos
     kernel_.wake(Event::of(EventKind::wake_up, 0, node_));
 }
 
-Host::ClassQueue* Host::find_queue(int level) {
-    const auto queue = std::find_if(queues_.begin(), queues_.end(),
-                                    [&](const ClassQueue& each) { return each.level == level; });
-    return queue == queues_.end() ? nullptr : &*queue;
-}
-
 Host::ClassQueue& Host::queue_of(int account) {
     const int level = accounts_[account].level;
     if (ClassQueue* const queue = find_queue(level)) return *queue;
     queues_.emplace_back().level = level;
+    queues_.back().number = static_cast<int>(queues_.size() - 1);
+    queue_numbers_[level] = static_cast<std::uint8_t>(queues_.size());
     if (has_bit(config_.queued_by_destination, level))
         queues_.back().by_destination = std::make_unique<SendQueues>();
     for (const CongestionConfig* const scheme : config_.congestion) {
@@ -48,6 +44,7 @@ void Host::add_source(int account, std::unique_ptr<Source> source) {
     ClassQueue& queue = queue_of(account);
     const Time next_time = source->next_time();
     queue.due = std::min(queue.due, next_time);
+    schedule_cut(queue);
     queue.feeds.push_back({next_time, account, std::move(source)});
     if (reporter_ && accounts_[account].finite) reporter_->source_waits_until(next_time, 0);
 }
@@ -69,6 +66,7 @@ void Host::post(int account, HostId destination, std::int64_t bytes, const Messa
     static_cast<Outbox&>(*feed.source).push(posted(account, destination, bytes, header, now));
     feed.next_time = feed.source->next_time();
     queue.due = std::min(queue.due, now);
+    schedule_cut(queue);
 }
 
 Message Host::posted(int account, HostId destination, std::int64_t bytes,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -80,7 +81,16 @@ private:
             if (urgent) std::for_each(urgent->begin(), urgent->end(), visit);
         }
         bool has_urgent() const { return urgent && !urgent->empty(); }
+        Time ready_at(std::size_t most_open) const {
+            const bool is_full = by_destination && by_destination->size() == most_open;
+            return std::max(held_until, std::min(resume_at, is_full ? never : due));
+        }
 
+        /// When the next packet is cut; `never` while the last one is in the port.
+        Time cut_at = never;
+        /// Its place among the host's queues, and its class.
+        int number = 0;
+        int level = 0;
         /// When the next message is created, and when an open one can next yield a packet.
         Time due = never;
         Time resume_at = never;
@@ -88,7 +98,6 @@ private:
         Time held_until = 0;
         /// The share of its message's gap that falls to the packet in the port's queue.
         Time packet_gap = 0;
-        int level = 0;
         /// Null where one message is open at a time.
         std::unique_ptr<SendQueues> by_destination;
         /// Null until an urgent message is posted.
@@ -111,7 +120,14 @@ private:
 
     ClassQueue& queue_of(int account);
     /// Null if the host sends nothing in that class.
-    ClassQueue* find_queue(int level);
+    ClassQueue* find_queue(int level) {
+        return queue_numbers_[level] == 0 ? nullptr : &queues_[queue_numbers_[level] - 1];
+    }
+    /// Notes when the class can next yield a packet. It must follow every change to that.
+    void schedule_cut(ClassQueue& queue) {
+        queue.cut_at = port_.holds(queue.level) ? never : queue.ready_at(config_.open_messages);
+        next_cut_ = std::min(next_cut_, queue.cut_at);
+    }
     Time share_of_gap(const OpenMessage& open, std::int64_t payload, std::int64_t mtu) const;
     /// Makes an application's message, and tells the completion detector of it.
     Message posted(int account, HostId destination, std::int64_t bytes, const MessageHeader& header,
@@ -128,7 +144,8 @@ private:
 
     // In host_sending.cc.
     void send(Time now);
-    Time ready_at(const ClassQueue& queue) const;
+    /// Gives each class whose time has come its next packet.
+    void cut_packets(Time now);
     /// When congestion control lets the message's next packet go.
     Time opens_at(const ClassQueue& queue, const OpenMessage& open, Time now) const;
     void serve_destinations(ClassQueue& queue, Time now);
@@ -141,7 +158,6 @@ private:
     /// Counts the messages that the NIC had not begun when the run ended.
     void count_unsent(ClassQueue& queue, Time end);
     void cut_packet(ClassQueue& queue, OpenMessage& open, Time now);
-    void set_alarm(Time now);
 
     // In host_receiving.cc. Those with a result say whether there may now be something to send.
     bool receive(const Event& event, Time now);
@@ -151,6 +167,10 @@ private:
 
     /// Only for the classes that this host sends.
     std::vector<ClassQueue> queues_;
+    /// The earliest `cut_at` among them.
+    Time next_cut_ = never;
+    /// By class, one more than its place in `queues_`; zero if it has none.
+    std::array<std::uint8_t, max_lanes> queue_numbers_{};
     std::vector<AppSlot> apps_;
     const NicConfig& config_;
     std::vector<JobAccount>& accounts_;

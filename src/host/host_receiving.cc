@@ -66,6 +66,7 @@ bool Host::react(const Packet& feedback, Time now) {
     if (!may_start_earlier || !queue->by_destination) return false;
     if (queue->by_destination->size() == 0 && !queue->has_urgent()) return false;
     queue->resume_at = now;
+    schedule_cut(*queue);
     return true;
 }
 

@@ -18,20 +18,7 @@ auto& earliest(Feeds& feeds) {
 }  // namespace
 
 void Host::send(Time now) {
-    for (ClassQueue& queue : queues_) {
-        if (ready_at(queue) > now || port_.holds(queue.level)) continue;
-        if (unlikely(queue.has_urgent())) {
-            serve_urgent(queue, now);
-            continue;
-        }
-        if (queue.by_destination) {
-            serve_destinations(queue, now);
-            continue;
-        }
-        if (queue.open.uncut_bytes == 0) queue.open = take_message(queue, now);
-        cut_packet(queue, queue.open, now);
-        queue.resume_at = queue.open.uncut_bytes > 0 ? now : never;
-    }
+    if (next_cut_ <= now) cut_packets(now);
     if (unlikely(now < gap_ends_)) {
         if (std::exchange(alarm_, gap_ends_) != gap_ends_)
             kernel_.wake(Event::of(EventKind::wake_up, gap_ends_, node_));
@@ -40,20 +27,40 @@ void Host::send(Time now) {
     if (unlikely(now == gap_ends_)) port_.end_gap(now);
     port_.transmit(now, [&](Packet& packet) {
         if (!packet.is_data()) return;
-        if (unlikely(config_.costs.paces_nic))
-            gap_ends_ = now + queue_of(packet.account).packet_gap;
+        ClassQueue& queue = *find_queue(packet.level);
+        schedule_cut(queue);
+        if (unlikely(config_.costs.paces_nic)) gap_ends_ = now + queue.packet_gap;
         packet.inject_at(now);
         ++accounts_[packet.account].tally.injected;
         if (packet.header() != nullptr)
             application_of(packet.account).sent(*packet.header(), port_.free_at());
     });
-    set_alarm(now);
+    const Time due = std::max(next_cut_, port_.free_at());
+    if (due != never && due > now && std::exchange(alarm_, due) != due)
+        kernel_.wake(Event::of(EventKind::wake_up, due, node_));
 }
 
-Time Host::ready_at(const ClassQueue& queue) const {
-    const bool is_full =
-        queue.by_destination && queue.by_destination->size() == config_.open_messages;
-    return std::max(queue.held_until, std::min(queue.resume_at, is_full ? never : queue.due));
+inline void Host::cut_packets(Time now) {
+    Mask due = 0;
+    Time later = never;
+    for (const ClassQueue& queue : queues_) {
+        due |= Mask{queue.cut_at <= now} << queue.number;
+        later = std::min(later, queue.cut_at <= now ? never : queue.cut_at);
+    }
+    next_cut_ = later;
+    for (; due != 0; due &= due - 1) {
+        ClassQueue& queue = queues_[lowest_bit(due)];
+        if (unlikely(queue.has_urgent())) {
+            serve_urgent(queue, now);
+        } else if (queue.by_destination) {
+            serve_destinations(queue, now);
+        } else {
+            if (queue.open.uncut_bytes == 0) queue.open = take_message(queue, now);
+            cut_packet(queue, queue.open, now);
+            queue.resume_at = queue.open.uncut_bytes > 0 ? now : never;
+        }
+        schedule_cut(queue);
+    }
 }
 
 inline Time Host::opens_at(const ClassQueue& queue, const OpenMessage& open, Time now) const {
@@ -93,6 +100,7 @@ void Host::post_urgent(int account, HostId destination, std::int64_t bytes,
     const Message message = posted(account, destination, bytes, header, now);
     queue.urgent->push_back(open_message(message, account, queue.level));
     queue.resume_at = std::min(queue.resume_at, now);
+    schedule_cut(queue);
 }
 
 void Host::serve_urgent(ClassQueue& queue, Time now) {
@@ -196,18 +204,6 @@ void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
     for (const auto& reaction : queue.reactions)
         queue.held_until = std::max(queue.held_until, reaction->send(*packet, now));
     port_.enqueue(queue.level, packet);
-}
-
-void Host::set_alarm(Time now) {
-    Time due = never;
-    for (const ClassQueue& queue : queues_) {
-        const Time ready = ready_at(queue);
-        if (ready < due && !port_.holds(queue.level)) due = ready;
-    }
-    due = std::max(due, port_.free_at());
-    if (due != never && due > now && std::exchange(alarm_, due) != due) {
-        kernel_.wake(Event::of(EventKind::wake_up, due, node_));
-    }
 }
 
 }  // namespace lanner

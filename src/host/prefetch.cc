@@ -6,7 +6,9 @@
 namespace lanner {
 
 void Host::add_to(Footprint& footprint) const {
-    footprint.add(this);
+    const auto* const first = reinterpret_cast<const char*>(this);
+    footprint.add(first, reinterpret_cast<const char*>(&port_) - first);
+    footprint.add(&reassembly_);
     footprint.add_all(queues_);
     PortPrefetch::add(footprint, port_);
     for (const ClassQueue& queue : queues_) {
