@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <limits>
 
 #include "core/bits.h"
 #include "core/time.h"
@@ -18,8 +18,11 @@ public:
         for (Mask left = ready & ~stamped_; left != 0; left &= left - 1)
             stamps_[lowest_bit(left)] = stamp(lowest_bit(left));
         int first = lowest_bit(ready);
+        Time lowest = stamps_[first];
         for (Mask left = ready & (ready - 1); left != 0; left &= left - 1) {
-            if (stamps_[lowest_bit(left)] < stamps_[first]) first = lowest_bit(left);
+            const Time rival = stamps_[lowest_bit(left)];
+            first = rival < lowest ? lowest_bit(left) : first;
+            lowest = std::min(lowest, rival);
         }
         stamped_ = (stamped_ | ready) & ~bit(first);
         return first;

@@ -19,10 +19,10 @@ public:
         Time vtick = 0;
     };
 
-    explicit FlitBuffer(int capacity = 0) : arrivals_(capacity) {}
+    explicit FlitBuffer(int capacity = 0) : arrivals_(capacity), capacity_(capacity) {}
 
     int held() const { return held_; }
-    bool is_full() const { return held_ == static_cast<int>(arrivals_.size()); }
+    bool is_full() const { return held_ == capacity_; }
     const Worm& worm() const { return worm_; }
     bool is_at_head() const { return worm_.flits_left == 0; }
     const PacketQueue& heads() const { return heads_; }
@@ -32,9 +32,8 @@ public:
     /// `head` is null for any other flit.
     void push(Packet* head, Time arrival) {
         if (head != nullptr) heads_.push(head);
-        const int size = static_cast<int>(arrivals_.size());
         const int back = front_ + held_++;
-        arrivals_[back < size ? back : back - size] = arrival;
+        arrivals_[back < capacity_ ? back : back - capacity_] = arrival;
     }
 
     /// Returns the packet if the flit is a head.
@@ -46,7 +45,7 @@ public:
         }
         --worm_.flits_left;
         --held_;
-        if (++front_ == static_cast<int>(arrivals_.size())) front_ = 0;
+        if (++front_ == capacity_) front_ = 0;
         return head;
     }
 
@@ -54,6 +53,7 @@ private:
     std::vector<Time> arrivals_;
     PacketQueue heads_;
     Worm worm_;
+    int capacity_;
     int front_ = 0;
     int held_ = 0;
 };

@@ -276,8 +276,8 @@ inline void WormRouter::cross(int index, Time now) {
          left &= left - 1) {
         const Terminal to = port.targets[lowest_bit(left)];
         const Port& output = ports_[to.port];
-        if (output.filled_at != now && !output.outputs[to.queue].is_full())
-            ready |= bit(lowest_bit(left));
+        const Mask has_room = select<Mask>(has_bit(output.outputs_full, to.queue), 0, left & -left);
+        ready |= select<Mask>(output.filled_at == now, 0, has_room);
     }
     if (ready == 0) return;
     is_busy_ = true;
@@ -301,6 +301,7 @@ inline void WormRouter::cross_flit(int index, int vc, Time now) {
     Port& output = ports_[to.port];
     output.outputs[to.queue].push(buffer.pop(), now);
     output.outputs_waiting |= bit(to.queue);
+    output.outputs_full |= select<Mask>(output.outputs[to.queue].is_full(), bit(to.queue), 0);
     port.inputs_full &= ~bit(vc);
     if (buffer.held() == 0) port.inputs_waiting &= ~bit(vc);
     if (!port.to_host()) kernel_.send(port.link.signal(EventKind::credit, now, vc, 1));
@@ -329,6 +330,7 @@ inline void WormRouter::send_to_peer(int index, Time now) {
     FlitBuffer& buffer = port.outputs[vc];
     Packet* const head = buffer.pop();
     if (buffer.held() == 0) port.outputs_waiting &= ~bit(vc);
+    port.outputs_full &= ~bit(vc);
     const Time sent = occupy(wire, head, now) + cycle_;
     if (head != nullptr && !has_circuits_) {
         if (load_ != nullptr)

@@ -60,6 +60,7 @@ private:
 
         std::vector<FlitBuffer> outputs;
         Mask outputs_waiting = 0;
+        Mask outputs_full = 0;
         Mask held = 0;
         Mask credited = 0;
         std::vector<int> credits;
