@@ -148,9 +148,9 @@ inline void Kernel::run_node(NodeSlot& running) {
     } else {
         Event* const first = copies_.data();
         Event* last = first;
-        for (; due != nullptr; due = due->next) *last++ = *due->event;
-        if (is_large_) {
-            for (const Event& event : Inbox{first, last}) prefetch(packet_or_self(event));
+        for (; due != nullptr; due = due->next) {
+            prefetch(packet_or_self(*due->event));
+            *last++ = *due->event;
         }
         node_events_.begin(first, last);
         if (is_cold_) node.prepare({first, last});

@@ -305,6 +305,7 @@ private:
             queues_.give(winner);
         } else {
             winner->aim(fabric_.route(from, *winner->packets.front()));
+            prefetch(winner->packets.front()->next);
         }
         if (!input.busy.empty())
             input.wake_when_free(kernel_, EventKind::crossbar_input_free, node_, from.port);

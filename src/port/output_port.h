@@ -173,7 +173,11 @@ private:
     [[gnu::always_inline]] Packet* start(Queue& queue, Queue& on_link, Time now) {
         Packet* const packet = queue.packets.pop();
         const int flits = packet->flits;
-        if (queue.packets.empty()) busy_.remove(queue);
+        if (queue.packets.empty()) {
+            busy_.remove(queue);
+        } else {
+            prefetch(queue.packets.front());
+        }
         if (likely(!uses_pfc_)) credit_pool_.take(on_link.credits.share, flits);
         on_link.credits.guard.entered(flits);
         queue.last_served = now;
