@@ -119,6 +119,26 @@ def test_a_dragonfly_weighs_parallel_global_links(choice, low, high):
     assert low < rate["a"] < high
 
 
+@pytest.mark.parametrize(
+    ("routing", "pattern", "senders", "rate", "warns"),
+    [
+        ("minimal", "fixed", 8, 1 / 4, True),
+        ("minimal", "uniform", 8, 1 / 2, False),
+        ("minimal", "fixed", 1, 1, False),
+        ("ecmp", "uniform", 8, 1 / 2, False),
+    ],
+)
+def test_a_run_warns_if_minimal_routing_leaves_parallel_links_idle(
+    routing, pattern, senders, rate, warns
+):
+    job = flood(f"0-{senders - 1}", f"8-{7 + senders}", 4, pattern=pattern)
+    settings = {"topology": DRAGONFLY | {"groups": 3}, "routing.kind": routing, "job.a": job}
+    result = simulate(settings | {"run.warmup": "20us"})
+    assert result.jobs["accepted"]["a"] == approx(rate, rel=0.05)
+    said = [text for text in result.summary["warnings"] if "stayed idle" in text]
+    assert [text.partition(" of")[0] for text in said] == ["2"] * warns
+
+
 @pytest.mark.parametrize("case", range(CASES or 12))
 def test_no_graph_deadlocks_with_the_least_buffers(case):
     draw = random.Random(case)

@@ -18,6 +18,7 @@ from lanner._results.diagnosis import (
 )
 from lanner._results.history import History
 from lanner._results.measurement import Measurement, Traffic, share_of
+from lanner._results.parallel_links import warnings_about_parallel_links
 from lanner._results.records import Tally
 from lanner._results.saturation import SaturationDetector
 from lanner._results.tables import tabulate
@@ -206,6 +207,7 @@ class _Summariser:
 
     def _late_warnings(self) -> Iterator[str]:
         yield from warnings_about_window(self.run, self.histories, self.saturation.saturated)
+        yield from warnings_about_parallel_links(self.run)
         for number, job in enumerate(self.setup.jobs):
             if suppressed := self.jobs[job.name].tally.sums["suppressed"]:
                 yield (
