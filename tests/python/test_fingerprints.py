@@ -157,7 +157,7 @@ CASES = {
         "f8d13fb687999c73",
         {"switch.kind": "mediaworm", "arbiter.kind": "virtual_clock", "job.a": VIDEO},
     ),
-    "pcs": ("5be132cbd3cd5cb9", {"switch.kind": "pcs", "job": {"a": VIDEO | {"load": 0.05}}}),
+    "pcs": ("7ca59c56a8fbedba", {"switch.kind": "pcs", "job": {"a": VIDEO | {"load": 0.05}}}),
     "allreduce": ("63e4c1e50ed1a25d", program("allreduce", message="20KiB", iterations=2)),
     "halo3d": ("1655554142e822f9", program("halo3d", cells=8, iterations=2)),
     "fft": ("473865f147664c36", program("fft", points=16, iterations=2)),

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import EXPERIMENTS, experiment, run_shuffled, simulate
+from helpers import EXPERIMENTS, SITE, experiment, run_shuffled, simulate
 from merlin_helpers import UGAL, merlin
 from test_properties import assert_same
 
@@ -172,6 +172,22 @@ def test_a_refusal_frees_the_vcs_that_its_probe_took():
 def test_what_cannot_work_is_refused(settings, message):
     with pytest.raises(lanner.InputError, match=message):
         simulate(WORM | settings)
+
+
+def test_probes_and_answers_that_leave_at_once_keep_their_order():
+    tables = {
+        "seed": 3289,
+        "classes": ["c0", "c1"],
+        "run": {"duration": "2us"},
+        "topology": {"kind": "file", "path": str(SITE / "ring.net"), "failed_links": "s2[2]"},
+        "routing": {"kind": "valiant"},
+        "links": {"local": {"latency": "1ns"}},
+        "switch": {"kind": "pcs", "flit": "64B", "vcs": [1, 6]},
+        "job": {"in_c0": {"kind": "video"}, "in_c1": {"kind": "video", "class": "c1"}},
+        "host": {"gap": "25ns"},
+    }
+    described = lanner.Experiment(tables)
+    assert_same(lanner.run(described), run_shuffled(described))
 
 
 @pytest.mark.sst

@@ -1,6 +1,7 @@
 // Yum et al., section 3.5. A probe reserves a VC on each link, without backtracking. Its answer
 // comes back the same way, and a rejection frees what it passes. Both pass beside the data, and
 // take as long as a head does.
+#include <algorithm>
 #include <utility>
 
 #include "switch/wormhole/worm_router.h"
@@ -48,8 +49,10 @@ void WormRouter::pass_signal(Terminal to, Packet* packet, Time now) {
     Port& port = ports_[to.port];
     constexpr int stages = 5;
     port.to_peer.meter.add_packet(*packet, false);
-    kernel_.send(port.link.carrying(packet, now + stages * cycle_,
-                                    port.to_host() ? packet->level : to.queue));
+    // Two that came at once would have no order at the peer.
+    port.signalled_at = std::max(now + stages * cycle_, port.signalled_at + 1);
+    kernel_.send(
+        port.link.carrying(packet, port.signalled_at, port.to_host() ? packet->level : to.queue));
 }
 
 }  // namespace lanner

@@ -79,6 +79,8 @@ private:
         std::vector<Claim> claims;
         /// With circuits: the input VC to which each output VC is reserved.
         std::vector<Terminal> reserved_for;
+        /// With circuits: when the last probe or answer left.
+        Time signalled_at = 0;
 
         bool to_host() const { return link.kind == LinkKind::host; }
     };
