@@ -375,8 +375,8 @@ class Draw(Dice):
             return table | {"flow_control": "credit"} | self.draw_buffers(self.queues())
         links = [self.links.get(kind, self.links) for kind in ("host", "local", "global")]
         gigabits = max(int(link["bandwidth"].removesuffix("Gb/s")) for link in links)
-        cable = max(int(link["latency"].removesuffix("ns")) for link in links)
-        # A fabric's file may raise the rate to 100 Gb/s.
+        # A fabric's file may raise the rate to 100 Gb/s, and a graph's edge the latency to 7 ns.
+        cable = max(7, *(int(link["latency"].removesuffix("ns")) for link in links))
         headroom = max(gigabits, 100) * (2 * cable + 41) // 8 + 2 * self.packet() + 64
         sizes = [f"{headroom + 3 * self.flit + spare * self.packet()}B" for spare in (0, 1, 6)]
         table |= self.all_of(transit_queue=sizes, injection_queue=sizes)
