@@ -30,6 +30,7 @@ public:
     Time wire_time(int flits) const { return rate_.time(flits); }
     Time free_at() const { return free_at_; }
     bool has_packets() const { return !busy_.empty(); }
+    bool waits_for_credit(Time now) const { return free_at_ <= now && meter_.is_without_credit(); }
     bool holds(int queue) const { return !queues_[queue].packets.empty(); }
     /// The room that a queue takes, which includes what is retained.
     int flits_in(int queue) const { return queues_[queue].own.used; }

@@ -23,6 +23,7 @@ public:
             measured(std::exchange(without_credit_since_, never), now, warmup);
     }
 
+    bool is_without_credit() const { return without_credit_since_ != never; }
     std::uint64_t data_packets() const { return counters_.run_packets; }
     void add_busy(Time time) { counters_.busy += time; }
     void add_pause() { ++counters_.pauses; }

@@ -97,7 +97,7 @@ public:
 
     void receive_credit(const Event& credit) {
         CrossbarSwitch::receive_credit(credit);
-        if (unlikely(crosses_on_credit_)) allocator_.retry(credit.port);
+        if (needs_credit_to_cross(credit.port)) allocator_.retry(credit.port);
     }
 
     Time cross(Terminal from, Terminal to, Packet* packet, Time now) {
@@ -112,10 +112,12 @@ public:
     const PfcInputs& pfc() const { return pfc_; }
 
 private:
+    bool needs_credit_to_cross(int output) const {
+        return unlikely(crosses_on_credit_) && ports_[output].link().kind != LinkKind::host;
+    }
+
     bool lacks_credit(Terminal to, int flits) const {
-        const OutputPort& port = ports_[to.port];
-        return unlikely(crosses_on_credit_) && port.link().kind != LinkKind::host &&
-               !port.has_credit_for(to.queue, flits);
+        return needs_credit_to_cross(to.port) && !ports_[to.port].has_credit_for(to.queue, flits);
     }
 
     FlitRate crossbar_;

@@ -29,7 +29,8 @@ protected:
         port.receive_credit(credit);
         if (unlikely(load_ != nullptr))
             load_->credited(credit.port, credit.queue, static_cast<int>(credit.value));
-        if (port.has_packets()) to_transmit_.add(port);
+        // A credit that nobody waits for may be saved up, so it must not reorder the outputs.
+        if (port.waits_for_credit(credit.time)) to_transmit_.add(port);
     }
 
     void receive_pfc_frame(const Event& frame) {

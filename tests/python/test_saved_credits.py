@@ -5,7 +5,7 @@ import random
 import pytest
 
 import lanner
-from helpers import CASES, SEED, run_shuffled
+from helpers import CASES, SEED, TREE, experiment, run_shuffled
 
 
 def close_to_running_out(draw):
@@ -42,3 +42,29 @@ def test_saving_credits_changes_nothing(case):
     saving, eager = lanner.run(described), run_shuffled(described)
     assert saving.summary == eager.summary
     assert saving.ports.equals(eager.ports)
+
+
+def test_a_credit_does_not_reorder_the_outputs_that_share_a_random_stream():
+    marking = {"kind": "dcqcn", "k_min": "0B", "k_max": "1KiB", "p_max": 0.5}
+    busy = {"topology": TREE, "routing.up": "random", "job.a.load": 0.9, "run.duration": "10us"}
+    described = experiment(busy | {"congestion": marking})
+    assert lanner.run(described).summary == run_shuffled(described).summary
+
+
+def test_a_hosts_credit_does_not_reorder_a_crossbar_that_waits_for_credit():
+    hosts = "14,6,12,13,3,19,7,5,17,2,4,1,22,10,21,20,8,15,0,11,9,16,23,18"
+    credits = {"flow_control": "credit", "credit_check": "crossbar"}
+    buffers = {"flit": "16B", "input_buffer": "4608B", "output_buffer": "1152B"}
+    tables = {
+        "classes": ["c0", "c1"],
+        "topology": {"kind": "mesh", "shape": [2, 2, 3], "hosts_per_switch": 2, "trunk": 2},
+        "links": {"host": {"latency": "1ns"}, "local": {"bandwidth": "512Gb/s", "latency": "1ns"}},
+        "nic": {"mtu": ["256B", "128B"], "header": "20B"},
+        "switch": {"kind": "ethernet", "latency": "40ns", "speedup": 0.7, **credits, **buffers},
+        "job": {
+            "j1": {"messages": 5, "pattern": "incast"},
+            "j2": {"message": "1B", "messages": 19, "pattern": "hot_region", "hosts": hosts},
+        },
+    }
+    described = lanner.Experiment(tables)
+    assert lanner.run(described).summary == run_shuffled(described).summary
