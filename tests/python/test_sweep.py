@@ -16,6 +16,8 @@ from lanner._config.experiment import Draft
 from lanner._config.overrides import parse_values
 from lanner._report.curves import curves
 from lanner._report.labels import with_short_labels
+from lanner._report.style import new_figure
+from lanner._report.swept_axis import SweptAxis
 from lanner._tools.grid import Grid
 
 SHORT = {"run.duration": "10us", "switch.speedup": 1}
@@ -231,3 +233,17 @@ def test_a_saturation_load_is_not_made_up():
     assert any("too short" in text for text in lanner.saturation(brief, "a").warnings)
     with pytest.raises(lanner.InputError, match="no steady load"):
         lanner.saturation(experiment({"job.a.messages": 9}), "a")
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        ([0.1, 0.3, 0.36, 1.0], ["0.1", "0.3", "1.0"]),
+        ([f"{n}ns" for n in range(1, 10)], [f"{n}ns" for n in range(1, 10)]),
+        ([f"{n}ns" for n in range(1, 12)], [f"{n}ns" for n in range(1, 12, 2)]),
+    ],
+)
+def test_an_axis_leaves_out_the_labels_that_would_collide(values, labels):
+    axes = new_figure(4, 3).subplots()
+    SweptAxis("load", pd.Series(values), 1).label(axes)
+    assert [label.get_text() for label in axes.get_xticklabels()] == labels

@@ -1,5 +1,6 @@
 """The axis along which a key's values are drawn, and a series of points on it."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,6 +37,16 @@ def choose_x(table: pd.DataFrame, axes: Sequence[Sequence[str]]) -> tuple[str, l
     return x, [key for paired in axes if x not in paired for key in paired]
 
 
+def _far_apart(positions: Sequence[float]) -> list[int]:
+    """The indices of those rising positions whose labels do not run into each other."""
+    least_gap = (positions[-1] - positions[0]) / (_MOST_TICKS - 0.5)
+    kept = [0]
+    for index in range(1, len(positions)):
+        if positions[index] - positions[kept[-1]] >= least_gap:
+            kept.append(index)
+    return kept
+
+
 class SweptAxis:
     """Numbers and quantities are joined by lines. Categories are not, as nothing lies between."""
 
@@ -63,8 +74,8 @@ class SweptAxis:
             if is_geometric:
                 axes.set_xscale("log")
                 axes.xaxis.set_minor_locator(NullLocator())
-            every = -(-len(places) // _MOST_TICKS)
-            axes.set_xticks(places[::every], [str(value) for value in values[::every]])
+            shown = _far_apart([*map(math.log, places)] if is_geometric else places)
+            axes.set_xticks([places[n] for n in shown], [str(values[n]) for n in shown])
 
     def draw(self, axes: Axes, points: pd.DataFrame, number: int) -> None:
         """`points` has the key, `y` and its `spread`, and which are `hollow` and `crossed`."""
