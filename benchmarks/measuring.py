@@ -2,6 +2,7 @@
 
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -32,10 +33,10 @@ def has_sst() -> bool:
     return bool(lanner.doctor().loc[["Merlin", "element library"], "found"].all())
 
 
-def cost_of(command: list[str], folder: Path) -> Cost:
+def cost_of(words: list[str], folder: Path) -> Cost:
     """Under GNU time, as a fork of Python starts out large. Peers get huge pages too."""
     report = folder / "usage"
-    timed = ["time", "-f", "%U %S %e %M", "-o", str(report), *command]
+    timed = ["time", "-f", "%U %S %e %M", "-o", str(report), *words]
     environment = simulator_environment()
     subprocess.run(timed, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
     user, system, wall, kibibytes = map(float, report.read_text().split())
@@ -48,14 +49,21 @@ def simulate(
     """Under SST if `ranks` is given."""
     workspace = Workspace(folder)
     prepare(experiment, Partition(experiment._setup, ranks or 1), workspace)
-    command = regions_command(workspace, ranks, 1) if ranks else embedded_command(workspace)
-    cost = cost_of(command, folder)
+    words = regions_command(workspace, ranks, 1) if ranks else embedded_command(workspace)
+    cost = cost_of(words, folder)
     result = result_of(experiment, workspace, "sst" if ranks else "embedded")
     return replace(cost, hops=result.summary["packets"]["hops"]), result
 
 
 def case(experiment: lanner.Experiment, ranks: int | None = None) -> Case:
     return lambda folder: simulate(experiment, folder, ranks)[0]
+
+
+def command(experiment: Path, settings: dict[str, object]) -> Case:
+    """All of `lanner run`, from Python's start to the report."""
+    options = [f"--set={key}={value}" for key, value in settings.items()]
+    words = [sys.executable, "-m", "lanner", "run", str(experiment), *options]
+    return lambda folder: cost_of(words, folder)
 
 
 def medians(cases: Mapping[str, Case], repeats: int) -> pd.DataFrame:

@@ -2,21 +2,12 @@
 
 import argparse
 import os
-import sys
-from pathlib import Path
 
 import jobs
-from measuring import Case, case, cost_of, has_sst, medians
+from measuring import Case, case, command, has_sst, medians
 
 # Hosts of a switch, switches of a group, and global links of a switch.
 SHAPES = {1056: (4, 8, 4), 8320: (8, 16, 4), 16_512: (8, 16, 8), 114_582: (13, 26, 13)}
-
-
-def command(experiment: Path, settings: dict[str, object]) -> Case:
-    """All of `lanner run`, from Python's start to the report."""
-    options = [f"--set={key}={value}" for key, value in settings.items()]
-    words = [sys.executable, "-m", "lanner", "run", str(experiment), *options]
-    return lambda folder: cost_of(words, folder)
 
 
 def cases() -> dict[str, Case]:
