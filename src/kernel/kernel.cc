@@ -152,7 +152,7 @@ inline void Kernel::run_node(NodeSlot& running) {
             prefetch(packet_or_self(*due->event));
             *last++ = *due->event;
         }
-        node_events_.begin(first, last);
+        node_events_.begin({first, last});
         if (is_cold_) node.prepare({first, last});
     }
     while (!node_events_.empty()) {

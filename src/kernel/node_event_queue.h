@@ -16,11 +16,13 @@ public:
     explicit NodeEventQueue(Time width)
         : shift_(std::max(0, highest_bit(width) - highest_bit(buckets))) {}
 
-    /// It must be empty, and may reorder the events where they are.
-    void begin(Event* first, Event* last) {
-        first_ = first;
-        last_ = last;
-        if (last - first > few) spread_by_time();
+    /// It must be empty. The events are copied.
+    void begin(Inbox all) {
+        if (all.last - all.first <= few) {
+            sort_by_counting(all);
+            return;
+        }
+        spread_by_time(all);
         for (Event* next = first_ + 1; next != last_;) next = insert(first_, next, *next);
     }
 
@@ -40,7 +42,7 @@ public:
     }
 
 private:
-    /// Up to here, insertion alone is the quicker sort.
+    /// Up to here, comparing all pairs is the quickest sort.
     static constexpr std::ptrdiff_t few = 10;
     static constexpr std::size_t buckets = 64;
     /// From here on in one bucket, insertion is too slow.
@@ -58,12 +60,31 @@ private:
         return last + 1;
     }
 
-    /// Nearly sorts the events, into room of its own.
-    [[gnu::noinline]] void spread_by_time() {
+    /// Counts the events before each. No branch depends on their order, which cannot be predicted.
+    void sort_by_counting(Inbox all) {
+        const std::ptrdiff_t count = all.last - all.first;
+        std::array<std::size_t, few> places;
+        places[0] = 0;
+        for (std::ptrdiff_t later = 1; later < count; ++later) {
+            const uint128 order = all.first[later].order();
+            std::size_t place = later;
+            for (std::ptrdiff_t earlier = 0; earlier < later; ++earlier) {
+                const bool overtakes = order < all.first[earlier].order();
+                places[earlier] += overtakes;
+                place -= overtakes;
+            }
+            places[later] = place;
+        }
+        first_ = events_.data();
+        last_ = first_ + count;
+        for (std::ptrdiff_t at = 0; at < count; ++at) first_[places[at]] = all.first[at];
+    }
+
+    /// Nearly sorts the events.
+    [[gnu::noinline]] void spread_by_time(Inbox all) {
         const auto bucket_of = [&](const Event& event) {
             return (event.time >> shift_) & (buckets - 1);
         };
-        const Inbox all{first_, last_};
         std::array<std::uint32_t, buckets> places{};
         for (const Event& event : all) ++places[bucket_of(event)];
         std::uint32_t count = 0;
@@ -75,14 +96,13 @@ private:
         if (events_.size() < count) events_.resize(count);
         for (const Event& event : all) events_[places[bucket_of(event)]++] = event;
         first_ = events_.data();
-        own_end_ = last_ = first_ + count;
+        last_ = first_ + count;
         if (most > crowd) std::sort(first_, last_, precedes);
     }
 
     [[gnu::noinline]] void merge_added() {
         const auto added = static_cast<std::ptrdiff_t>(added_.size());
-        if (first_ == last_ || last_ != own_end_ ||
-            events_.data() + events_.size() - last_ < added) {
+        if (first_ == last_ || events_.data() + events_.size() - last_ < added) {
             const std::size_t room = 2 * (last_ - first_ + added);
             if (spare_.size() < room) spare_.resize(room);
             last_ = std::copy(first_, last_, spare_.data());
@@ -90,17 +110,15 @@ private:
             spare_.swap(events_);
         }
         for (const Event& alarm : added_) last_ = insert(first_, last_, alarm);
-        own_end_ = last_;
         added_.clear();
     }
 
     int shift_;
-    std::vector<Event> events_;
-    std::vector<Event> spare_;
+    /// Both always have room for `few`.
+    std::vector<Event> events_ = std::vector<Event>(2 * few);
+    std::vector<Event> spare_ = events_;
     Event* first_ = nullptr;
     Event* last_ = nullptr;
-    /// Equal to `last_` only while the events are in `events_`.
-    const Event* own_end_ = nullptr;
     std::vector<Event> added_;
 };
 
