@@ -6,6 +6,8 @@ DEFS =
 AM_CPPFLAGS = -I$(srcdir)/src -DLANNER_VERSION='"$(PACKAGE_VERSION)"'
 # Fused multiply-adds would round differently from one machine to the next.
 AM_CXXFLAGS = -std=c++17 -ffp-contract=off -fno-semantic-interposition -Wall -Wextra -Wpedantic
+# Loading two fields as one vector stalls the processor if they have just been written singly.
+AM_CXXFLAGS += -fno-tree-slp-vectorize
 
 include src/sources.am
 
@@ -60,6 +62,7 @@ test_sources = \
 	tests/cpp/fecn_test.cc \
 	tests/cpp/kernel_test.cc \
 	tests/cpp/qcn_test.cc \
+	tests/cpp/reassembly_test.cc \
 	tests/cpp/two_rate_test.cc \
 	tests/cpp/vc_multiplexer_test.cc
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -DLANNER_TRACES='"$(abs_srcdir)/traces"'

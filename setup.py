@@ -18,6 +18,8 @@ PLUGIN_HEADERS = re.findall(r"src/(\S+\.h)\b", LISTS)
 VERSION = Path("VERSION").read_text().strip()
 # Fused multiply-adds would round differently from one machine to the next.
 FLAGS = ["-std=c++17", "-O3", "-ffp-contract=off", "-Isrc", f'-DLANNER_VERSION="{VERSION}"']
+# Loading two fields as one vector stalls the processor if they have just been written singly.
+FLAGS += ["-fno-tree-slp-vectorize"]
 
 
 class BuildEngine(build_ext):

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -20,13 +19,20 @@ public:
     State add(Packet& packet) {
         if (packet.data.packets == 1) return packet.is_corrupt ? State::lost : State::whole;
         const std::uint64_t key = std::uint64_t{packet.source} << 32U | packet.data.message;
-        const auto found = partials_.find(key);
-        if (found == partials_.end()) {
-            begin(key, {packet.data.packets - 1, packet.account, packet.is_corrupt, packet.is_last,
-                        packet.created, packet.injected(), packet.header()});
+        if (2 * count_ >= partials_.size()) grow();
+        Partial& partial = place_of(key);
+        if (partial.missing == 0) {
+            partial = {key,
+                       packet.data.packets - 1,
+                       packet.account,
+                       packet.is_corrupt,
+                       packet.is_last,
+                       packet.created,
+                       packet.injected(),
+                       packet.header()};
+            ++count_;
             return State::partial;
         }
-        Partial& partial = found->second;
         partial.is_damaged = partial.is_damaged || packet.is_corrupt;
         partial.has_last = partial.has_last || packet.is_last;
         if (packet.header() != nullptr) partial.header = packet.header();
@@ -35,20 +41,24 @@ public:
         packet.attach(partial.header);
         packet.inject_at(partial.injected);
         const State state = partial.is_damaged ? State::lost : State::whole;
-        spare_.push_back(partials_.extract(found));
+        close_gap(static_cast<std::size_t>(&partial - partials_.data()));
+        --count_;
         return state;
     }
 
     /// Calls `visit(account, created)` for each message whose last packet has overtaken another.
     template <class Visit>
     void for_each_out_of_order(Visit&& visit) const {
-        for (const auto& [key, partial] : partials_) {
-            if (partial.has_last) visit(partial.account, partial.created);
+        for (const Partial& partial : partials_) {
+            if (partial.missing > 0 && partial.has_last) visit(partial.account, partial.created);
         }
     }
 
 private:
     struct Partial {
+        /// The message's source and number.
+        std::uint64_t key;
+        /// Zero in a free place.
         std::uint32_t missing;
         std::uint16_t account;
         bool is_damaged;
@@ -58,22 +68,35 @@ private:
         MessageHeader* header;
     };
 
-    using Partials = std::unordered_map<std::uint64_t, Partial>;
+    std::size_t after(std::size_t place) const { return (place + 1) & mask_; }
 
-    void begin(std::uint64_t key, Partial partial) {
-        if (spare_.empty()) {
-            partials_.emplace(key, partial);
-            return;
-        }
-        spare_.back().key() = key;
-        spare_.back().mapped() = partial;
-        partials_.insert(std::move(spare_.back()));
-        spare_.pop_back();
+    /// The message's entry, or else the free place for it.
+    Partial& place_of(std::uint64_t key) {
+        std::size_t place = scramble(key) & mask_;
+        while (partials_[place].missing > 0 && partials_[place].key != key) place = after(place);
+        return partials_[place];
     }
 
-    Partials partials_;
-    /// Entries kept for reuse, so that messages cost no allocation.
-    std::vector<Partials::node_type> spare_;
+    /// A search ends at the first free place, so the entries behind a gap are placed again.
+    void close_gap(std::size_t gap) {
+        for (std::size_t place = after(gap); partials_[place].missing > 0; place = after(place)) {
+            const Partial moved = std::exchange(partials_[place], {});
+            place_of(moved.key) = moved;
+        }
+    }
+
+    [[gnu::noinline]] void grow() {
+        const std::size_t size = std::max<std::size_t>(4, 2 * partials_.size());
+        mask_ = size - 1;
+        for (const Partial& partial : std::exchange(partials_, std::vector<Partial>(size))) {
+            if (partial.missing > 0) place_of(partial.key) = partial;
+        }
+    }
+
+    /// A hash table with linear probing: one miss of the cache, where a standard map has three.
+    std::vector<Partial> partials_;
+    std::size_t mask_ = 0;
+    std::size_t count_ = 0;
 };
 
 }  // namespace lanner
