@@ -14,7 +14,7 @@ void CounterLog::add(const Counter& counter, std::uint64_t amount, NodeId node, 
     totals_[counter.index * levels_ + level].at(now) += amount;
     if (counter.port_column < 0) return;
     constexpr std::size_t batch = 256;
-    entries_.push_back({now, netlist_.plug_number(node, port), level, counter.port_column});
+    entries_.emplace_back() = {now, netlist_.plug_number(node, port), level, counter.port_column};
     if (entries_.size() == batch) post_entries();
 }
 

@@ -150,9 +150,10 @@ private:
     Time opens_at(const ClassQueue& queue, const OpenMessage& open, Time now) const;
     void serve_destinations(ClassQueue& queue, Time now);
     void serve_urgent(ClassQueue& queue, Time now);
-    OpenMessage take_message(ClassQueue& queue, Time now);
-    /// Numbers a message, and counts it as offered.
-    OpenMessage open_message(const Message& message, int account, int level);
+    /// Opens the class's oldest message in `open`.
+    void take_message(ClassQueue& queue, OpenMessage& open, Time now);
+    /// Numbers the message that `open` has been given, and counts it as offered.
+    void open_message(OpenMessage& open, int account, int level);
     /// Skips the synthetic messages that found the backlog full.
     void suppress_while_full(ClassQueue& queue, Time now);
     /// Counts the messages that the NIC had not begun when the run ended.

@@ -1,6 +1,7 @@
 // A host's way from messages to packets on the link.
 #include <algorithm>
 #include <limits>
+#include <new>
 #include <utility>
 
 #include "host/host.h"
@@ -55,7 +56,7 @@ inline void Host::cut_packets(Time now) {
         } else if (queue.by_destination) {
             serve_destinations(queue, now);
         } else {
-            if (queue.open.uncut_bytes == 0) queue.open = take_message(queue, now);
+            if (queue.open.uncut_bytes == 0) take_message(queue, queue.open, now);
             cut_packet(queue, queue.open, now);
             queue.resume_at = queue.open.uncut_bytes > 0 ? now : never;
         }
@@ -76,29 +77,35 @@ inline Time Host::opens_at(const ClassQueue& queue, const OpenMessage& open, Tim
 
 void Host::serve_destinations(ClassQueue& queue, Time now) {
     SendQueues& queues = *queue.by_destination;
-    while (queue.due <= now && queues.size() < config_.open_messages)
-        queues.add(take_message(queue, now));
+    while (queue.due <= now && queues.size() < config_.open_messages) {
+        OpenMessage open;
+        take_message(queue, open, now);
+        queues.add(open);
+    }
     queue.resume_at = queues.serve(
         now, [&](const OpenMessage& open) { return opens_at(queue, open, now); },
         [&](OpenMessage& open) { cut_packet(queue, open, now); });
 }
 
-inline OpenMessage Host::open_message(const Message& message, int account, int level) {
-    const std::int64_t bytes = message.bytes;
+inline void Host::open_message(OpenMessage& open, int account, int level) {
+    const std::int64_t bytes = open.message.bytes;
     const std::int64_t mtu = config_.mtu[level];
     const std::int64_t packets = bytes <= mtu ? 1 : divide_up(bytes, mtu);
     if (packets > std::numeric_limits<std::uint32_t>::max())
         throw InputError("nic.mtu", "a ", bytes, "B message has too many packets; raise it");
-    accounts_[account].tally.offer(message.created, bytes);
-    return {message, bytes, account, next_message_++, static_cast<std::uint32_t>(packets)};
+    accounts_[account].tally.offer(open.message.created, bytes);
+    open.uncut_bytes = bytes;
+    open.account = account;
+    open.number = next_message_++;
+    open.packets = static_cast<std::uint32_t>(packets);
 }
 
 void Host::post_urgent(int account, HostId destination, std::int64_t bytes,
                        const MessageHeader& header, Time now) {
     ClassQueue& queue = queue_of(account);
     if (!queue.urgent) queue.urgent = std::make_unique<std::deque<OpenMessage>>();
-    const Message message = posted(account, destination, bytes, header, now);
-    queue.urgent->push_back(open_message(message, account, queue.level));
+    queue.urgent->push_back({posted(account, destination, bytes, header, now)});
+    open_message(queue.urgent->back(), account, queue.level);
     queue.resume_at = std::min(queue.resume_at, now);
     schedule_cut(queue);
 }
@@ -121,22 +128,22 @@ void Host::serve_urgent(ClassQueue& queue, Time now) {
     queue.resume_at = std::min(queue.resume_at, earliest);
 }
 
-OpenMessage Host::take_message(ClassQueue& queue, Time now) {
+void Host::take_message(ClassQueue& queue, OpenMessage& open, Time now) {
     Feed& feed = earliest(queue.feeds);
-    const Message message = feed.source->take();
+    // In place: copying what has just been written would stall the processor.
+    new (&open.message) Message(feed.source->take());
     feed.next_time = feed.source->next_time();
     queue.due = earliest(queue.feeds).next_time;
     const JobAccount& account = accounts_[feed.account];
-    const OpenMessage open = open_message(message, feed.account, queue.level);
+    open_message(open, feed.account, queue.level);
     if (reporter_ && account.finite && !account.is_program) {
         reporter_->message_taken(now);
         reporter_->source_waits_until(feed.next_time, now);
     }
     if (unlikely(queue.backlog != nullptr)) {
-        queue.backlog->admit(message.bytes, now);
+        queue.backlog->admit(open.message.bytes, now);
         suppress_while_full(queue, now);
     }
-    return open;
 }
 
 void Host::suppress_while_full(ClassQueue& queue, Time now) {
@@ -187,17 +194,20 @@ void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
     if (unlikely(config_.costs.paces_nic))
         queue.packet_gap = share_of_gap(open, payload, config_.mtu[queue.level]);
 
-    Packet* const packet = kernel_.packets().take();
-    *packet = {};
-    packet->is_last = open.uncut_bytes == 0;
-    if (packet->is_last) packet->attach(open.message.header);
+    const auto bytes = static_cast<std::uint32_t>(payload + header_bytes(open.account));
+    const bool is_last = open.uncut_bytes == 0;
+    MessageHeader* const header = is_last ? open.message.header : nullptr;
+
+    Packet* const packet = kernel_.packets().make();
+    packet->bytes = bytes;
+    packet->is_last = is_last;
+    packet->attach(header);
     packet->created = open.message.created;
     packet->source = id_;
     packet->destination = open.message.destination;
     packet->data.message = open.number;
     packet->data.packets = open.packets;
-    packet->bytes = static_cast<std::uint32_t>(payload + header_bytes(open.account));
-    packet->flits = static_cast<std::uint16_t>(flits_for(packet->bytes, context_.flit_bytes));
+    packet->flits = static_cast<std::uint16_t>(flits_for(bytes, context_.flit_bytes));
     packet->account = static_cast<std::uint16_t>(open.account);
     packet->level = static_cast<std::uint8_t>(queue.level);
     packet->lane = config_.lanes.lane(node_, 0, 0, *packet);

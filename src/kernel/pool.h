@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <new>
 #include <vector>
 
 #include "kernel/footprint.h"
@@ -18,6 +19,9 @@ public:
         free_ = item->next;
         return item;
     }
+
+    /// An item with its default values. Assigning `{}` would build it on the stack first.
+    Item* make() { return new (take()) Item(); }
 
     void give(Item* item) {
         item->next = free_;

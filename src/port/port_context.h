@@ -22,9 +22,7 @@ struct ControlClass {
 /// What all ports of a network share.
 struct PortContext {
     Packet* control_packet(Packet::Kind kind, HostId source, HostId destination, int bytes) const {
-        Packet* const packet = kernel->packets().take();
-        *packet = {};
-        return &address(*packet, kind, source, destination, bytes);
+        return &address(*kernel->packets().make(), kind, source, destination, bytes);
     }
 
     Packet* ack_for(const Packet& data) const {
