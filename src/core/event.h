@@ -57,6 +57,13 @@ struct Event {
         return event;
     }
 
+    /// An arrival has its packet. A link's alarm may name one that waits, only to have it fetched.
+    bool names_packet() const {
+        constexpr Mask kinds =
+            bit(static_cast<int>(EventKind::packet)) | bit(static_cast<int>(EventKind::link_alarm));
+        return has_bit(kinds, static_cast<int>(kind)) & (value != 0);
+    }
+
     /// Orders the simultaneous events of one node. Events of equal rank must commute.
     std::uint32_t rank() const {
         // Kind, port and queue, in a form that compiles to one load and a rotation.

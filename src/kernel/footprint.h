@@ -40,7 +40,7 @@ void touch_lines(const Object* object, std::size_t lines = sizeof(Object) / cach
 /// An address that may be fetched for any event, chosen without a branch.
 inline const void* packet_or_self(const Event& event) {
     const std::array<const void*, 2> both = {&event, event.packet};
-    return both[event.kind == EventKind::packet ? 1 : 0];
+    return both[event.names_packet() ? 1 : 0];
 }
 
 /// The memory that some nodes work in, and that stays where it is for the whole run. Fetched in

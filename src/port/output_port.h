@@ -212,7 +212,9 @@ private:
         // The link and the buffer's retention each wait for a time, and ask for it by turns.
         if (time != alarm_ && time != earlier_alarm_) {
             earlier_alarm_ = std::exchange(alarm_, time);
-            context_.kernel->wake(Event::of(EventKind::link_alarm, time, node_, port_));
+            Event alarm = Event::of(EventKind::link_alarm, time, node_, port_);
+            if (!busy_.empty()) alarm.packet = busy_.first()->packets.front();
+            context_.kernel->wake(alarm);
         }
     }
 

@@ -160,6 +160,10 @@ void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
                    packet->flits, 0,      queue.vc,     is_retrieved ? queue.vc : queue.to.queue};
     inputs_[input].bus.occupy(tiles_.move(moving, now), queue.vc);
     packet->tail = moving.tail;
+    // An ACK's ticket has not been touched for a round trip, and is read at the end port.
+    if (config_.use == StashUse::retransmission && packet->kind == Packet::Kind::ack &&
+        is_end_port(queue.to.port))
+        prefetch(&tickets_[packet->ack.ticket], sizeof(Tickets::Ticket) / cache_line);
     if (!is_retrieved) {
         leave_input(Terminal::of(input, queue.vc), *packet, now);
         if (occupancy_ && packet->is_data()) occupancy_->leave(input, packet->flits);
