@@ -21,6 +21,23 @@ std::int64_t by_form(const Params& params, const char* name, std::int64_t paper,
 
 /// Random early detection. Sizes are in bytes, and `k_max` is 0 where each queue sets its own.
 struct RedRules {
+    std::int64_t k_max_for(std::int64_t queue) const {
+        constexpr std::int64_t paper_k_max = 200'000;
+        return k_max > 0 ? k_max : std::min(paper_k_max, queue * 3 / 4);
+    }
+
+    void check_for(std::int64_t smallest_queue) const {
+        if (const std::int64_t highest = std::max(k_min, k_max); highest >= smallest_queue) {
+            throw InputError(k_max > 0 ? "congestion.k_max" : "congestion.k_min",
+                             "an output queue of ", smallest_queue, "B cannot grow beyond ",
+                             highest, "B; lower it, or enlarge the switch's output buffers");
+        }
+        if (k_max_for(smallest_queue) < k_min) {
+            throw InputError("congestion.k_min", "is above the default k_max of ",
+                             k_max_for(smallest_queue), "B; lower it, or set k_max");
+        }
+    }
+
     std::int64_t k_min;
     std::int64_t k_max;
     double p_max;
@@ -33,21 +50,13 @@ public:
           rules_(rules),
           flit_bytes_(info.flit_bytes),
           random_(info.seed, info.node, Purpose::sampling) {
-        constexpr std::int64_t paper_k_max = 200'000;
+        std::int64_t smallest = 0;
         for (const PortInfo& port : info.ports) {
             const std::int64_t queue = std::int64_t{port.output_queue} * flit_bytes_;
-            k_max_.push_back(rules.k_max > 0 ? rules.k_max : std::min(paper_k_max, queue * 3 / 4));
-            const std::int64_t highest = std::max(rules.k_min, rules.k_max);
-            if (queue > 0 && highest >= queue) {
-                throw InputError(rules.k_max > 0 ? "congestion.k_max" : "congestion.k_min",
-                                 "no output queue can grow to ", highest, "B, as one holds ", queue,
-                                 "B; lower it, or enlarge the switch's output buffers");
-            }
-            if (queue > 0 && k_max_.back() < rules.k_min) {
-                throw InputError("congestion.k_min", "is above the default k_max of ",
-                                 k_max_.back(), "B; lower it, or set k_max");
-            }
+            k_max_.push_back(rules.k_max_for(queue));
+            if (queue > 0 && (smallest == 0 || queue < smallest)) smallest = queue;
         }
+        if (smallest > 0) rules.check_for(smallest);
     }
 
     void leave_output(int port, Packet& packet, Time now) override {

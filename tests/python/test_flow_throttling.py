@@ -76,7 +76,7 @@ def test_other_classes_are_left_alone(kind):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ({"kind": "dcqcn", "k_min": "400kB", "k_max": "1600kB"}, "k_max: no output queue can grow"),
+        ({"kind": "dcqcn", "k_min": "400kB", "k_max": "1600kB"}, "k_max: an output queue of"),
         ({"kind": "dcqcn", "k_min": "9kB", "k_max": "8kB"}, "k_max: is below k_min"),
         ({"kind": "fecn", "table": "0:0,4:1"}, 'table: "4:1" is not an entry'),
         ({"kind": "fecn", "table": "0:0", "least_index": 1}, "least_index: is beyond"),
@@ -133,3 +133,10 @@ def test_control_that_cannot_act_as_set_says_so():
     assert "may find no queue at the outputs" in slow.summary["warnings"][0]
     with pytest.raises(lanner.InputError, match="k_min: is above the default k_max of 75000B"):
         simulate(DCQCN | {"congestion.k_min": "80kB"})
+
+
+def test_dcqcn_names_the_smallest_queue_that_a_threshold_is_beyond():
+    # A port to a host has the whole 2 KiB; the ports after it divide that among two channels.
+    dragonfly = lanner.load(EXAMPLES / "dragonfly.toml", {"congestion.kind": "dcqcn"})
+    with pytest.raises(lanner.InputError, match="queue of 1024B cannot grow beyond 5000B"):
+        lanner.run(dragonfly)
