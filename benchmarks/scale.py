@@ -7,7 +7,25 @@ import jobs
 from measuring import Case, case, command, has_sst, medians
 
 # Hosts of a switch, switches of a group, and global links of a switch.
-SHAPES = {1056: (4, 8, 4), 8320: (8, 16, 4), 16_512: (8, 16, 8), 114_582: (13, 26, 13)}
+SHAPES = {
+    1056: (4, 8, 4),
+    8320: (8, 16, 4),
+    10_368: (8, 16, 5),
+    16_512: (8, 16, 8),
+    114_582: (13, 26, 13),
+}
+
+
+def overloads() -> dict[str, Case]:
+    """Congestion control keeps state for each throttled flow, of which there could be millions."""
+    overload = jobs.dragonfly(25, SHAPES[10_368], load=1)
+    schemes = {"none": {}, "fecn": {}, "dcqcn": {"k_min": "256B"}}
+    return {
+        f"10,368 hosts at load 1, 25 us, {kind}": case(
+            overload.with_settings({"congestion": {"kind": kind, **settings}})
+        )
+        for kind, settings in schemes.items()
+    }
 
 
 def cases() -> dict[str, Case]:
@@ -17,6 +35,7 @@ def cases() -> dict[str, Case]:
         "1056 hosts, 500 us": case(jobs.dragonfly(500)),
         "1056 hosts at load 1, 20 us": case(jobs.dragonfly(20, load=1)),
         "1056 hosts at load 1, 200 us": case(jobs.dragonfly(200, load=1)),
+        **overloads(),
         "16,512 hosts, 15 us": case(jobs.dragonfly(15, SHAPES[16_512])),
         "114,582 hosts, 1 ns": case(jobs.dragonfly(0.001, largest)),
         "114,582 hosts, 3 us": case(jobs.dragonfly(3, largest)),
