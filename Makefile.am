@@ -55,6 +55,7 @@ test_sources = \
 	tests/cpp/arbiter_test.cc \
 	tests/cpp/buffer_test.cc \
 	tests/cpp/centre_buffer_test.cc \
+	tests/cpp/collectives_test.cc \
 	tests/cpp/core_test.cc \
 	tests/cpp/dcqcn_test.cc \
 	tests/cpp/dumpi_fuzz_test.cc \

@@ -84,11 +84,12 @@ def test_ember_load_runs_unchanged(capfd, monkeypatch):
         ("import sst", {}, "no router was replaced"),
         ("raise SystemExit", {}, "nothing was replaced"),
         (OLDER_API, {"settings": {"switch.latncy": "1ns"}}, 'did you mean "latency"'),
+        (OLDER_API, {"settings": {"arbiter.quantum": 4}}, "required beside arbiter.quantum"),
         (OLDER_API, {"settings": {"nic.mtu": "1KiB"}}, "nic.mtu: is not a key of the swap"),
         (OLDER_API, {"settings": {"switch.lane_min": "1KiB"}}, "py: rtr_0: lane_min: Merlin's"),
         (OLDER_API, {"sst_options": ["--checkpoint-wall-period=1h"]}, "wall-period: Lanner's"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_swap_that_cannot_be_is_one_message(text, options, message, capfd):
     Path("script.py").write_text(text)
@@ -103,6 +104,20 @@ def test_one_call_swaps_under_plain_sst_and_overrides_the_script():
     assert "replaced 1 hr_router with lanner.infiniband" in output
     # Two links, the switch, and 64 bytes at 4 GB/s.
     assert lanner.collect("out").classes.at["only", "latency_max_ns"] == 2 * 20 + 500 + 16
+
+
+def test_a_name_that_was_imported_before_the_swap_follows_it():
+    swap = "import sst.lanner\nsst.lanner.swap_routers()\n"
+    Path("torus.py").write_text(OLDER_API.replace("import sst\n", swap))
+    output = sst("torus.py")
+    assert "replaced 3 hr_routers" in output
+    assert statistic("switch_latency")["Count"].sum() > 0
+
+
+def test_out_measures_the_switches_that_were_lanners_already():
+    network = {"topology": UGAL, "peers": shifted(16, 5, 3), "swap": {"out": "out"}}
+    merlin(routers=["hr_router", "InfiniBandSwitch"], **network)
+    assert lanner.collect("out").summary["packets"]["delivered"] == 16 * 3
 
 
 def test_out_measures_each_class_and_link():

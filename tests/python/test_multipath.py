@@ -60,6 +60,15 @@ def test_ftree_carries_any_shift_without_contention(shift, trunk):
     assert accepted(tree, {"kind": "ftree"}, **job) == approx(1, abs=0.01)
 
 
+def test_ftree_spreads_the_hosts_of_failed_uplinks_over_the_others():
+    failed = [f"0 to {spine}" for spine in (3, 4, 5)]
+    leaf_spine = {"kind": "clos", "down": [12, 3], "up": [6], "failed_links": failed}
+    job = flood("0-11", "12-23", messages=1, pattern="fixed")
+    settings = {"topology": leaf_spine, "routing.kind": "ftree", "run": {}, "job.a": job}
+    ports = simulate(settings).ports.query("node == 'switch 0' and packets > 0")
+    assert ports["packets"].to_list() == [4, 4, 4]
+
+
 def test_idle_links_get_a_warning():
     edges = [[str(one), str(other)] for one, _, other, _, _ in cables_of(THREE_LEVELS)]
     tree = {"kind": "graph", "edges": edges, "leaves": [*range(16)], "hosts_per_switch": 4}

@@ -103,9 +103,36 @@ def test_a_resumed_sweep_notices_a_change():
     assert share() == pytest.approx(0.25, abs=0.01)
 
 
+def share_of_a(*plugins):
+    return lanner.run(TWO_FLOODS, plugins=plugins).jobs.at["a", "accepted"]
+
+
+def test_a_change_to_a_header_or_to_the_compiler_builds_it_again(monkeypatch):
+    plugin = Path(edited("tickets_[level]", "tickets_[OWNER]"))
+    plugin.write_text('#include "an owner.h"\n' + plugin.read_text())
+    Path("an owner.h").write_text("#define OWNER level\n")
+    assert share_of_a(plugin) == pytest.approx(0.75, abs=0.01)
+    Path("an owner.h").write_text("#ifndef OWNER\n#define OWNER 1 - level\n#endif\n")
+    assert share_of_a(plugin) == pytest.approx(0.25, abs=0.01)
+    monkeypatch.setenv("CXX", os.environ.get("CXX", "c++") + " -DOWNER=0")
+    assert share_of_a(plugin) == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_library_that_is_built_again_replaces_the_cached_one():
+    for owner, share in (("level", 0.75), ("1 - level", 0.25)):
+        source = edited("tickets_[level]", f"tickets_[{owner}]")
+        Path("mine.so").unlink(missing_ok=True)
+        assert command("plugin", source, "--out", "mine.so").returncode == 0
+        assert share_of_a("mine.so") == pytest.approx(share, abs=0.01)
+
+
+def test_a_plugin_that_is_given_twice_counts_once():
+    assert len(lanner.run(TWO_FLOODS, plugins=[LOTTERY, LOTTERY]).summary["plugins"]) == 1
+
+
 def test_a_built_library_works_unless_it_is_for_another_version():
     assert command("plugin", LOTTERY, "--out", "lottery.so").returncode == 0
-    assert lanner.run(TWO_FLOODS, plugins=["lottery.so"]).jobs.at["a", "accepted"] > 0.7
+    assert share_of_a("lottery.so") > 0.7
     flags = shlex.split(command("plugin", "--flags").stdout.replace(lanner.__version__, "0.0.1"))
     subprocess.run([os.environ.get("CXX", "c++"), *flags, LOTTERY, "-o", "old.so"], check=True)
     with pytest.raises(lanner.InputError, match=r"old\.so: was built for Lanner 0\.0\.1"):
