@@ -14,6 +14,7 @@ void CounterLog::add(const Counter& counter, std::uint64_t amount, NodeId node, 
     totals_[counter.index * levels_ + level].at(now) += amount;
     if (counter.port_column < 0) return;
     constexpr std::size_t batch = 256;
+    // In place: `push_back` would copy it from the stack, which stalls the processor.
     entries_.emplace_back() = {now, netlist_.plug_number(node, port), level, counter.port_column};
     if (entries_.size() == batch) post_entries();
 }

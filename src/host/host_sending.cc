@@ -199,6 +199,7 @@ void Host::cut_packet(ClassQueue& queue, OpenMessage& open, Time now) {
     MessageHeader* const header = is_last ? open.message.header : nullptr;
 
     Packet* const packet = kernel_.packets().make();
+    // These three share a word. Set together, they need no load of what was just stored.
     packet->bytes = bytes;
     packet->is_last = is_last;
     packet->attach(header);

@@ -68,11 +68,12 @@ private:
         MessageHeader* header;
     };
 
-    std::size_t after(std::size_t place) const { return (place + 1) & mask_; }
+    std::size_t wrapped(std::size_t place) const { return place & (partials_.size() - 1); }
+    std::size_t after(std::size_t place) const { return wrapped(place + 1); }
 
     /// The message's entry, or else the free place for it.
     Partial& place_of(std::uint64_t key) {
-        std::size_t place = scramble(key) & mask_;
+        std::size_t place = wrapped(scramble(key));
         while (partials_[place].missing > 0 && partials_[place].key != key) place = after(place);
         return partials_[place];
     }
@@ -87,15 +88,14 @@ private:
 
     [[gnu::noinline]] void grow() {
         const std::size_t size = std::max<std::size_t>(4, 2 * partials_.size());
-        mask_ = size - 1;
         for (const Partial& partial : std::exchange(partials_, std::vector<Partial>(size))) {
             if (partial.missing > 0) place_of(partial.key) = partial;
         }
     }
 
     /// A hash table with linear probing: one miss of the cache, where a standard map has three.
+    /// Its size is a power of two.
     std::vector<Partial> partials_;
-    std::size_t mask_ = 0;
     std::size_t count_ = 0;
 };
 
