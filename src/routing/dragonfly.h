@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/divisor.h"
 #include "routing/routing.h"
 
 namespace lanner {
@@ -76,9 +77,9 @@ struct Dragonfly {
                       port_towards(here.position, link(here.group, target.group, packet)));
     }
 
-    std::uint32_t hosts_per_switch;
-    std::uint32_t switches_per_group;
-    std::uint32_t global_links_per_switch;
+    Divisor hosts_per_switch;
+    Divisor switches_per_group;
+    Divisor global_links_per_switch;
     std::uint32_t groups;
     std::uint32_t links_per_pair;
     /// Whether a pair of hosts keeps to one of several parallel links, or each message draws one.

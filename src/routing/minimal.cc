@@ -56,8 +56,8 @@ public:
     }
 
     TabledRouter(const Dragonfly& wiring, NodeId node, const std::vector<Way>& table)
-        : ways_(
-              &table[table.size() / wiring.switches_per_group * wiring.location_of(node).position]),
+        : ways_(&table[std::size_t{wiring.switches_per_group + wiring.groups - 1} *
+                       wiring.location_of(node).position]),
           first_host_(node * wiring.hosts_per_switch),
           hosts_per_switch_(wiring.hosts_per_switch),
           hosts_per_group_(wiring.switches_per_group * hosts_per_switch_),
@@ -80,8 +80,8 @@ public:
 private:
     const Way* ways_;
     HostId first_host_;
-    std::uint32_t hosts_per_switch_;
-    std::uint32_t hosts_per_group_;
+    Divisor hosts_per_switch_;
+    Divisor hosts_per_group_;
     HostId first_host_of_group_;
     std::uint32_t hosts_;
     std::uint32_t last_position_;

@@ -1,5 +1,6 @@
 // Up to a common ancestor, then down. Switches are numbered level by level from the leaves;
 // the first `arity` ports lead down and the rest up.
+#include "core/divisor.h"
 #include "core/random.h"
 #include "routing/routing.h"
 
@@ -28,7 +29,8 @@ public:
         : arity_(tree.arity),
           random_up_(tree.random_up),
           random_(tree.seed, node, Purpose::routing) {
-        for (auto level = node / tree.per_level; level > 0; --level) hosts_per_port_ *= arity_;
+        for (auto level = node / tree.per_level; level > 0; --level)
+            hosts_per_port_ = Divisor(hosts_per_port_ * arity_);
         subtree_ = node % tree.per_level / hosts_per_port_;
     }
 
@@ -40,8 +42,8 @@ public:
     }
 
 private:
-    std::uint32_t arity_;
-    std::uint32_t hosts_per_port_ = 1;
+    Divisor arity_;
+    Divisor hosts_per_port_{1};
     std::uint32_t subtree_ = 0;
     bool random_up_;
     Random random_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/divisor.h"
 #include "core/random.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -28,6 +29,18 @@ TEST(FlitRate, RoundsAPacketOnceAndNotEachFlit) {
     const FlitRate rate(1, 3e9);
     EXPECT_EQ(rate.time(1), 2667);
     EXPECT_EQ(rate.time(3000), 8'000'000);
+}
+
+TEST(Divisor, AgreesWithDivisionOnBothSidesOfEveryKindOfMultiple) {
+    Random random(1, 0, Purpose::routing);
+    for (int draw = 0; draw < 10'000; ++draw) {
+        const auto value = static_cast<std::uint32_t>(1 + random.below(UINT32_MAX >> draw % 32));
+        const auto multiple = static_cast<std::uint32_t>(random.word()) / value * value;
+        for (const std::uint32_t dividend : {0U, multiple - 1, multiple, UINT32_MAX}) {
+            ASSERT_EQ(dividend / Divisor(value), dividend / value);
+            ASSERT_EQ(dividend % Divisor(value), dividend % value);
+        }
+    }
 }
 
 TEST(Random, LogAgreesWithTheLibrary) {
