@@ -63,6 +63,8 @@ NetworkConfig::NetworkConfig(const Netlist& described)
                          "nothing would end this run; set it, or give a job messages or stop");
     }
     side_band = {netlist.nodes(), netlist.integer("run.notice_delay")};
+    // Nobody knows yet when this run will end.
+    hosts_run_ahead = false;
 }
 
 void NetworkConfig::add_job(const std::string& name, bool enabled) {

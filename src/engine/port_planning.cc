@@ -7,6 +7,7 @@ Link NetworkConfig::link(NodeId node, int port) const {
     const Netlist::Plug& plug = netlist.plug(node, port);
     const Netlist::CableType& cable = netlist.cable(plug);
     const bool to_host = netlist.is_host(plug.peer);
+    const bool to_own_host = to_host && !is_endpoint(plug.peer);
     return {plug.peer,
             plug.peer_port,
             cable.bandwidth,
@@ -15,8 +16,9 @@ Link NetworkConfig::link(NodeId node, int port) const {
                 (to_host ? 0 : switch_config->input_latency),
             routing->channels(cable.kind),
             cable.kind,
-            to_host && !is_endpoint(plug.peer),
-            switch_config->pfc && !is_endpoint(node) && !is_endpoint(plug.peer)};
+            to_own_host,
+            switch_config->pfc && !is_endpoint(node) && !is_endpoint(plug.peer),
+            to_own_host && hosts_run_ahead && nic.acknowledged == 0};
 }
 
 std::vector<QueueNeed> NetworkConfig::needs(NodeId node, int port) const {
@@ -78,6 +80,8 @@ PortPlan NetworkConfig::plan(NodeId node, int port) const {
         plan.own = BufferPlan::unbounded(classes.size());
         plan.shared_lanes = shared_lanes(node);
         plan.hands_over = switch_config->moves_flits();
+        plan.sends_ahead = hosts_run_ahead && nic.acknowledged == 0 && nic.congestion.empty() &&
+                           !out.uses_pfc && !nic.costs.paces_nic;
         if (!plan.hands_over)
             plan.slack = slack(out, divide(nic.input_buffer, needs(out.peer, out.peer_port)));
         return plan;

@@ -14,6 +14,7 @@ Host::Host(const NicConfig& config, const PortContext& context, NodeId node, Hos
       context_(context),
       node_(node),
       id_(id),
+      sends_ahead_(plan.sends_ahead),
       input_(plan, context.flit_bytes),
       port_(context, node, 0, plan) {
     if (side_band) reporter_ = std::make_unique<ProgressReporter>(kernel_, node, *side_band);
@@ -55,6 +56,8 @@ void Host::add_application(int first_account, int accounts,
         accounts_[account].is_program = true;
         queue_of(account).feeds.push_back({never, account, std::make_unique<Outbox>()});
     }
+    // What an application sends depends on what it receives.
+    sends_ahead_ = false;
     apps_.push_back({first_account, first_account + accounts, std::move(application)});
 }
 

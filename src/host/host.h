@@ -59,6 +59,7 @@ public:
     MemoryBus& memory() { return memory_; }
 
     void step(Time now, Inbox inbox) override;
+    bool receive_ahead(Packet& packet, int queue, Time arrival) override;
     void show_queues(QueueVisitor& visitor) const override;
     void finish(Time end, FinalStateVisitor& visitor) override;
     /// In prefetch.cc.
@@ -144,6 +145,13 @@ private:
 
     // In host_sending.cc.
     void send(Time now);
+    /// Starts the next few packets at their times, while nothing that may yet arrive could change
+    /// them.
+    void send_ahead(Time now);
+    void transmit(Time now);
+    void set_alarm(Time time);
+    /// When the link can next take a packet that has yet to be cut.
+    Time next_start() const { return std::max(next_cut_, port_.free_at()); }
     /// Gives each class whose time has come its next packet.
     void cut_packets(Time now);
     /// When congestion control lets the message's next packet go.
@@ -162,6 +170,8 @@ private:
 
     // In host_receiving.cc. Those with a result say whether there may now be something to send.
     bool receive(const Event& event, Time now);
+    /// The packet leaves the input buffer as soon as it has come.
+    void drain(const Packet& packet, int queue, Time now);
     void deliver(Packet& packet, Time now);
     bool react(const Packet& feedback, Time now);
     bool notify_source(const Packet& marked, Time now);
@@ -180,9 +190,16 @@ private:
     NodeId node_;
     HostId id_;
     std::uint32_t next_message_ = 0;
+    /// When it next tries to send. The event for that is the last wake-up, or the port's alarm.
     Time alarm_ = 0;
+    Time last_wake_up_ = 0;
     /// Until when the gap after the last packet keeps the NIC from sending.
     Time gap_ends_ = 0;
+    /// The latest time for which packets were cut before it had come.
+    Time cut_ahead_to_ = 0;
+    /// The arrival of the last packet that could not be received ahead; zero once it has come.
+    Time awaited_arrival_ = 0;
+    bool sends_ahead_;
     /// Null unless the run ends with its finite jobs.
     std::unique_ptr<ProgressReporter> reporter_;
     CreditReturn input_;

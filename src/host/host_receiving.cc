@@ -3,10 +3,28 @@
 
 namespace lanner {
 
+inline void Host::drain(const Packet& packet, int queue, Time now) {
+    input_.arrive(packet.flits, now, kernel_);
+    input_.return_credit(queue, packet.flits, now, now, kernel_);
+}
+
+[[gnu::flatten]] bool Host::receive_ahead(Packet& packet, int queue, Time arrival) {
+    const bool may_be_answered = !packet.is_data() || packet.is_marked || !apps_.empty();
+    const bool would_overtake = awaited_arrival_ != 0;
+    if (unlikely(may_be_answered || would_overtake || arrival >= kernel_.limit())) {
+        awaited_arrival_ = arrival;
+        return false;
+    }
+    drain(packet, queue, arrival);
+    deliver(packet, arrival);
+    kernel_.packets().give(&packet);
+    return true;
+}
+
 bool Host::receive(const Event& event, Time now) {
     Packet& packet = *event.packet;
-    input_.arrive(packet.flits, now, kernel_);
-    input_.return_credit(event.queue, packet.flits, now, now, kernel_);
+    if (now == awaited_arrival_) awaited_arrival_ = 0;
+    drain(packet, event.queue, now);
     bool may_send = false;
     if (!packet.is_data()) {
         may_send = react(packet, now);

@@ -9,6 +9,9 @@
 namespace lanner {
 namespace {
 
+/// More would save little, and take memory.
+constexpr int most_packets_ahead = 8;
+
 template <class Feeds>
 auto& earliest(Feeds& feeds) {
     return *std::min_element(feeds.begin(), feeds.end(), [](const auto& one, const auto& other) {
@@ -19,13 +22,38 @@ auto& earliest(Feeds& feeds) {
 }  // namespace
 
 void Host::send(Time now) {
+    if (unlikely(now < cut_ahead_to_)) return;
     if (next_cut_ <= now) cut_packets(now);
     if (unlikely(now < gap_ends_)) {
-        if (std::exchange(alarm_, gap_ends_) != gap_ends_)
-            kernel_.wake(Event::of(EventKind::wake_up, gap_ends_, node_));
+        set_alarm(gap_ends_);
         return;
     }
     if (unlikely(now == gap_ends_)) port_.end_gap(now);
+    transmit(now);
+    if (sends_ahead_ && !port_.has_packets()) send_ahead(now);
+    const bool holds_packets_cut_ahead = cut_ahead_to_ > now && port_.has_packets();
+    const Time due = holds_packets_cut_ahead ? cut_ahead_to_ : next_start();
+    if (due != never && due > now) set_alarm(due);
+}
+
+[[gnu::always_inline]] inline void Host::set_alarm(Time time) {
+    alarm_ = time;
+    if (!port_.has_alarm_at(time) && std::exchange(last_wake_up_, time) != time)
+        kernel_.wake(Event::of(EventKind::wake_up, time, node_));
+}
+
+inline void Host::send_ahead(Time now) {
+    const Time limit = std::min(kernel_.limit(), now + kernel_.horizon());
+    for (int left = most_packets_ahead; left > 0 && next_start() < limit; --left) {
+        cut_ahead_to_ = next_start();
+        cut_packets(cut_ahead_to_);
+        // Credit that is still to come could let a packet go, or change the arbiter's pick.
+        if (!port_.has_one_cleared_queue()) return;
+        transmit(cut_ahead_to_);
+    }
+}
+
+[[gnu::always_inline]] inline void Host::transmit(Time now) {
     port_.transmit(now, [&](Packet& packet) {
         if (!packet.is_data()) return;
         ClassQueue& queue = *find_queue(packet.level);
@@ -36,9 +64,6 @@ void Host::send(Time now) {
         if (packet.header() != nullptr)
             application_of(packet.account).sent(*packet.header(), port_.free_at());
     });
-    const Time due = std::max(next_cut_, port_.free_at());
-    if (due != never && due > now && std::exchange(alarm_, due) != due)
-        kernel_.wake(Event::of(EventKind::wake_up, due, node_));
 }
 
 inline void Host::cut_packets(Time now) {

@@ -16,6 +16,7 @@ constexpr std::size_t node_lines = 6;
 Kernel::Kernel(NodeId nodes, Time lookahead, Time horizon, Districts districts,
                RemoteSink* remote_sink)
     : nodes_(nodes),
+      horizon_(horizon),
       window_(districts.window),
       remote_sink_(remote_sink),
       active_(nodes + 1),
@@ -39,6 +40,7 @@ void Kernel::end_everywhere(Time end) {
 
 void Kernel::run_until(Time limit) {
     if (!std::exchange(has_begun_, true)) list_footprints();
+    limit_ = std::min(limit, end_);
     if (districts_.size() == 1) {
         run_district(districts_.front(), limit);
         return;
@@ -123,6 +125,8 @@ NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel, GroupO
             wheel.push(event);
             return;
         }
+        // A large network's slot has more packets than the cache would keep until their steps.
+        if (!is_large_) prefetch(packet_or_self(event));
         const NodeId group = group_of(event.node);
         *due = {&event, std::exchange(nodes[group].due, due)};
         *active = group;
@@ -145,6 +149,8 @@ inline void Kernel::run_node(NodeSlot& running) {
     const Due* due = std::exchange(running.due, nullptr);
     if (due->next == nullptr) {
         node.step(due->event->time, {due->event, due->event + 1});
+    } else if (due->next->next == nullptr && !is_cold_) {
+        node_events_.begin(*due->event, *due->next->event);
     } else {
         Event* const first = copies_.data();
         Event* last = first;

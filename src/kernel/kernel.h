@@ -46,6 +46,8 @@ public:
     void add(NodeId id, std::unique_ptr<Node> node) { nodes_[id].node = std::move(node); }
     NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
     bool owns(NodeId id) const { return nodes_[id].node != nullptr; }
+    /// One that it owns.
+    Node& node(NodeId id) { return *nodes_[id].node; }
     Pool<Packet>& packets() { return packets_; }
     Pool<MessageHeader>& headers() { return headers_; }
 
@@ -79,6 +81,10 @@ public:
 
     /// Runs all that is due before `limit` and before the end.
     void run_until(Time limit);
+    /// Where the running `run_until` stops, unless a node ends the run sooner.
+    Time limit() const { return limit_; }
+    /// Events that lie further ahead cost more.
+    Time horizon() const { return horizon_; }
     Time next_time() const;
 
     void finish(Time end, FinalStateVisitor& visitor);
@@ -99,8 +105,8 @@ protected:
     /// No district has run beyond this.
     Time window_end() const { return districts_.size() == 1 ? reached_ : window_end_; }
 
-    /// What the caches may be trusted to keep.
-    std::size_t cached_lines_ = (std::size_t{3} << 20U) / cache_line;
+    /// What the caches may be trusted to keep: a core's share of a server's L3.
+    std::size_t cached_lines_ = (std::size_t{4} << 20U) / cache_line;
 
 private:
     /// A list of one node's events in the running slot.
@@ -138,7 +144,9 @@ private:
 
     std::vector<NodeSlot> nodes_;
     Time reached_ = 0;
+    Time limit_ = 0;
     Time end_ = never;
+    Time horizon_;
     Time window_;
     Time window_end_ = 0;
     RemoteSink* remote_sink_;

@@ -73,6 +73,12 @@ public:
     /// Files all that is due, then decides. A `wake_up` that it did not ask for changes nothing.
     virtual void step(Time now, Inbox inbox) = 0;
 
+    /// Takes a packet that is still on its link, if it need only be counted, and says whether it
+    /// did. If not, the packet arrives by a step.
+    virtual bool receive_ahead(Packet& /*packet*/, int /*queue*/, Time /*arrival*/) {
+        return false;
+    }
+
     /// Changes nothing, so it may be called during a run.
     virtual void show_queues(QueueVisitor& /*visitor*/) const {}
 

@@ -26,6 +26,15 @@ public:
         for (Event* next = first_ + 1; next != last_;) next = insert(first_, next, *next);
     }
 
+    /// The same for two, which is the most common number after one.
+    void begin(const Event& one, const Event& other) {
+        const bool swaps = precedes(other, one);
+        first_ = events_.data();
+        last_ = first_ + 2;
+        first_[swaps ? 1 : 0] = one;
+        first_[swaps ? 0 : 1] = other;
+    }
+
     /// An alarm for a later step. It leaves the running step's inbox where it is.
     void add(const Event& alarm) { added_.emplace_back() = alarm; }
 

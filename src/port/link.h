@@ -23,6 +23,8 @@ struct Link {
     bool delivers_at_tail = false;
     /// Whether PFC takes the place of credits, in both directions.
     bool uses_pfc = false;
+    /// Whether the peer is a host that may count a packet as soon as it is sent.
+    bool peer_receives_ahead = false;
 
     bool connected() const { return bandwidth > 0; }
 
@@ -31,9 +33,11 @@ struct Link {
         return Event::of(of_kind, time + latency, peer, peer_port, queue, value);
     }
 
+    Time arrival_of(Time departure) const { return departure + latency + pipeline; }
+
     /// A packet, or without one a later flit of its worm, that the peer may have from `time` on.
     Event carrying(Packet* packet, Time time, int queue) const {
-        Event event = Event::arrival(time + latency + pipeline, peer, peer_port, queue, packet);
+        Event event = Event::arrival(arrival_of(time), peer, peer_port, queue, packet);
         if (packet == nullptr) event.kind = EventKind::flit;
         return event;
     }

@@ -29,6 +29,7 @@ public:
     const Link& link() const { return link_; }
     Time wire_time(int flits) const { return rate_.time(flits); }
     Time free_at() const { return free_at_; }
+    bool has_alarm_at(Time time) const { return alarm_ == time; }
     bool has_packets() const { return !busy_.empty(); }
     bool waits_for_credit(Time now) const { return free_at_ <= now && meter_.is_without_credit(); }
     bool holds(int queue) const { return !queues_[queue].packets.empty(); }
@@ -88,6 +89,12 @@ public:
                                   : !on_link.is_paused;
     }
 
+    /// Whether one queue holds packets, and flow control would let its head start.
+    bool has_one_cleared_queue() const {
+        return !busy_.empty() && busy_.first()->next_busy == nullptr &&
+               is_cleared(*busy_.first()->packets.front());
+    }
+
     /// Starts the packet that the arbiter picks, if any can go. `leaving` sees it first.
     template <class Observer>
     [[gnu::always_inline]] void transmit(Time now, Observer&& leaving) {
@@ -108,8 +115,12 @@ public:
         leaving(*packet);
         if (unlikely(context_.probe != nullptr))
             context_.probe->leave({node_, port_, link_, now, free_at_}, *packet);
-        context_.kernel->send(
-            link_.carrying(packet, select(link_.delivers_at_tail, free_at_, now), on_link));
+        const Time leaves = select(link_.delivers_at_tail, free_at_, now);
+        if (link_.peer_receives_ahead &&
+            context_.kernel->node(link_.peer)
+                .receive_ahead(*packet, on_link, link_.arrival_of(leaves)))
+            return;
+        context_.kernel->send(link_.carrying(packet, leaves, on_link));
     }
 
     /// Whether a buffer without retention would have room once the packet now leaving has gone.

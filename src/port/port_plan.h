@@ -32,6 +32,8 @@ struct PortPlan {
     Time retention = 0;
     /// Whether packets leave at once, for a peer that itself sends them over the link as flits.
     bool hands_over = false;
+    /// At a NIC: whether it may start packets ahead of time, as only credit could hold them back.
+    bool sends_ahead = false;
     /// How many control packets in a row may go ahead of data, beyond those that are queued.
     int patience = 1;
     /// The lanes whose credit several of a NIC's class queues draw on.

@@ -1,5 +1,6 @@
 // lanner-engine on a kernel that runs nodes in a random order and wakes them for nothing, with
-// every credit sent by itself, and with clusters where the engine has none. No result may change.
+// every credit sent by itself, no host ahead of time, and clusters where the engine has none. No
+// result may change.
 #include <utility>
 
 #include "core/random.h"
@@ -43,7 +44,7 @@ private:
 
 int main(int argc, char** argv) {
     return lanner::run_command({argv + 1, argv + argc}, [](lanner::NetworkConfig& network) {
-        network.saves_credits = false;
+        network.saves_credits = network.hosts_run_ahead = false;
         if (network.netlist.integer("seed") % 2 == 0 || network.clusters_hosts)
             network.clusters_hosts = !network.clusters_hosts;
         return std::make_unique<lanner::ShuffledKernel>(network);

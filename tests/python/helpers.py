@@ -9,6 +9,7 @@ from unittest import mock
 import lanner
 from lanner._base.units import parse
 from lanner._launch.sst_install import mpi_launcher
+from lanner._results.files import OPTIONAL_TABLES
 
 ROOT = Path(__file__).absolute().parents[2]
 BUILD = ROOT / "build" / "check"
@@ -87,6 +88,12 @@ def run_shuffled(described):
     engine = os.environ.get("LANNER_SHUFFLED_ENGINE", str(BUILD / "shuffled-engine"))
     with mock.patch.dict(os.environ, LANNER_ENGINE=engine):
         return lanner.run(described)
+
+
+def assert_same(one, other):
+    assert one.summary | {"engine": ""} == other.summary | {"engine": ""}
+    for table in ("ports", "timeline", "latency", "ranks", *OPTIONAL_TABLES):
+        assert getattr(one, table).equals(getattr(other, table)), table
 
 
 def command(*arguments, timeout=120):

@@ -7,12 +7,11 @@ from pathlib import Path
 import pytest
 
 import lanner
-from helpers import CASES, DRAGONFLY, SEED, experiment, run_shuffled
+from helpers import CASES, DRAGONFLY, SEED, assert_same, experiment, run_shuffled
 from idle_bound import IdleNetwork
 from job_strategies import TRACES
 from lanner._base.units import value_of
 from lanner._config.catalogue import kinds
-from lanner._results.files import OPTIONAL_TABLES
 from strategies import draws
 
 SECTIONS = ("topology", "routing", "switch", "arbiter", "congestion", "job")
@@ -66,12 +65,6 @@ def drawn(case):
             print(tables)
             return lanner.Experiment(tables)
     pytest.fail(f"no draw has {key} = {value}; add it to strategies.py")
-
-
-def assert_same(one, other):
-    assert one.summary | {"engine": ""} == other.summary | {"engine": ""}
-    for table in ("ports", "timeline", "latency", "ranks", *OPTIONAL_TABLES):
-        assert getattr(one, table).equals(getattr(other, table)), table
 
 
 def assert_conserved(result, tables):
