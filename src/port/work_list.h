@@ -23,6 +23,8 @@ public:
 
     bool empty() const { return first_ == nullptr; }
 
+    bool has_several() const { return !empty() && first_->next_listed != first_; }
+
     void add(Item& item) {
         if (item.next_listed != nullptr) return;
         *end_ = item.next_listed = &item;

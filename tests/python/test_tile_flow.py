@@ -1,9 +1,24 @@
 """Room and turns inside a tiled switch and its stash. A flit takes 1 ns on a link."""
 
+import random
+
 import pytest
 from pytest import approx
 
-from helpers import LINE, finish_times, flood, once, rates, simulate_jobs
+import lanner
+from helpers import (
+    CASES,
+    LINE,
+    SEED,
+    assert_same,
+    experiment,
+    finish_times,
+    flood,
+    once,
+    rates,
+    run_shuffled,
+    simulate_jobs,
+)
 
 TILE = {
     "kind": "tiled",
@@ -112,3 +127,22 @@ def test_a_host_whose_acknowledgements_free_the_stash_gets_its_turn_at_it():
     settings = {"switch": switch, "links.latency": "100ns", "run": {"duration": "20us"}}
     jobs = flood("1-7", 0, 10), once(0, 1, 10, 5000)
     assert simulate_jobs(settings, *jobs).jobs.at["j1", "messages"] == 1
+
+
+@pytest.mark.parametrize("case", range(CASES or 12))
+def test_running_through_idle_tiles_changes_nothing(case):
+    draw = random.Random(f"{SEED}/{case}")
+    tiles = {"rows": 2, "columns": 2, "tile_packets": 1, "speedup": draw.choice([1, 1.3, 2])}
+    stash = {"use": ["none", "retransmission", "congestion"][case % 3]}
+    long = {"class": "x", "message": "512B", "arrivals": "burst", "load": draw.choice([0.3, 0.6])}
+    settings = {
+        "seed": draw.randrange(1000),
+        "classes": ["x", "y"],
+        "topology": LINE | {"hosts_per_switch": 5, "trunk": 3},
+        "switch": TILE
+        | tiles
+        | {"input_buffer": "32KiB", "output_buffer": "24KiB", "stash": stash},
+        "job": {"long": long, "short": {"class": "y", "message": "64B", "load": 0.1}},
+    }
+    described = experiment(settings)
+    assert_same(lanner.run(described), run_shuffled(described))

@@ -51,7 +51,10 @@ TiledSwitch::TiledSwitch(const Tiled& config, SwitchContext& context)
     tickets_.deliver(now, [&](std::uint16_t number) { obey(number, now); });
     do {
         if (std::exchange(must_offer_stash_, false)) offer_stash(now);
-        to_drive_.drain([&](Input& input) { drive_row_bus(number_in(inputs_, input), now); });
+        const bool is_alone =
+            config_.skips_idle_tiles && !to_drive_.has_several() && to_multiplex_.empty();
+        to_drive_.drain(
+            [&](Input& input) { drive_row_bus(number_in(inputs_, input), now, is_alone); });
         tiles_.allocate(now, [&](int input, int mux) {
             to_drive_.add(inputs_[input]);
             to_multiplex_.add(muxes_[mux]);
@@ -126,7 +129,7 @@ std::int64_t TiledSwitch::turn_on_bus(const Input& input, const Queue& queue) co
                               : turn(queue.vc, input.bus.last_user);
 }
 
-void TiledSwitch::drive_row_bus(int port, Time now) {
+void TiledSwitch::drive_row_bus(int port, Time now, bool is_alone) {
     Input& input = inputs_[port];
     if (input.busy.empty()) return;
     if (input.bus.is_free(now)) {
@@ -145,7 +148,7 @@ void TiledSwitch::drive_row_bus(int port, Time now) {
             best_way = way;
         }
         if (best == nullptr) return;
-        broadcast(port, *best, best_way, now);
+        broadcast(port, *best, best_way, now, is_alone);
         if (input.busy.empty()) return;
     }
     input.bus.wake_when_free(*context_.kernel, EventKind::crossbar_input_free, node_, port,
@@ -153,7 +156,7 @@ void TiledSwitch::drive_row_bus(int port, Time now) {
 }
 
 // The bus reaches every tile of its row, so a packet and its copy cost it one transfer.
-void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
+void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now, bool is_alone) {
     Packet* const packet = queue.packets.pop();
     const bool is_retrieved = queue.vc == tiles_.retrieval_vc();
     Transit moving{nullptr,       packet, packet->tail, queue.to,
@@ -173,7 +176,6 @@ void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
     }
     const auto copy_of_moving = [&] { return &(*transits_.take() = moving); };
     if (way.is_stashed()) begin_store(input, way.stash_column, copy_of_moving(), now);
-    if (way.is_forwarded) tiles_.enter(input, copy_of_moving());
 
     if (std::exchange(queue.has_stalled, false)) inputs_[input].stalled_since = never;
     queue.stores_missed = 0;
@@ -181,6 +183,24 @@ void TiledSwitch::broadcast(int input, Queue& queue, Way way, Time now) {
         inputs_[input].busy.remove(queue);
     } else {
         queue.to = route(input, queue.vc, *queue.packets.front());
+    }
+
+    if (!way.is_forwarded) return;
+    Path& mux_path = muxes_[Tiles::mux_of(moving.to.port, false)].path;
+    const auto can_go = [&](const Transit& each) { return output_admits(each, now); };
+    if (is_alone && tiles_.run_through(input, moving, mux_path, now, can_go)) {
+        reach_output(moving, now);
+    } else {
+        tiles_.enter(input, copy_of_moving());
+    }
+}
+
+void TiledSwitch::reach_output(const Transit& transit, Time now) {
+    if (config_.use == StashUse::retransmission &&
+        ends_at_end_port(transit.to.port, *transit.packet, now)) {
+        forget_route(transit.to, transit.flits);
+    } else {
+        enter_output(transit.to, transit.packet, now);
     }
 }
 
@@ -190,17 +210,14 @@ void TiledSwitch::multiplex(int mux, Time now) {
     if (path.is_free(now)) {
         const bool to_stash = mux % 2 == 1;
         Transit* const transit = tiles_.take(mux, path, now, [&](const Transit& each) {
-            return to_stash || ports_[each.to.port].admits(each.to.queue, each.flits, now);
+            return to_stash || output_admits(each, now);
         });
         if (transit == nullptr) return;
         if (transit->packet != nullptr) transit->packet->tail = transit->tail;
         if (to_stash) {
             end_store(*transit);
-        } else if (config_.use == StashUse::retransmission &&
-                   ends_at_end_port(transit->to.port, *transit->packet, now)) {
-            forget_route(transit->to, transit->flits);
         } else {
-            enter_output(transit->to, transit->packet, now);
+            reach_output(*transit, now);
         }
         transits_.give(transit);
         if (!tiles_.has_packets_for(mux)) return;

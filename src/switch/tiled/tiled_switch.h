@@ -73,9 +73,14 @@ private:
     void file(const Event& event, Time now);
     void enqueue(int input, int vc, Packet* packet);
     Terminal route(int input, int vc, Packet& packet);
-    void drive_row_bus(int port, Time now);
-    void broadcast(int input, Queue& queue, Way way, Time now);
+    /// `is_alone` says that no other bus and no multiplexer has work in this round.
+    void drive_row_bus(int port, Time now, bool is_alone = false);
+    void broadcast(int input, Queue& queue, Way way, Time now, bool is_alone);
     void multiplex(int mux, Time now);
+    bool output_admits(const Transit& transit, Time now) {
+        return ports_[transit.to.port].admits(transit.to.queue, transit.flits, now);
+    }
+    void reach_output(const Transit& transit, Time now);
     bool is_starving(const Queue& queue) const {
         return config_.patience.has_run_out(queue.stores_missed, true);
     }

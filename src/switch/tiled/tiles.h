@@ -84,6 +84,9 @@ public:
         last_vc_ = transit->*vc;
     }
 
+    /// For a packet that finds them all empty, and need not wait.
+    void give_turn(int vc) { last_vc_ = vc; }
+
 private:
     Transit* first_ = nullptr;
     Transit* last_ = nullptr;
@@ -169,6 +172,30 @@ public:
         }
         offering_.clear();
         offered_.clear();
+    }
+
+    /// For a packet without a rival at this instant. If its tile and its multiplexer are idle and
+    /// it `can_go`, takes it through both without queueing it, and returns true.
+    template <class CanGo>
+    bool run_through(int input, Transit& transit, Path& mux_path, Time now, CanGo&& can_go) {
+        const int output = transit.to.port;
+        const int mux = mux_of(output, false);
+        const TilePosition from = positions_[input];
+        Channel& channel = channels_[output * rows_ + from.row];
+        Path& tile_input = tile_inputs_[input * columns_ + positions_[output].column].path;
+        const Time free_from =
+            std::max({tile_input.free_at, channel.path.free_at, mux_path.free_at});
+        const bool has_queue = (channel.inputs | waiting_rows_[mux]) != 0;
+        if (has_work() || free_from > now || has_queue || !can_go(transit)) return false;
+
+        const Time free_at = move(transit, now);
+        tile_input.occupy(free_at, positions_[output].in_column);
+        channel.path.occupy(free_at, from.in_row);
+        channel.wants_room = false;
+        mux_path.occupy(free_at, from.row);
+        crosspoints_[input * ports_ + output].give_turn(transit.row_vc);
+        column_buffers_[mux * rows_ + from.row].give_turn(transit.column_vc);
+        return true;
     }
 
     bool has_packets_for(int mux) const { return waiting_rows_[mux] != 0; }
