@@ -5,6 +5,8 @@ import math
 from dice import Dice
 from helpers import ROOT
 
+# In overload, these arbiters let a message wait for all older ones, of which there are ever more.
+BY_AGE = ("fifo", "virtual_clock")
 # Ranks, then point-to-point messages and bytes, as the traced programs count them.
 TRACES = {"jacobi-8": (8, 280, 1_146_880), "tour-6": (6, 45, 407_138)}
 ALGORITHMS = {
@@ -84,8 +86,7 @@ class JobDraw(Dice):
             if self.chance(likely=True):
                 job = self.draw_flow(job["class"], self.pick(1, 2, 3), hot)
             jobs[f"endless{number}"] = job | {"load": 1.0}
-        # Both of these let a message wait for all older ones, of which there are ever more.
-        by_age = self.network.arbiter["kind"] in ("fifo", "virtual_clock")
+        by_age = self.network.arbiter["kind"] in BY_AGE
         in_use = self.classes if by_age else [job["class"] for job in jobs.values()]
         for number in range(self.source.randint(1, 3)):
             name = self.pick(*self.classes)

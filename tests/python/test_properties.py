@@ -9,7 +9,7 @@ import pytest
 import lanner
 from helpers import CASES, DRAGONFLY, SEED, assert_same, experiment, run_shuffled
 from idle_bound import IdleNetwork
-from job_strategies import TRACES
+from job_strategies import BY_AGE, TRACES
 from lanner._base.units import value_of
 from lanner._config.catalogue import kinds
 from strategies import draws
@@ -91,6 +91,8 @@ def assert_drained(result, tables):
     if finite == tables["job"]:
         assert result.status == "ok"
         assert result.summary["packets"]["in_flight"] == 0
+    elif result.status == "saturated" and tables["arbiter"]["kind"] in BY_AGE:
+        return
     assert result.ranks["finish_ns"].notna().all()
     for name, job in finite.items():
         row = result.summary["jobs"][name]

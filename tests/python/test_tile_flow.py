@@ -133,15 +133,14 @@ def test_a_host_whose_acknowledgements_free_the_stash_gets_its_turn_at_it():
 def test_running_through_idle_tiles_changes_nothing(case):
     draw = random.Random(f"{SEED}/{case}")
     tiles = {"rows": 2, "columns": 2, "tile_packets": 1, "speedup": draw.choice([1, 1.3, 2])}
+    buffers = {"input_buffer": "32KiB", "output_buffer": "24KiB"}
     stash = {"use": ["none", "retransmission", "congestion"][case % 3]}
     long = {"class": "x", "message": "512B", "arrivals": "burst", "load": draw.choice([0.3, 0.6])}
     settings = {
         "seed": draw.randrange(1000),
         "classes": ["x", "y"],
         "topology": LINE | {"hosts_per_switch": 5, "trunk": 3},
-        "switch": TILE
-        | tiles
-        | {"input_buffer": "32KiB", "output_buffer": "24KiB", "stash": stash},
+        "switch": TILE | tiles | buffers | {"stash": stash},
         "job": {"long": long, "short": {"class": "y", "message": "64B", "load": 0.1}},
     }
     described = experiment(settings)
