@@ -3,8 +3,6 @@
 namespace lanner {
 namespace {
 
-constexpr std::int64_t usual_eager_limit = 16384;
-
 double rate_if_set(const Params& params, const char* name) {
     return params.has(name) ? params.number(name) : 0;
 }
@@ -62,7 +60,9 @@ HostCosts::HostCosts(const Params& params)
       copy_bandwidth(rate_if_set(params, "copy_bandwidth")),
       reduce_bandwidth(rate_if_set(params, "reduce_bandwidth")),
       memory_bandwidth(rate_if_set(params, "memory_bandwidth")),
-      eager_limit(params.integer_or("eager_limit", usual_eager_limit)),
+      eager_limit(params.integer_or(
+          "eager_limit",
+          static_cast<std::int64_t>(parse_quantity(default_eager_limit, Unit::size).value_or(0)))),
       control_first(params.flag("control_first")),
       send_overhead_by_size(size_table_of(params, "send_overhead_by_size")),
       delay_by_size(size_table_of(params, "delay_by_size")),

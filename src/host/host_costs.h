@@ -9,6 +9,8 @@
 
 namespace lanner {
 
+inline constexpr const char* default_eager_limit = "16KiB";
+
 /// The time for some bytes at a rate in bits per second. A rate of zero stands for no bound.
 inline Time time_at_rate(std::int64_t bytes, double rate) {
     return rate > 0 ? static_cast<Time>(8.0 * static_cast<double>(bytes) * second / rate) : 0;
