@@ -11,6 +11,8 @@ from pathlib import Path
 
 from measuring import Case, command, medians
 
+import lanner
+
 # The ports of a switch that lead down, and the pods, by the number of hosts.
 TREES = {5184: (18, 16), 50_176: (32, 49)}
 
@@ -24,14 +26,14 @@ End = tuple[str, int]
 
 
 def cables(down: int, pods: int) -> Iterator[tuple[End, End]]:
-    for pod in range(pods):
-        for row in range(down):
-            leaf, spine = f"leaf{pod}-{row}", f"spine{pod}-{row}"
-            for port in range(down):
-                host = (pod * down + row) * down + port + 1
-                yield (f"node{host}", 1), (leaf, port + 1)
-                yield (leaf, down + port + 1), (f"spine{pod}-{port}", row + 1)
-                yield (spine, down + port + 1), (f"core{row}-{port}", pod + 1)
+    shape = {"kind": "clos", "down": [down, down, pods], "up": [down, down]}
+    described = {"run": {"duration": "1ns"}, "topology": shape, "job": {"all": {}}}
+    tree = lanner.Experiment(described)._setup.topology
+    for host in range(tree.hosts):
+        leaf, port = tree.host_port(host)
+        yield (f"node{host + 1}", 1), (f"switch{leaf}", port + 1)
+    for one, port, other, other_port, _ in tree.wiring():
+        yield (f"switch{one}", port + 1), (f"switch{other}", other_port + 1)
 
 
 def dump(down: int, pods: int) -> Iterator[str]:
