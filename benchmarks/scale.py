@@ -60,7 +60,7 @@ def million() -> dict[str, Case]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--million", action="store_true", help="only that size; needs 6 GB")
+    parser.add_argument("--million", action="store_true", help="only that size; needs 7 GB")
     options = parser.parse_args()
     table = medians(million() if options.million else cases(), options.repeats)
     table["ns/hop"] = 1e9 * table["CPU s"] / table["hops"].where(table["hops"] > 0)
