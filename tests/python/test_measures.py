@@ -88,3 +88,14 @@ def test_a_narrow_terminal_gets_whole_figures(monkeypatch):
     shown = command("run", CASE_FILES / "starved_allreduce.toml").stdout
     for whole in ("undelivered", "starved, unfinished", "≥9.9 ms", "mean in network"):
         assert whole in shown
+
+
+@pytest.mark.parametrize(("duration", "last"), [(3020, 2000), (3499, 2000), (3500, 3000), (499, 0)])
+def test_a_sliver_of_time_at_the_end_joins_the_last_bin(duration, last):
+    run = {"duration": f"{duration}ns", "bin": "1us", "bins_by_creation": True, "monitor": True}
+    settings = {"run": run, "classes": ["a", "b"], "arbiter.kind": "two_rate"}
+    result = simulate_jobs(settings, flood("0", "1", 50), flood("2", "1", 50, **{"class": "b"}))
+    assert result.timeline["accepted"].max() <= 1.1
+    assert result.timeline["bytes"].sum() == result.jobs["bytes"].sum()
+    for name in ("timeline", "by_creation", "counters", "stalls", "queues"):
+        assert getattr(result, name)[["start_ns", "end_ns"]].max().to_list() == [last, duration]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lanner._config.setup import Setup
 from lanner._config.times import bin_width
 from lanner._results.records import Bin, CreationBin, Records, Tally
+from lanner._results.time_bins import TimeBins
 
 
 @dataclass(frozen=True)
@@ -45,28 +46,28 @@ class Measurement:
         if self.ended_by_jobs and all(tally.finished for tally in tallies):
             self.end = max(tally.last_delivery for tally in tallies)
         self.window = max(0, self.end - setup.time("warmup"))
-        self.bin_width = bin_width(setup, "most_bins", self.end)
+        self.time_bins = TimeBins(bin_width(setup, "most_bins", self.end), self.end)
 
-    def bins(self, tally: Tally, width: int) -> list[Bin]:
-        """The time bins of all regions, added up into bins of one width."""
-        sums = [[0] * (len(Bin._fields) - 1) for _ in range(0, max(1, self.end), width)]
+    def bins(self, tally: Tally, bins: TimeBins) -> list[Bin]:
+        """The time bins of all regions, added up into these."""
+        sums = [[0] * (len(Bin._fields) - 1) for _ in bins]
         for start, *figures, latency_max in tally.bins:
-            into = sums[min(start // width, len(sums) - 1)]
+            into = sums[bins.index_of(start)]
             for position, figure in enumerate(figures):
                 into[position] += figure
             into[-1] = max(into[-1], latency_max)
-        return [Bin(index * width, *figures) for index, figures in enumerate(sums)]
+        return [Bin(index * bins.width, *figures) for index, figures in enumerate(sums)]
 
     def creation_bins(self, tally: Tally) -> list[CreationBin]:
         """The bins by creation time of all regions, added up; empty unless the run kept them."""
         if not self.setup.filled["run"]["bins_by_creation"]:
             return []
-        starts = range(0, max(1, self.end), self.bin_width)
-        sums = [[0] * (len(CreationBin._fields) - 1) for _ in starts]
+        bins = self.time_bins
+        sums = [[0] * (len(CreationBin._fields) - 1) for _ in bins]
         for start, *figures in tally.creation_bins:
-            index = min(start // self.bin_width, len(sums) - 1)
+            index = bins.index_of(start)
             sums[index] = list(map(operator.add, sums[index], figures))
-        return [CreationBin(start, *figures) for start, figures in zip(starts, sums, strict=True)]
+        return [CreationBin(index * bins.width, *figures) for index, figures in enumerate(sums)]
 
     def start_of(self, job: str) -> int:
         return int(self.setup.values.get(f"job.{job}.start", 0))

@@ -10,6 +10,7 @@ from lanner._config.times import bin_width
 from lanner._results.files import OPTIONAL_TABLES
 from lanner._results.measurement import Measurement
 from lanner._results.record_file import Fields
+from lanner._results.time_bins import TimeBins
 
 _MESSAGE = ("created", "source", "message")
 
@@ -45,16 +46,15 @@ def _links(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
 def _queues(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
     """Each region reports its fullest ports; the network's fullest are chosen from those."""
     records, end = run.records.monitored["occupancy"], run.records.end
-    width = bin_width(run.setup, "most_port_bins", end)
+    bins = TimeBins(bin_width(run.setup, "most_port_bins", end), end)
     sums: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
     for each in records:
-        sums[each["node"], each["port"]][each["start"] // width * width] += each["sum"]
+        sums[each["node"], each["port"]][bins.index_of(each["start"])] += each["sum"]
     ranked = sorted(sums, key=lambda port: (-sums[port].total(), port))
-    bins = [(start, min(start + width, end)) for start in range(0, end, width)]
     return [
-        (nodes[node], port, start / 1000, stop / 1000, sums[node, port][start] / (stop - start))
+        (nodes[node], port, start / 1000, stop / 1000, sums[node, port][index] / (stop - start))
         for node, port in ranked[: records[0]["most_ports"] if records else 0]
-        for start, stop in bins
+        for index, (start, stop) in enumerate(bins)
     ]
 
 

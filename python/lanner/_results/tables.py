@@ -14,6 +14,7 @@ from lanner._results.measurement import Measurement, share_of
 from lanner._results.monitor import monitored_tables
 from lanner._results.programs import ACTIVITIES
 from lanner._results.records import Tally
+from lanner._results.time_bins import TimeBins
 
 
 def tabulate(run: Measurement, overloaded: Sequence[int]) -> dict[str, pd.DataFrame]:
@@ -62,16 +63,16 @@ def _timeline(run: Measurement) -> pd.DataFrame:
     for job in run.setup.jobs:
         traffic = run.jobs[job.name]
         bandwidth = run.setup.host_bandwidth(traffic.senders)
-        for each in run.bins(traffic.tally, run.bin_width):
-            width = min(run.bin_width, run.end - each.start)
+        bins = run.bins(traffic.tally, run.time_bins)
+        for each, (start, end) in zip(bins, run.time_bins, strict=True):
             rows.append(
                 (
                     job.name,
                     job.class_name,
-                    each.start / 1000,
-                    (each.start + width) / 1000,
-                    share_of(bandwidth, each.offered_bytes, width),
-                    share_of(bandwidth, each.accepted_bytes, width),
+                    start / 1000,
+                    end / 1000,
+                    share_of(bandwidth, each.offered_bytes, end - start),
+                    share_of(bandwidth, each.accepted_bytes, end - start),
                     each.accepted_bytes,
                     each.messages,
                     _ratio(each.latency_sum, each.messages) / 1000,
@@ -84,12 +85,13 @@ def _timeline(run: Measurement) -> pd.DataFrame:
 
 
 def _by_creation(run: Measurement) -> pd.DataFrame:
+    ends = dict(run.time_bins)
     rows = [
         (
             job.name,
             job.class_name,
             each.start / 1000,
-            min(each.start + run.bin_width, run.end) / 1000,
+            ends[each.start] / 1000,
             each.messages,
             each.undelivered,
             _ratio(each.latency_sum, each.messages) / 1000,
@@ -140,14 +142,14 @@ def _ranks(run: Measurement) -> pd.DataFrame:
 def _counters(run: Measurement) -> pd.DataFrame:
     keys = ["counter", "class"]
     raw = pd.DataFrame(run.records.counts, columns=[*keys, "start", "count"])
-    table = _rebinned(raw, keys, run.bin_width, run.end)
+    table = _rebinned(raw, keys, run.time_bins)
     table["class"] = _named(table["class"], counted_classes(run.setup.classes))
     return table
 
 
 def _stalls(run: Measurement, nodes: Sequence[str]) -> pd.DataFrame:
-    width = bin_width(run.setup, "most_port_bins", run.end)
-    table = _rebinned(pd.DataFrame(run.records.stalls), ["node", "port", "class"], width, run.end)
+    bins = TimeBins(bin_width(run.setup, "most_port_bins", run.end), run.end)
+    table = _rebinned(pd.DataFrame(run.records.stalls), ["node", "port", "class"], bins)
     table["node"] = _named(table["node"], nodes)
     table["class"] = _named(table["class"], run.setup.classes)
     return table
@@ -166,7 +168,7 @@ def _streams(run: Measurement) -> pd.DataFrame:
 def _gauges(run: Measurement, nodes: Sequence[str]) -> pd.DataFrame:
     keys, end = ["gauge", "node", "port"], run.records.end
     raw = pd.DataFrame(run.records.gauges, columns=[*keys, "start", "mean"])
-    table = _rebinned(raw, keys, bin_width(run.setup, "most_switch_bins", end), end)
+    table = _rebinned(raw, keys, TimeBins(bin_width(run.setup, "most_switch_bins", end), end))
     table["node"] = _named(table["node"], nodes)
     table["mean"] /= 1000 * (table["end_ns"] - table["start_ns"])
     return table
@@ -176,10 +178,9 @@ def _named(numbers: "pd.Series[int]", names: Sequence[str]) -> "pd.Series[str]":
     return numbers.map(dict(enumerate(names)))
 
 
-def _rebinned(raw: pd.DataFrame, keys: list[str], width: int, end: int) -> pd.DataFrame:
-    last = max(0, end - 1) // width
-    starts = (raw["start"] // width).clip(upper=last) * width
+def _rebinned(raw: pd.DataFrame, keys: list[str], bins: TimeBins) -> pd.DataFrame:
+    starts = (raw["start"] // bins.width).clip(upper=bins.count - 1) * bins.width
     table = raw.assign(start=starts).groupby([*keys, "start"], as_index=False).sum()
     table.insert(len(keys), "start_ns", table["start"] / 1000)
-    table.insert(len(keys) + 1, "end_ns", (table["start"] + width).clip(upper=end) / 1000)
+    table.insert(len(keys) + 1, "end_ns", table["start"].map(dict(bins)) / 1000)
     return table.drop(columns="start")

@@ -19,6 +19,7 @@ from lanner._report.result import Result
 from lanner._results.data import FORMAT
 from lanner._results.files import OPTIONAL_TABLES
 from lanner._results.latency import Latencies
+from lanner._results.time_bins import TimeBins
 from lanner._sst.graph import RAW_FOLDER
 from lanner._sst.swap_records import SwapRecords
 from lanner._tools.swap_traffic import SwapTraffic
@@ -186,15 +187,13 @@ class _SwapRun:
             yield switch, port, peer, link["peer_port"], kind, *sent, *use, 0, False
 
     def timeline(self) -> Iterator[tuple[Any, ...]]:
-        width = self.traffic.bin_width()
-        # The last bin takes the remainder, and the tails that were still arriving at the end.
-        last = max(0, self.end // width - 1) * width
+        time_bins = TimeBins(self.traffic.bin_width(), self.end)
         for level, traffic in self.classes.items():
             bins: defaultdict[int, Counter[str]] = defaultdict(Counter)
             for start, sums in traffic.bins.items():
-                bins[min(last, start // width * width)].update(sums)
-            for start in range(0, last + 1, width):
-                end, sums = self.end if start == last else start + width, bins[start]
+                bins[time_bins.index_of(start)].update(sums)
+            for index, (start, end) in enumerate(time_bins):
+                sums = bins[index]
                 yield (
                     *(traffic.name, traffic.name, start / 1000, end / 1000),
                     self._share(level, sums["injected_bytes"], end - start),
