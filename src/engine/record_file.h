@@ -38,30 +38,27 @@ public:
 
     void write(std::string_view kind, std::initializer_list<Field> fields,
                std::string_view text = {}) {
-        write_line(kind, fields, text);
+        begin_line(kind, fields);
+        end_line(text);
     }
 
-    /// A record with the totals, and one of `bucket_kind` for each bucket. All begin with `keys`.
-    void write_histogram(std::string_view kind, std::string_view bucket_kind,
-                         const std::vector<Field>& keys, const Histogram& times,
-                         std::string_view text) {
-        std::vector<Field> fields;
-        const auto keyed = [&](std::initializer_list<Field> own) -> const std::vector<Field>& {
-            fields = keys;
-            fields.insert(fields.end(), own);
-            return fields;
-        };
-        write_line(
-            kind, keyed({{"total", times.sum()}, {"least", times.least()}, {"most", times.most()}}),
-            text);
+    /// A record with `fields` and the totals. Its further integers are the middle and the count of
+    /// each bucket.
+    void write_histogram(std::string_view kind, std::vector<Field> fields, const Histogram& times,
+                         std::string_view text = {}) {
+        fields.insert(fields.end(),
+                      {{"total", times.sum()}, {"least", times.least()}, {"most", times.most()}});
+        begin_line(kind, fields);
         times.for_each([&](Time middle, std::uint64_t count) {
-            write_line(bucket_kind, keyed({{"middle", middle}, {"count", count}}), text);
+            append_field({"middle", middle});
+            append_field({"count", count});
         });
+        end_line(text);
     }
 
 private:
     template <class Fields>
-    void write_line(std::string_view kind, const Fields& fields, std::string_view text) {
+    void begin_line(std::string_view kind, const Fields& fields) {
         if (described_.count(kind) == 0) {
             described_.emplace(kind);
             out_ << "# " << kind;
@@ -69,10 +66,15 @@ private:
             out_ << '\n';
         }
         line_ = kind;
-        for (const Field& field : fields) {
-            line_ += field.is_negative ? " -" : " ";
-            append(field.magnitude);
-        }
+        for (const Field& field : fields) append_field(field);
+    }
+
+    void append_field(const Field& field) {
+        line_ += field.is_negative ? " -" : " ";
+        append(field.magnitude);
+    }
+
+    void end_line(std::string_view text) {
         if (!text.empty()) line_.append("\t").append(text);
         out_ << line_ << '\n';
     }

@@ -243,34 +243,26 @@ private:
     }
 
     void histogram(int job, int level, const char* name, const Histogram& times) {
-        file_.write_histogram("times", "time", {{"job", job}, {"level", level}}, times, name);
+        file_.write_histogram("times", {{"job", job}, {"level", level}}, times, name);
     }
 
     void sizes(int job, const SizeTally& tally) {
         for (const SizeTally::Bin& bin : tally.bins()) {
-            file_.write("size", {{"job", job},
-                                 {"largest", bin.largest},
-                                 {"bytes", bin.bytes},
-                                 {"created", bin.created},
-                                 {"delivered", bin.delivered},
-                                 {"created_sum", bin.created_sum},
-                                 {"delivered_created_sum", bin.delivered_created_sum},
-                                 {"total", bin.latency.sum()},
-                                 {"least", bin.latency.least()},
-                                 {"most", bin.latency.most()}});
-            bin.latency.for_each([&](Time middle, std::uint64_t count) {
-                file_.write(
-                    "size_latency",
-                    {{"job", job}, {"largest", bin.largest}, {"middle", middle}, {"count", count}});
-            });
+            file_.write_histogram("size",
+                                  {{"job", job},
+                                   {"largest", bin.largest},
+                                   {"bytes", bin.bytes},
+                                   {"created", bin.created},
+                                   {"delivered", bin.delivered},
+                                   {"created_sum", bin.created_sum},
+                                   {"delivered_created_sum", bin.delivered_created_sum}},
+                                  bin.latency);
         }
     }
 
-    /// A record of that kind with the totals, and one for each bucket.
-    void durations(const std::string& kind, std::size_t job, bool is_open, const char* name,
+    void durations(const char* kind, std::size_t job, bool is_open, const char* name,
                    const Histogram& times) {
-        file_.write_histogram(kind, kind + "_latency", {{"job", job}, {"is_open", is_open}}, times,
-                              name);
+        file_.write_histogram(kind, {{"job", job}, {"is_open", is_open}}, times, name);
     }
 
     void ranks(std::size_t job, const ProgramTally& tally) {

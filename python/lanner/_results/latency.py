@@ -24,11 +24,9 @@ class Latencies:
         self.least = min(self.least, other.least)
         self.most = max(self.most, other.most)
 
-    def add_bucket(self, fields: Fields) -> None:
-        self.counts[fields["middle"]] += fields["count"]
-
-    def add_totals(self, fields: Fields) -> None:
-        self.add(Latencies(Counter(), fields["total"], fields["least"], fields["most"]))
+    def add_record(self, fields: Fields) -> None:
+        counts = Counter(dict(zip(fields.buckets[::2], fields.buckets[1::2], strict=True)))
+        self.add(Latencies(counts, fields["total"], fields["least"], fields["most"]))
 
     def joined(self, other: "Latencies") -> "Latencies":
         both = Latencies()

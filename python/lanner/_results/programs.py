@@ -8,7 +8,7 @@ from typing import Any
 
 from lanner._results.gpcnet import gpcnet_figures
 from lanner._results.latency import Latencies
-from lanner._results.record_file import Fields
+from lanner._results.record_file import Fields, unknown_record
 
 # Skipped calls of these kinds would have moved data or made a rank wait.
 _COMMUNICATES = re.compile(
@@ -56,13 +56,11 @@ class Ranks:
             case "under_way":
                 self.under_way[fields["rank"]] += fields["messages"]
             case "collective":
-                (self.ages if fields["is_open"] else self.collectives)[text].add_totals(fields)
-            case "collective_latency":
-                (self.ages if fields["is_open"] else self.collectives)[text].add_bucket(fields)
+                (self.ages if fields["is_open"] else self.collectives)[text].add_record(fields)
             case "timing":
-                self.timings[text].add_totals(fields)
-            case "timing_latency":
-                self.timings[text].add_bucket(fields)
+                self.timings[text].add_record(fields)
+            case _:
+                raise unknown_record(kind)
 
     def figures(self) -> dict[str, Any]:
         all_ended = len(self.finished) == len(self.spent)

@@ -1,7 +1,8 @@
 """Parses the files that src/engine/record_file.h writes.
 
 A line `# KIND name name ...` names the fields of a kind of record before its first use. A record
-is `KIND integer integer ...`, and may end with a tab and a text.
+is `KIND integer integer ...`, and may end with a tab and a text. A histogram's record has its
+buckets after the integers that are named.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,8 +13,21 @@ import numpy as np
 
 from lanner._base.errors import EngineError
 
-Fields = Mapping[str, int]
 Rows = np.recarray[Any, Any]
+
+
+class Fields(dict[str, int]):
+    """The named integers of a record."""
+
+    buckets: Sequence[int] = ()
+    """Of a histogram: the middle and the count of each bucket, by turns."""
+
+
+def unknown_record(kind: str) -> EngineError:
+    return EngineError(
+        f'the simulator wrote a "{kind}" record, so it is from another release than this package; '
+        "install both from one release, and repeat the run"
+    )
 
 
 class RecordFiles:
@@ -40,7 +54,9 @@ class RecordFiles:
                     self._names[declared] = [name.decode() for name in names]
                 elif kind in self._names:
                     numbers, _, text = rest.partition(b"\t")
-                    fields = dict(zip(self._names[kind], map(int, numbers.split()), strict=True))
+                    integers = map(int, numbers.split())
+                    fields = Fields(zip(self._names[kind], integers, strict=False))
+                    fields.buckets = list(integers)
                     yield kind.decode(), fields, text.decode(errors="replace").strip()
                 else:
                     raise EngineError(f"{path} is from another release; repeat the run")

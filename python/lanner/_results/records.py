@@ -161,7 +161,7 @@ class Records:
 
     def _add(self, kind: str, fields: Fields, text: str) -> None:
         match kind:
-            case "account" | "bin" | "created" | "time" | "times":
+            case "account" | "bin" | "created" | "times":
                 _add_to_tally(self.accounts[fields["job"], fields["level"]], kind, fields, text)
             case "wait":
                 wait = Wait(
@@ -176,8 +176,8 @@ class Records:
                 self.silent_hosts[fields["job"]].add(fields["host"])
             case "stream" | "connections":
                 self.videos[fields["job"]].add(kind, fields)
-            case "size" | "size_latency":
-                self.sizes[fields["job"]].add(kind, fields)
+            case "size":
+                self.sizes[fields["job"]].add(fields)
             case "link" | "occupancy" | "delays" | "hop":
                 self.monitored[kind].append(fields)
             case "figure":
@@ -198,10 +198,8 @@ class Records:
 
 def _add_to_tally(tally: Tally, kind: str, fields: Fields, text: str) -> None:
     match kind:
-        case "time":
-            tally.histograms[text].add_bucket(fields)
         case "times":
-            tally.histograms[text].add_totals(fields)
+            tally.histograms[text].add_record(fields)
         case "bin":
             tally.bins.append(Bin(*map(fields.__getitem__, Bin._fields)))
         case "created":

@@ -17,12 +17,8 @@ class SizeBins:
         self._sums: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._latencies: defaultdict[int, Latencies] = defaultdict(Latencies)
 
-    def add(self, kind: str, fields: Fields) -> None:
-        latencies = self._latencies[fields["largest"]]
-        if kind == "size_latency":
-            latencies.add_bucket(fields)
-            return
-        latencies.add_totals(fields)
+    def add(self, fields: Fields) -> None:
+        self._latencies[fields["largest"]].add_record(fields)
         self._sums[fields["largest"]].update({name: fields[name] for name in _SUMS})
 
     def rows(self, end: int) -> Iterator[tuple[float | None, ...]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lanner._results.latency import Latencies
-from lanner._results.record_file import Fields, RecordFiles
+from lanner._results.record_file import Fields, RecordFiles, unknown_record
 
 _FIRST_BIN_WIDTH = 1000
 _MOST_BINS = 128
@@ -72,10 +72,9 @@ class SwapTraffic:
             case "class":
                 self.classes[fields["level"]].name = text
                 self.fingerprint += fields["fingerprint"]
-            case "time" | "times":
+            case "times":
                 traffic = self.classes[fields["level"]]
-                times = traffic.latencies if text == "latency" else traffic.ages
-                (times.add_bucket if kind == "time" else times.add_totals)(fields)
+                (traffic.latencies if text == "latency" else traffic.ages).add_record(fields)
             case "bin":
                 sums = {key: n for key, n in fields.items() if key not in ("level", "start")}
                 self.classes[fields["level"]].bins[fields["start"]].update(sums)
@@ -85,3 +84,5 @@ class SwapTraffic:
                 self.ran_dry |= bool(fields["ran_dry"])
                 if fields["held"]:
                     self.held[self._switch] = fields["held"]
+            case _:
+                raise unknown_record(kind)

@@ -21,7 +21,7 @@ Time injection_time(const Packet& packet) {
 }
 
 void write_histogram(RecordFile& file, int level, const char* name, const Histogram& times) {
-    file.write_histogram("times", "time", {{"level", level}}, times, name);
+    file.write_histogram("times", {{"level", level}}, times, name);
 }
 
 }  // namespace
