@@ -61,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _collect_garbage_rarely() -> None:
     """pandas and matplotlib make many objects that live to the end; scanning them is wasted."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
 
 
