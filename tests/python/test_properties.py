@@ -85,17 +85,28 @@ def assert_conserved(result, tables):
     assert result.ports["without_credit"].between(0, 1).all()
 
 
+def waits_behind_backlog(name, result, tables):
+    """In the NIC of a host that an overloaded job shares, under an arbiter that goes by age."""
+    hosts = {job.name: set(job.hosts) for job in lanner.Experiment(tables)._setup.jobs}
+    return (
+        tables["arbiter"]["kind"] in BY_AGE
+        and result.summary["jobs"]["background"]["saturated"]
+        and not hosts[name].isdisjoint(hosts["background"])
+    )
+
+
 def assert_drained(result, tables):
     """For a run without a duration."""
     finite = {name: job for name, job in tables["job"].items() if name != "background"}
     if finite == tables["job"]:
         assert result.status == "ok"
         assert result.summary["packets"]["in_flight"] == 0
-    elif result.status == "saturated" and tables["arbiter"]["kind"] in BY_AGE:
-        return
-    assert result.ranks["finish_ns"].notna().all()
     for name, job in finite.items():
         row = result.summary["jobs"][name]
+        if row["unfinished"] and waits_behind_backlog(name, result, tables):
+            assert row["starved"]
+            continue
+        assert result.ranks.loc[result.ranks["job"] == name, "finish_ns"].notna().all()
         assert row["finish_ns"] is not None
         if job["kind"] == "trace":
             assert (row["ranks"], row["messages"], row["bytes"]) == TRACES[Path(job["path"]).name]
