@@ -25,11 +25,7 @@ void run(const std::string& path, const std::string& records, const KernelFactor
     const std::unique_ptr<Kernel> kernel = make_kernel(network);
     Region region(network, 0, *kernel);
     ProgressLine progress;
-    const Time stride = 4 * network.horizon();
-    for (Time next = kernel->next_time(); next < kernel->end(); next = kernel->next_time()) {
-        progress.reached(next);
-        kernel->run_until(next + stride);
-    }
+    kernel->run_to_end(4 * network.horizon(), [&](Time next) { progress.reached(next); });
     write_records(region, kernel->end(), {}, records);
 }
 

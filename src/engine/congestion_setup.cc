@@ -52,8 +52,7 @@ void NetworkConfig::configure_congestion() {
 
 const char* NetworkConfig::key_of_feedback() const {
     if (netlist.text("nic.ecn.react") == "true") return "nic.ecn.react";
-    if (!congestion.empty()) return "congestion.kind";
-    return nic.acknowledged != 0 ? "nic.acknowledge" : nullptr;
+    return congestion.empty() ? "nic.acknowledge" : "congestion.kind";
 }
 
 void NetworkConfig::add_control_class() {

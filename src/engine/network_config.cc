@@ -98,6 +98,9 @@ void NetworkConfig::add_job(const std::string& name, bool enabled) {
     // A disabled job keeps its lanes' share of the buffers, so that the network stays the same.
     if (!enabled) return;
 
+    for (const int level : job->levels()) {
+        for (const HostId host : context.hosts) levels_of_host_[host] |= bit(level);
+    }
     const int first_account = accounts_;
     accounts_ += static_cast<int>(job->levels().size());
     if (accounts_ > std::numeric_limits<std::uint16_t>::max())
@@ -120,7 +123,7 @@ void NetworkConfig::check_flow_control() const {
     const auto refuse = [](const char* key) {
         throw InputError(key, "works on packet switches only; remove it");
     };
-    if (const char* const key = key_of_feedback()) refuse(key);
+    if (has_feedback()) refuse(key_of_feedback());
     if (netlist.integer("run.monitor") != 0) refuse("run.monitor");
     for (const PlacedJob& placed : jobs) {
         const std::string key = "job." + placed.name + ".trace";

@@ -73,12 +73,14 @@ private:
     /// Of the queues on the link out of a port.
     std::vector<QueueNeed> needs(NodeId node, int port) const;
     Mask shared_lanes(NodeId host) const;
+    bool sends_several_classes(NodeId host) const;
     /// Of the peer that sends into `input`.
     CreditSlack slack(const Link& out, const BufferPlan& input) const;
 
     // In congestion_setup.cc.
     void configure_congestion();
-    /// The key that turned on ACKs or congestion control; null if none did.
+    /// Whether there are ACKs or congestion control, and if so the key that turned them on.
+    bool has_feedback() const { return nic.acknowledged != 0 || !congestion.empty(); }
     const char* key_of_feedback() const;
     void add_control_class();
 
@@ -92,6 +94,8 @@ private:
     std::string why_arbiter_has_no_say() const;
 
     int accounts_ = 0;
+    /// The classes in which its jobs may send.
+    std::vector<Mask> levels_of_host_ = std::vector<Mask>(netlist.nodes() - netlist.switches());
     std::vector<bool> is_endpoint_;
 };
 

@@ -50,11 +50,16 @@ Mask NetworkConfig::shared_lanes(NodeId host) const {
     return shared;
 }
 
+bool NetworkConfig::sends_several_classes(NodeId host) const {
+    const Mask levels = levels_of_host_[host - netlist.switches()];
+    return has_control_class() || (levels & (levels - 1)) != 0;
+}
+
 CreditSlack NetworkConfig::slack(const Link& out, const BufferPlan& input) const {
     // A credit also lets a NIC cut other classes' packets, and a router or a crossbar may see it.
     const bool switch_watches = routing->watches_load() || switch_config->crosses_on_credit;
     const bool is_watched = netlist.is_host(out.peer)
-                                ? classes.size() > 1
+                                ? sends_several_classes(out.peer)
                                 : out.kind != LinkKind::host && switch_watches;
     if (!saves_credits || is_watched || out.uses_pfc) return {};
     return {input.certain_room(),
@@ -80,8 +85,8 @@ PortPlan NetworkConfig::plan(NodeId node, int port) const {
         plan.own = BufferPlan::unbounded(classes.size());
         plan.shared_lanes = shared_lanes(node);
         plan.hands_over = switch_config->moves_flits();
-        plan.sends_ahead = hosts_run_ahead && nic.acknowledged == 0 && nic.congestion.empty() &&
-                           !out.uses_pfc && !nic.costs.paces_nic;
+        plan.sends_ahead =
+            hosts_run_ahead && !has_feedback() && !out.uses_pfc && !nic.costs.paces_nic;
         if (!plan.hands_over)
             plan.slack = slack(out, divide(nic.input_buffer, needs(out.peer, out.peer_port)));
         return plan;

@@ -62,7 +62,7 @@ HostCosts::HostCosts(const Params& params)
       memory_bandwidth(rate_if_set(params, "memory_bandwidth")),
       eager_limit(params.integer_or(
           "eager_limit",
-          static_cast<std::int64_t>(parse_quantity(default_eager_limit, Unit::size).value_or(0)))),
+          static_cast<std::int64_t>(parse_quantity(default_eager_limit, Unit::size).value()))),
       control_first(params.flag("control_first")),
       send_overhead_by_size(size_table_of(params, "send_overhead_by_size")),
       delay_by_size(size_table_of(params, "delay_by_size")),

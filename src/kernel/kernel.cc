@@ -38,9 +38,8 @@ void Kernel::end_everywhere(Time end) {
     if (remote_sink_ != nullptr) remote_sink_->announce_end(end);
 }
 
-void Kernel::run_until(Time limit) {
+void Kernel::advance_to(Time limit) {
     if (!std::exchange(has_begun_, true)) list_footprints();
-    limit_ = std::min(limit, end_);
     if (districts_.size() == 1) {
         run_district(districts_.front(), limit);
         return;
@@ -155,7 +154,7 @@ inline void Kernel::run_node(NodeSlot& running) {
         Event* const first = copies_.data();
         Event* last = first;
         for (; due != nullptr; due = due->next) {
-            prefetch(packet_or_self(*due->event));
+            if (is_large_) prefetch(packet_or_self(*due->event));
             *last++ = *due->event;
         }
         node_events_.begin({first, last});

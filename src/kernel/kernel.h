@@ -80,8 +80,20 @@ public:
     void share_cache() { cached_lines_ /= 8; }
 
     /// Runs all that is due before `limit` and before the end.
-    void run_until(Time limit);
-    /// Where the running `run_until` stops, unless a node ends the run sooner.
+    void run_until(Time limit) {
+        limit_ = std::min(limit, end_);
+        advance_to(limit);
+    }
+    /// Runs all that is due before the end. It calls `reached(time)` about once in a `stride`.
+    template <class Reached>
+    void run_to_end(Time stride, Reached&& reached) {
+        limit_ = end_;
+        for (Time next = next_time(); next < end_; next = next_time()) {
+            reached(next);
+            advance_to(next + stride);
+        }
+    }
+    /// Where the running `run_until` or `run_to_end` stops, unless a node ends the run sooner.
     Time limit() const { return limit_; }
     /// Events that lie further ahead cost more.
     Time horizon() const { return horizon_; }
@@ -131,6 +143,7 @@ private:
     };
 
     [[gnu::always_inline]] void file(const Event& event) { nodes_[event.node].wheel->push(event); }
+    void advance_to(Time limit);
     void list_footprints();
     /// Brings a busy district's memory into the cache before its turn.
     void fetch(District& district);

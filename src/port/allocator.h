@@ -66,12 +66,14 @@ public:
     /// free it crosses without joining a queue.
     void pass(Terminal at, Packet* packet, Time now) {
         const Input& input = inputs_[at.port];
-        if (!input.busy.empty() || !input.is_free(now) || unlikely(!starving_.empty())) {
+        if (!input.busy.empty() || !input.is_free(now)) {
             enqueue(at, packet);
             return;
         }
         const Terminal to = fabric_.route(at, *packet);
-        if (outputs_[to.port].is_free(now) && fabric_.admits(to, packet->flits, now)) {
+        const Output& output = outputs_[to.port];
+        if (output.is_free(now) && likely(!output.has_starving) &&
+            fabric_.admits(to, packet->flits, now)) {
             take_turn(at, to);
             cross(at, to, packet, now);
         } else {
@@ -163,7 +165,9 @@ private:
         std::uint8_t turns_of(int queue) const { return laps - (last_user < queue ? 1 : 0); }
 
         std::uint8_t laps = 0;
-        std::uint32_t first_queue = 0;
+        std::uint32_t first_queue : 31;
+        /// Whether one of the `starving_` heads waits for it.
+        bool has_starving : 1;
         Queue* parked = nullptr;
         Queue* nominees = nullptr;
     };
@@ -211,7 +215,7 @@ private:
         if (!output.is_free(now)) {
             output.wake_when_free(kernel_, EventKind::crossbar_output_free, node_, queue.to.port);
         } else if (fabric_.admits(queue.to, queue.flits, now) &&
-                   (likely(starving_.empty()) || !gives_way(queue, now))) {
+                   (likely(!output.has_starving) || !gives_way(queue, now))) {
             return true;
         }
         release_output(queue);
@@ -229,6 +233,11 @@ private:
         first->holds_output = true;
         if (first->is_parked) retry(queue.to.port);
         return true;
+    }
+
+    void add_starving(Queue& queue) {
+        starving_.add(queue.to.port, queue);
+        outputs_[queue.to.port].has_starving = true;
     }
 
     void release_output(Queue& queue) {
@@ -252,7 +261,7 @@ private:
         const bool has_backlog =
             fabric_.flits_behind(queue.to) >= backlog_packets * std::max(queue.flits, by.flits);
         queue.is_starving = patience_.has_run_out(++queue.lost_turns, has_backlog);
-        if (queue.is_starving) starving_.add(queue.to.port, queue);
+        if (queue.is_starving) add_starving(queue);
     }
 
     std::uint32_t turn_at(const Input& input, const Queue& queue) const {
@@ -294,6 +303,7 @@ private:
         }
         if (unlikely(std::exchange(winner->is_starving, false))) {
             starving_.remove(*winner);
+            output.has_starving = starving_.any_at(winner->to.port);
             release_output(*winner);
             // What locked this head out of its turns will likely lock the next one out too.
             --winner->lost_turns;
@@ -330,7 +340,7 @@ private:
             if (queue->to.queue != winner.to.queue || queue->is_starving) continue;
             queue->is_starving = true;
             ++queue->lost_turns;
-            starving_.add(winner.to.port, *queue);
+            add_starving(*queue);
         }
     }
 

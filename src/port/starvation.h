@@ -62,6 +62,10 @@ public:
                                     [&](const Entry& entry) { return entry.head == &head; }));
     }
 
+    bool any_at(int output) const {
+        return first_at(output, [](const Head&) { return true; }) != nullptr;
+    }
+
     /// The one for which the output is reserved, or null.
     template <class HasRoom>
     Head* first_at(int output, HasRoom&& has_room) const {

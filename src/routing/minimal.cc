@@ -36,9 +36,12 @@ public:
     };
 
     /// For each position: the ways to the group's switches, then to the groups by how far on.
-    static std::vector<Way> table(const Dragonfly& wiring, int last_channel) {
-        std::vector<Way> ways;
+    using Table = std::vector<std::vector<Way>>;
+
+    static Table table(const Dragonfly& wiring, int last_channel) {
+        Table table;
         for (NodeId position = 0; position < wiring.switches_per_group; ++position) {
+            std::vector<Way>& ways = table.emplace_back();
             MinimalRouter router(wiring, position, last_channel);
             const auto add_way_to = [&](NodeId target) {
                 Packet packet{};
@@ -52,12 +55,11 @@ public:
             for (std::uint32_t group = 1; group < wiring.groups; ++group)
                 add_way_to(group * wiring.switches_per_group);
         }
-        return ways;
+        return table;
     }
 
-    TabledRouter(const Dragonfly& wiring, NodeId node, const std::vector<Way>& table)
-        : ways_(&table[std::size_t{wiring.switches_per_group + wiring.groups - 1} *
-                       wiring.location_of(node).position]),
+    TabledRouter(const Dragonfly& wiring, NodeId node, const Table& table)
+        : ways_(table[wiring.location_of(node).position].data()),
           first_host_(node * wiring.hosts_per_switch),
           hosts_per_switch_(wiring.hosts_per_switch),
           hosts_per_group_(wiring.switches_per_group * hosts_per_switch_),
@@ -108,7 +110,7 @@ public:
 private:
     Dragonfly shape_;
     int local_channels_;
-    std::vector<TabledRouter::Way> table_;
+    TabledRouter::Table table_;
 };
 
 }  // namespace

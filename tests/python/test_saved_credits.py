@@ -5,7 +5,7 @@ import random
 import pytest
 
 import lanner
-from helpers import CASES, SEED, TREE, experiment, run_shuffled
+from helpers import CASES, SEED, TREE, assert_same, experiment, run_shuffled
 
 
 def close_to_running_out(draw):
@@ -39,16 +39,37 @@ def close_to_running_out(draw):
 @pytest.mark.parametrize("case", range(CASES or 20))
 def test_saving_credits_changes_nothing(case):
     described = lanner.Experiment(close_to_running_out(random.Random(f"{SEED}/{case}")))
-    saving, eager = lanner.run(described), run_shuffled(described)
-    assert saving.summary == eager.summary
-    assert saving.ports.equals(eager.ports)
+    assert_same(lanner.run(described), run_shuffled(described))
+
+
+def in_class(name, hosts):
+    return {"class": name, "hosts": hosts, "message": "512B", "load": 0.25}
+
+
+@pytest.mark.parametrize("seed", range(CASES or 3))
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"job": {"a": in_class("a", "0-5"), "b": in_class("b", "3-7"), "c": in_class("c", "2-6")}},
+        {
+            "job.b": {"message": "512B", "arrivals": "burst", "load": 0.4},
+            "job.a.load": 0.1,
+            "switch.output_buffer": "8KiB",
+            "congestion": {"kind": "fecn", "threshold": 15},
+        },
+    ],
+    ids=["some hosts send in several classes", "hosts send notifications"],
+)
+def test_a_credit_lets_a_nic_cut_a_packet_of_another_class_on_time(settings, seed):
+    described = experiment(settings | {"classes": ["a", "b", "c"], "topology": TREE, "seed": seed})
+    assert_same(lanner.run(described), run_shuffled(described))
 
 
 def test_a_credit_does_not_reorder_the_outputs_that_share_a_random_stream():
     marking = {"kind": "dcqcn", "k_min": "0B", "k_max": "1KiB", "p_max": 0.5}
     busy = {"topology": TREE, "routing.up": "random", "job.a.load": 0.9, "run.duration": "10us"}
     described = experiment(busy | {"congestion": marking})
-    assert lanner.run(described).summary == run_shuffled(described).summary
+    assert_same(lanner.run(described), run_shuffled(described))
 
 
 def test_a_hosts_credit_does_not_reorder_a_crossbar_that_waits_for_credit():
@@ -67,4 +88,4 @@ def test_a_hosts_credit_does_not_reorder_a_crossbar_that_waits_for_credit():
         },
     }
     described = lanner.Experiment(tables)
-    assert lanner.run(described).summary == run_shuffled(described).summary
+    assert_same(lanner.run(described), run_shuffled(described))

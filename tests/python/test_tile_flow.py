@@ -143,5 +143,9 @@ def test_running_through_idle_tiles_changes_nothing(case):
         "switch": TILE | tiles | buffers | {"stash": stash},
         "job": {"long": long, "short": {"class": "y", "message": "64B", "load": 0.1}},
     }
+    if case % 2:
+        # A switch's outputs share a random stream, so the order in which packets reach them shows.
+        sampling = {"equilibrium": 0.001, "sample_packets": 1, "notice_share": 0.05}
+        settings["congestion"] = {"kind": "qcn", "least_rate": "400Gb/s", **sampling}
     described = experiment(settings)
     assert_same(lanner.run(described), run_shuffled(described))

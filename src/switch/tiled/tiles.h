@@ -191,7 +191,6 @@ public:
         const Time free_at = move(transit, now);
         tile_input.occupy(free_at, positions_[output].in_column);
         channel.path.occupy(free_at, from.in_row);
-        channel.wants_room = false;
         mux_path.occupy(free_at, from.row);
         crosspoints_[input * ports_ + output].give_turn(transit.row_vc);
         column_buffers_[mux * rows_ + from.row].give_turn(transit.column_vc);
