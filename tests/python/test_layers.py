@@ -1,6 +1,7 @@
-"""The package's imports point one way, and Python agrees with the engine on what both define."""
+"""Imports point one way, and what Python, the engine and the builds each list agrees."""
 
 import ast
+import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -76,3 +77,12 @@ def test_converted_traces_number_calls_as_the_engine_does(name, members):
 def test_a_run_starts_before_pandas_is_loaded():
     check = "import sys, lanner._cli.run; assert not {'numpy', 'pandas'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_the_builds_list_every_source_and_its_folder():
+    """Models register themselves, so one that a build left out would just be missing."""
+    lists = (ROOT / "Makefile.am").read_text() + (ROOT / "src" / "sources.am").read_text()
+    sources = {path.relative_to(ROOT) for path in ROOT.glob("src/**/*.cc")}
+    assert set(re.findall(r"src/\S+\.cc", lists)) == set(map(str, sources))
+    folders = {"-".join(path.parent.parts[1:]) for path in sources}
+    assert set(re.findall(r"units/([\w-]+)\.cc", lists)) == folders | {"tests"}
