@@ -253,9 +253,9 @@ private:
                                    {"largest", bin.largest},
                                    {"bytes", bin.bytes},
                                    {"created", bin.created},
-                                   {"delivered", bin.delivered},
+                                   {"ended", bin.ended},
                                    {"created_sum", bin.created_sum},
-                                   {"delivered_created_sum", bin.delivered_created_sum}},
+                                   {"ended_created_sum", bin.ended_created_sum}},
                                   bin.latency);
         }
     }

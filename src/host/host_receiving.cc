@@ -56,6 +56,8 @@ void Host::deliver(Packet& packet, Time now) {
         account.tally.deliver(packet, payload, is_whole, now);
     }
     const bool ends_message = state != Reassembly::State::partial;
+    if (unlikely(account.tally.by_size != nullptr))
+        account.tally.by_size->arrive(packet, payload, state, now, account.tally.warmup);
     if (reporter_ && account.finite) reporter_->packet_delivered(ends_message, now);
     if (!ends_message) return;
     if (!is_whole) ++account.tally.lost_messages;

@@ -7,6 +7,7 @@
 
 #include "core/packet.h"
 #include "core/statistics.h"
+#include "host/reassembly.h"
 
 namespace lanner {
 
@@ -18,11 +19,12 @@ public:
         /// Of those delivered in the measured window.
         std::uint64_t bytes = 0;
         Histogram latency{};
-        /// Over the whole run, with the sums of the times at which they were created.
+        /// Over the whole run, with the sums of the times at which they were created. A message
+        /// has ended if it was delivered or lost.
         std::uint64_t created = 0;
-        std::uint64_t delivered = 0;
+        std::uint64_t ended = 0;
         uint128 created_sum = 0;
-        uint128 delivered_created_sum = 0;
+        uint128 ended_created_sum = 0;
     };
 
     SizeTally(const std::vector<std::int64_t>& largest_sizes, std::int64_t mtu) : mtu_(mtu) {
@@ -35,19 +37,19 @@ public:
         bin.created_sum += static_cast<uint128>(created);
     }
 
-    [[gnu::noinline]] void deliver(const Packet& packet, std::uint32_t payload, bool ends_message,
-                                   Time now, Time warmup) {
+    [[gnu::noinline]] void arrive(const Packet& packet, std::uint32_t payload,
+                                  Reassembly::State state, Time now, Time warmup) {
         const std::uint64_t key = std::uint64_t{packet.source} << 32U | packet.data.message;
-        if (!ends_message) {
+        if (state == Reassembly::State::partial) {
             if (packet.is_last) early_tails_[key] = payload;
             return;
         }
         if (!packet.is_last) payload = early_tails_.extract(key).mapped();
         const std::int64_t bytes = (packet.data.packets - 1) * mtu_ + payload;
         Bin& bin = bin_of(bytes);
-        ++bin.delivered;
-        bin.delivered_created_sum += static_cast<uint128>(packet.created);
-        if (now < warmup) return;
+        ++bin.ended;
+        bin.ended_created_sum += static_cast<uint128>(packet.created);
+        if (now < warmup || state != Reassembly::State::whole) return;
         bin.bytes += bytes;
         bin.latency.add(now - packet.created);
     }

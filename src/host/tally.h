@@ -90,8 +90,6 @@ struct JobTally {
             misrouted += packet.is_misrouted ? 1 : 0;
         }
         if (unlikely(by_creation.has_value())) deliver_by_creation(packet, ends_message, now);
-        if (unlikely(by_size != nullptr))
-            by_size->deliver(packet, payload, ends_message, now, warmup);
         if (!ends_message) return;
         ++messages;
         ++bin.messages;

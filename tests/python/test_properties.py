@@ -78,8 +78,7 @@ def assert_conserved(result, tables):
         assert result.by_creation["undelivered"].sum() == result.jobs["undelivered"].sum()
         assert result.by_creation["messages"].sum() == result.timeline["messages"].sum()
     for name, rows in result.by_size.groupby("job"):
-        missing = result.jobs.loc[name, ["undelivered", "lost_messages"]].sum()
-        assert rows["undelivered"].sum() == missing
+        assert rows["undelivered"].sum() == result.jobs.at[name, "undelivered"]
     assert result.jobs["lost_messages"].sum() <= packets["dropped"]
     assert result.ports["utilisation"].between(0, 1).all()
     assert result.ports["without_credit"].between(0, 1).all()

@@ -51,12 +51,15 @@ def _sentences(rows: Sequence[Row], pairs: pd.DataFrame) -> Iterator[str]:
         worst = max(slowed, key=lambda row: row["slowdown"])
         culprit = _culprit(worst, rows, pairs)
         yield f"Job {show(worst['job'])} suffers most: {_harm(worst)}.{culprit}"
+        if bounded := [row for row in known if row is not worst and row["lower_bound"]]:
+            yield f"But {_named(bounded)} known only by a lower bound, and may suffer more."
     unclear = [row for row in known if row not in slowed and _may_be_slowed(row)]
     if not slowed and len(known) > len(unclear):
         some = "" if len(known) - len(unclear) == len(rows) else " that could be measured"
         measures = listed(list(dict.fromkeys(_MEASURES[row["measure"]] for row in known)))
         yield f"No job{some} is slowed by more than {_NOTICEABLE - 1:.0%} in {measures}."
-    hidden = [r for r in known if r not in slowed and r["latency_slowdown"] > _NOTICEABLE]
+    spared = [row for row in known if not _may_be_slowed(row)]
+    hidden = [row for row in spared if row["latency_slowdown"] > _NOTICEABLE]
     if hidden := [row for row in hidden if row["measure"] != "latency"]:
         row = max(hidden, key=lambda each: each["latency_slowdown"])
         factor = _factor(row["latency_slowdown"], row["latency_lower_bound"])

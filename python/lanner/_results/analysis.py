@@ -213,6 +213,8 @@ class _Summariser:
                 yield (
                     f"job {show(job.name)} did not create {counted(suppressed, 'message')}, as "
                     "nic.backlog was full; latencies leave them out"
+                    + ", and so does its finishing time"
+                    * self.jobs[job.name].tally.finite
                 )
             if names := self.records.ranks[number].skipped_communication():
                 yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"

@@ -23,7 +23,18 @@ class LowerBound(float):
 def latency_of(entry: Mapping[str, Any], figure: str) -> float:
     """The latency to show for a summary's job, class or collective; NaN without messages."""
     measured, bound = (entry.get(key, {}).get(figure) for key in ("latency_ns", "latency_bound_ns"))
-    return _shown(measured, bound, bool(entry.get("saturated") and entry.get("undelivered")))
+    return _shown(measured, bound, has_backlog(entry))
+
+
+def has_backlog(entry: Mapping[str, Any]) -> bool:
+    """Whether a longer run would raise the latency of a summary's job or class."""
+    return _has_backlog(entry, entry.get("saturated"), entry.get("unfinished"))
+
+
+def _has_backlog(figures: Mapping[Any, Any], saturated: object, unfinished: object) -> bool:
+    undelivered = figures.get("undelivered", 0)
+    is_far_behind = undelivered > (_MATERIAL - 1) * figures.get("messages", 0)
+    return bool((saturated and undelivered) or (unfinished and is_far_behind))
 
 
 def network_latency_of(entry: Mapping[str, Any], figure: str) -> float:
@@ -40,7 +51,9 @@ def is_bounded(entry: Mapping[str, Any]) -> bool:
 def mean_latency_of(row: Mapping[Any, Any], figure: str) -> float:
     """The latency to show for a row of a sweep's means."""
     measured, bound = (row[f"{key}_{figure}_ns"] for key in ("latency", "latency_bound"))
-    return _shown(measured, bound, bool(row["saturated_seeds"] and row["undelivered"]))
+    return _shown(
+        measured, bound, _has_backlog(row, row["saturated_seeds"], row["unfinished_seeds"])
+    )
 
 
 def mean_network_latency_of(row: Mapping[Any, Any]) -> float:

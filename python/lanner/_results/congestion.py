@@ -81,8 +81,12 @@ def full_beyond(roots: pd.DataFrame, ports: pd.DataFrame, links: pd.DataFrame) -
 
 class _Tracer:
     def __init__(self, ports: pd.DataFrame, links: pd.DataFrame) -> None:
-        holds_back = (ports["without_credit"] >= BLOCKED) | ports.get("overloaded", False)
-        ports = ports.assign(score=_taken(ports) + _QUEUE_BONUS * holds_back)
+        # The first release did not mark overloaded links.
+        overloaded = ports.assign(overloaded=ports.get("overloaded", False))["overloaded"]
+        holds_back = (ports["without_credit"] >= BLOCKED) | overloaded
+        # A link that a late job overloads is full at the end, whatever its mean over the window.
+        taken = (ports["utilisation"] + ports["without_credit"]).mask(overloaded, 1.0)
+        ports = ports.assign(taken=taken, score=taken + _QUEUE_BONUS * holds_back)
         self._outputs: defaultdict[str, list[_Port]] = defaultdict(list)
         for port in ports.sort_values("score", ascending=False, kind="stable").itertuples():
             self._outputs[str(port.node)].append(port)
@@ -129,11 +133,7 @@ class _Tracer:
             if best is not None and output.score < best - _ALIKE:
                 return
             shares_a_job = not jobs or not jobs.isdisjoint(self._jobs[output.node, output.port])
-            is_taken = _taken(output) >= _EXPLAINS * _taken(port)
+            is_taken = output.taken >= _EXPLAINS * (port.utilisation + port.without_credit)
             if shares_a_job and is_taken and output.port != port.peer_port:
                 best = output.score if best is None else best
                 yield output
-
-
-def _taken(port: Any) -> Any:
-    return port.utilisation + port.without_credit

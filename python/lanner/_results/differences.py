@@ -15,20 +15,22 @@ INPUT_FILES = "contents of input files"
 
 
 def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
-    """Each finite job's finishing time, and the throughput and latency of each class in use."""
-    paths: list[tuple[str, ...]] = [
-        ("jobs", name, "finish_ns")
-        for summary in summaries
-        for name, job in summary["jobs"].items()
-        if job.get("finish_ns") is not None or job.get("unfinished")
+    """Each finite job's finishing time, the others' throughput, and each class's latency."""
+    jobs = [pair for summary in summaries for pair in summary["jobs"].items()]
+    finite = [
+        (n, job) for n, job in jobs if job.get("finish_ns") is not None or job.get("unfinished")
     ]
-    paths += [
-        ("classes", name, *figure)
-        for summary in summaries
-        for name, entry in summary["classes"].items()
-        for figure in (("accepted_gbps",), ("latency_ns", "mean"), ("latency_ns", "p99"))
-        if entry["senders"]
-    ]
+    paths: list[tuple[str, ...]] = [("jobs", name, "finish_ns") for name, _ in finite]
+    paths += [("jobs", name, "own_gbps") for name, job in finite if job.get("unfinished")]
+    classes = (n for summary in summaries for n, e in summary["classes"].items() if e["senders"])
+    for name in dict.fromkeys(classes):
+        endless = [n for n, job in jobs if job["class"] == name and n not in dict(finite)]
+        # A finite job's bytes over the window tell of the window, and not of the job's speed.
+        if endless and all(job["class"] != name for _, job in finite):
+            paths.append(("classes", name, "accepted_gbps"))
+        else:
+            paths += [("jobs", job, "accepted_gbps") for job in endless]
+        paths += [("classes", name, "latency_ns", figure) for figure in ("mean", "p99")]
     return [Metric(path) for path in dict.fromkeys(paths)]
 
 

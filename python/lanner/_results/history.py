@@ -6,6 +6,9 @@ from lanner._config.times import bin_width
 from lanner._results.measurement import Measurement
 from lanner._results.time_bins import TimeBins
 
+RISE = 1.3
+"""A worst latency has risen if it is this many times what it was."""
+
 
 class History:
     """One job's time series. Figures between the edges of its bins are interpolated."""
@@ -25,16 +28,33 @@ class History:
         """Whether it creates messages whatever becomes of the earlier ones."""
         burst = table["burst"] if table.get("arrivals") == "burst" else 1
         message = float(self._offered[-1]) / max(1, self.tally.sums["offered_messages"])
-        self.burst_bytes = burst * message
-        """What a host creates at once, on average."""
+        sizes = run.records.sizes.get(list(run.jobs).index(job))
+        # A few long messages among many short ones are what makes a backlog swing.
+        self.burst_bytes = burst * max(message, sizes.mean_by_bytes() if sizes else 0)
+        """What a host creates at once, on average over the bytes."""
+        stop = run.setup.values.get(f"job.{job}.stop", 0)
+        self.is_sending = self.is_paced and (
+            bool(self.tally.sums["open_sources"]) or stop >= run.end
+        )
+        """Whether it is paced, and was still creating messages at the end."""
         sums = self.tally.sums
         self.queued_bytes = message * (
             self.tally.undelivered - sums["on_links"] + sums["suppressed"]
         )
         """The part of the last backlog that is not merely travelling."""
-        period = run.setup.values.get(f"job.{job}.period", 0)
-        self.keeps_period = self.tally.ages.most < period and not sums["suppressed"]
-        """Whether it is periodic, and no undelivered message is a whole period old."""
+        periods = {name: run.setup.values.get(f"job.{name}.period", 0) for name in run.jobs}
+        self.keeps_period = not sums["suppressed"] and any(
+            name == job or self._repeats(period, since=max(self.start, run.start_of(name)))
+            for name, period in periods.items()
+            if self.tally.ages.most < period
+        )
+        """Whether its backlog only swings with its own period or another job's."""
+
+    def _repeats(self, period: int, since: int) -> bool:
+        """Whether its worst latency is as high in the first half of that time as in the second."""
+        middle = (since + self.end) / 2
+        later = max(self.tally.ages.most, self.worst_latency(middle, self.end))
+        return middle - since >= period and later <= RISE * self.worst_latency(since, middle)
 
     def backlog(self, time: float) -> float:
         """Bytes that were offered and have not arrived, those that a full NIC suppressed too."""

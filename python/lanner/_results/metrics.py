@@ -96,6 +96,8 @@ class Metric:
             return LowerBound(value) if isinstance(shown, LowerBound) else float(value)
         if self.figure == ("finish_ns",) and self.entry(summary).get("unfinished"):
             return LowerBound(summary["end_ns"])
+        if self.figure == ("finish_ns",) and value and self.entry(summary).get("suppressed"):
+            return LowerBound(value)
         if value is None:
             return 0.0 if table is not None and self.figure[0] == "counters" else math.nan
         return float(value)

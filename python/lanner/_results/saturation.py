@@ -9,12 +9,13 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+import numpy.typing as npt
 
 from lanner._base.declarations import MOST_PORTS
 from lanner._base.errors import counted, show
 from lanner._base.units import rounded_time
 from lanner._config.times import slowest_hop
-from lanner._results.history import History
+from lanner._results.history import RISE, History
 from lanner._results.measurement import Measurement
 
 _LEAST_BINS = 8
@@ -73,9 +74,7 @@ class SaturationDetector:
 
     def _is_overloaded(self, job: History) -> bool:
         """Whether the job has fallen behind since its start, or since a late change of load."""
-        if not job.is_paced or not job.tally.sums["open_sources"] or not job.queued_bytes:
-            return False
-        if job.keeps_period:
+        if not job.is_sending or not job.queued_bytes or job.keeps_period:
             return False
         latest = job.end - _LEAST_BINS * job.bin_width
         changes = [time for time in self._changes if job.start < time <= latest]
@@ -119,22 +118,33 @@ class SaturationDetector:
         )
         return (
             last > max(by_chance, 3 * _LEAST_EXCESS * span, _LONGEST_PATH * self._hop)
-            and last > 1.3 * earlier
+            and last > RISE * earlier
             and last > 0.75 * job.worst_latency(since, job.end)
         )
 
     def _overloaded_links(self) -> list[int]:
         """The links that starve a queue, or are always busy with a saturated job waiting."""
         run, ports, queued = self._run, self._run.records.ports, self._run.records.queued
-        numbers = [n for n, name in enumerate(self._histories) if name in self.saturated]
-        is_saturated = np.isin(queued["job"], numbers)
         outputs, of_queues = (each["node"] * MOST_PORTS + each["port"] for each in (ports, queued))
-        last_start = max((self._histories[name].start for name in self.saturated), default=0)
-        always = _ALWAYS_BUSY * min(1, (run.end - last_start) / max(1, run.window))
-        is_full = np.isin(outputs, of_queues[is_saturated]) & (self._utilisation >= always)
-        starves = np.isin(outputs, of_queues[queued["passed_over_for"] >= self._starved_after])
-        rows = map(int, np.flatnonzero(is_full | starves))
+        in_network = np.isin(outputs, of_queues[queued["passed_over_for"] >= self._starved_after])
+        at_senders = np.zeros_like(in_network)
+        hosts = ports["node"] - run.setup.topology.switches
+        for number, name in enumerate(self._histories):
+            if name not in self.saturated:
+                continue
+            is_full = self._is_always_busy(since=self._histories[name].start)
+            in_network |= is_full & np.isin(outputs, of_queues[queued["job"] == number])
+            at_senders |= is_full & np.isin(hosts, list(run.jobs[name].senders))
+        # A NIC's backlog is in no queue, so its link is blamed only if no other is.
+        rows = map(int, np.flatnonzero(in_network if in_network.any() else at_senders))
         return sorted(rows, key=lambda row: -self._utilisation[row])
+
+    def _is_always_busy(self, since: int) -> npt.NDArray[np.bool_]:
+        """For each port, whether its totals allow that it has been sending since that time."""
+        run = self._run
+        time, ports = min(run.window, run.end - since), run.records.ports
+        is_busy: npt.NDArray[np.bool_] = ports["busy"] >= _ALWAYS_BUSY * max(1, time)
+        return is_busy & (ports["without_credit"] <= (1 - _ALWAYS_BUSY) * time)
 
     def explain(self) -> list[str]:
         lines = [self._about_job(name) for name in self._histories if name in self.saturated]

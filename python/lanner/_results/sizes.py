@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lanner._results.latency import Latencies
 from lanner._results.record_file import Fields
 
-_SUMS = ("bytes", "created", "delivered", "created_sum", "delivered_created_sum")
+_SUMS = ("bytes", "created", "ended", "created_sum", "ended_created_sum")
 
 
 class SizeBins:
@@ -21,14 +21,21 @@ class SizeBins:
         self._latencies[fields["largest"]].add_record(fields)
         self._sums[fields["largest"]].update({name: fields[name] for name in _SUMS})
 
+    def mean_by_bytes(self) -> float:
+        """The mean size of the message that a byte is in; each counts as its bin's largest."""
+        weights = {largest: largest * sums["created"] for largest, sums in self._sums.items()}
+        return sum(size * weight for size, weight in weights.items()) / max(
+            1, sum(weights.values())
+        )
+
     def rows(self, end: int) -> Iterator[tuple[float | None, ...]]:
         """The figures of by_size.csv, for the bins in which a message was created."""
         for largest, sums in sorted(self._sums.items()):
             if not sums["created"]:
                 continue
             latencies = self._latencies[largest]
-            messages, undelivered = latencies.counts.total(), sums["created"] - sums["delivered"]
-            ages = max(0, undelivered * end - sums["created_sum"] + sums["delivered_created_sum"])
+            messages, undelivered = latencies.counts.total(), sums["created"] - sums["ended"]
+            ages = max(0, undelivered * end - sums["created_sum"] + sums["ended_created_sum"])
             both = messages + undelivered
             yield (
                 largest,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lanner._base import units
 from lanner._base.errors import InputError, show
-from lanner._results.bounds import LowerBound
+from lanner._results.bounds import LowerBound, has_backlog
 from lanner._results.metrics import Metric, Summary, stuck_in
 
 _TARGET = re.compile(r"(.+?)\s*([<>]=?)\s*([^<>]+)")
@@ -75,9 +75,9 @@ class Target:
         metric, entry = self.metric, self.metric.entry(summary)
         if not metric.is_latency:
             return isinstance(metric.of(summary), LowerBound)
-        is_in_network = metric.figure[0].startswith("network")
-        flags = ("starved",) if is_in_network else ("saturated", "suppressed")
-        return any(entry.get(flag) for flag in flags)
+        if metric.figure[0].startswith("network"):
+            return bool(entry.get("starved"))
+        return bool(entry.get("saturated") or entry.get("suppressed") or has_backlog(entry))
 
 
 def starved_jobs(summary: Summary) -> list[str]:

@@ -26,6 +26,7 @@ FIGURES = (
     "network_latency_bound_mean_ns",
     "network_latency_bound_p99_ns",
     "suppressed",
+    "messages",
 )
 _FLAGS = ("saturated", "starved", "unfinished")
 

@@ -73,7 +73,7 @@ def _time_to_settle(job: History, warmup: int) -> float | None:
     """When the job's backlog would settle; None unless it drifts through most of the window."""
     opens = max(warmup, job.start)
     third, age = (job.end - opens) / 3, job.end - job.start
-    is_steady = job.is_paced and job.tally.sums["open_sources"] and not job.tally.sums["suppressed"]
+    is_steady = job.is_sending and not job.tally.sums["suppressed"]
     if not is_steady or third <= 0 or job.tally.sums["offered_messages"] < _LEAST_MESSAGES:
         return None
     if job.keeps_period:

@@ -1,0 +1,111 @@
+"""Verdicts and comparisons stay true where jobs pause, start late, are cut off or skip messages."""
+
+import pytest
+from pytest import approx
+
+import lanner
+from helpers import TREE, experiment, simulate
+
+# Four senders fill one link for 80% of each period, and one of them also carries job v.
+PERIODIC = {"hosts": "1-4", "targets": "0", "load": 1, "period": "10us", "on_time": "2us"}
+SMALL = {"message": "640B"}
+
+
+def flow(source, target, load, **more):
+    return SMALL | {"hosts": source, "targets": target, "load": load} | more
+
+
+def overloaded(result):
+    return result.ports.query("overloaded")[["node", "peer"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("duration", [50, 52, 54, 56, 58, 206])
+def test_the_victim_of_a_periodic_job_is_stable_at_whatever_phase_the_run_ends(duration):
+    jobs = {"ckpt": SMALL | PERIODIC, "v": flow("1", "5", 0.1)}
+    settings = {"run": {"duration": f"{duration}us"}, "switch.input_buffer": "4KiB", "job": jobs}
+    result = simulate(settings)
+    assert result.jobs.at["v", "latency_max_ns"] > 3000
+    assert result.status == "ok"
+
+
+@pytest.mark.parametrize("duration", [15, 25, 56])
+def test_a_periodic_job_hides_no_overload(duration):
+    jobs = {"ckpt": SMALL | PERIODIC, "v": flow("5-6", "7", 0.6)}
+    result = simulate({"run": {"duration": f"{duration}us"}, "job": jobs})
+    assert result.jobs["saturated"].to_list() == [False, True]
+
+
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_a_few_long_messages_are_no_overload(seed):
+    sizes = [["512B", 80], ["64KiB", 19], ["1MiB", 1]]
+    job = {"hosts": "1-4", "targets": "0", "load": 0.2, "sizes": sizes}
+    run = {"warmup": "20us", "duration": "200us"}
+    assert simulate({"run": run, "job.a": job, "seed": seed}).status == "ok"
+
+
+def test_a_job_that_stops_as_the_run_ends_is_judged_like_an_endless_one():
+    assert simulate({"job.a": flow("1-4", "0", 0.5, stop="42us")}).status == "saturated"
+
+
+def test_no_ceiling_holds_for_a_finite_job_that_is_cut_off_with_a_backlog():
+    cut = experiment({"classes": ["a", "b"], "job.a": flow("1-4", "0", 0.5, messages=1900)})
+    cut = cut.with_settings({"job.b": flow("5", "6", 0.1, **{"class": "b"})})
+    mean = lanner.run(cut).jobs.at["a", "latency_mean_ns"]
+    assert lanner.run(cut.with_settings({"run": {}})).jobs.at["a", "latency_mean_ns"] > 1.4 * mean
+    tuning = lanner.tune(cut, [f"classes.a.latency_ns.mean<{1.3 * mean:.0f}ns"], trials=2, seeds=1)
+    assert not tuning.targets["met"].any()
+
+
+def test_a_job_that_starts_late_puts_the_blame_on_its_own_link():
+    jobs = {"a": flow("4-7", "0", 0.5, start="34us"), "c": flow("4-15", "4-15", 0.3)}
+    result = simulate({"topology": {"kind": "fat_tree", "arity": 4, "levels": 2}, "job": jobs})
+    assert ["switch 1", "switch 4"] in overloaded(result)
+    assert {peer for _, peer in overloaded(result)} <= {"switch 4", "switch 0", "host 0"}
+
+
+def test_and_not_on_a_busier_one_beside_it():
+    jobs = {"a": flow("1-4", "0", 0.5, start="20us"), "c": flow("6", "7", 0.9)}
+    trees = simulate({"job": jobs, "switch.input_buffer": "8KiB"}).congestion
+    assert trees.query("depth == 0")["peer"].to_list() == ["host 0"]
+
+
+def test_a_senders_own_link_can_be_the_overloaded_one():
+    result = simulate({"job": {"a": flow("1", "2-4", 0.6), "b": flow("1", "5-7", 0.6)}})
+    assert overloaded(result) == [["host 1", "switch 0"]]
+
+
+def test_a_lost_message_is_not_waiting_in_the_table_by_size():
+    job = {"sizes": [["64B", 1], ["1KiB", 1]], "messages": 200, "load": 0.3}
+    network = {"topology": TREE, "links.error_rate": 0.05, "nic.mtu": "256B"}
+    result = simulate(network | {"run": {}, "job.a": job})
+    assert result.jobs.at["a", "lost_messages"] > 100
+    assert result.by_size["undelivered"].sum() == 0
+    assert result.by_size["latency_bound_mean_ns"].equals(result.by_size["latency_mean_ns"])
+
+
+def test_a_finite_job_is_not_compared_by_its_bytes_in_the_window():
+    def design(load):
+        jobs = {"a": flow("1", "0", load, messages=500), "b": flow("2", "3", 0.3)}
+        return experiment({"job": jobs})
+
+    table = lanner.compare([design(0.5), design(1)], seeds=4).metrics
+    throughputs = {metric for metric in table["metric"] if metric.endswith("gbps")}
+    assert throughputs == {"jobs.b.accepted_gbps"}
+    assert table.query("metric == 'jobs.a.finish_ns'")["verdict"].iloc[-1] == "better"
+
+
+def test_skipping_messages_is_not_finishing_sooner():
+    jobs = {"v": flow("1", "0", 0.9, messages=500), "n": flow("2-7", "0", 1)}
+    whole = experiment({"run": {}, "switch.input_buffer": "4KiB", "job": jobs})
+    skipping = whole.with_settings({"nic.backlog": "2KiB"})
+    table = lanner.compare([whole, skipping], metrics=["jobs.v.finish_ns"], seeds=2).metrics
+    assert table["mean"].iloc[1] < table["mean"].iloc[0] / 2
+    assert table["verdict"].iloc[1] == "unknown"
+
+
+def test_a_slowdown_that_is_only_a_bound_may_be_the_worst():
+    jobs = {"v": flow("1", "0", 1, messages=3950), "n": flow("2-4", "0", 0.3)}
+    found = lanner.interference(experiment({"run": {"duration": "40us"}, "job": jobs}))
+    assert found.jobs.set_index("job").at["v", "slowdown"] == approx(1, abs=0.02)
+    assert 'job "v" is known only by a lower bound' in found.answer
+    assert "keeps" not in found.answer
