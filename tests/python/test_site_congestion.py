@@ -173,3 +173,8 @@ def test_tuning_changes_nothing_but_the_arbiter():
     before, after = described.to_dict(), trial.to_dict()
     after["switch"].pop("sl2vl")
     assert before | {"arbiter": {}} == after | {"arbiter": {}}
+
+
+def test_a_least_index_at_the_tables_end_is_said_to_hold_a_flow_down():
+    described = with_opensm(OPENSM + "cc_ca_cong_setting_ccti_min 1 3\n")
+    assert any('holds "q" at 25.0% of its link' in each for each in described._setup.warnings)

@@ -366,3 +366,21 @@ def test_strict_priority_on_a_real_cluster():
     gbps = lanner.run(SHARED / "experiments" / "site.toml").jobs["accepted_gbps"]
     assert gbps["first"] == pytest.approx(32 * 4096 / 4128, rel=0.003)
     assert gbps["second"] == 0
+
+
+def test_a_link_that_is_not_active_is_warned_of():
+    text = (SITE / "fabric.iblinkinfo").read_text()
+    cable = 'Active/  LinkUp)==>       1    4[  ] "left"'
+    found = lanner.fabric_info(written(text.replace(cable, cable.replace("Active", "Initialize"))))
+    assert 'not Active counts as working, at 1 port such as "right[4]"' in found.warnings[0]
+
+
+def test_tables_find_hosts_by_lid_where_the_dump_has_no_guids_for_them():
+    routing = {"routing": {"kind": "tables", "path": str(SITE / "fabric.fts")}}
+    whole, switches = (on(SITE / f"fabric.iblinkinfo{form}", routing) for form in ("", "-switches"))
+    assert lanner.run(switches).fingerprint == lanner.run(whole).fingerprint
+
+
+def test_a_host_whose_cable_has_failed_is_not_taken_for_a_typing_error():
+    with pytest.raises(lanner.InputError, match='"node01" has no working cable'):
+        lanner.load(EXAMPLES / "site" / "cluster.toml", {"topology.failed_links": "leaf1[1]"})

@@ -427,3 +427,15 @@ def test_an_option_without_effect_gets_a_warning(arguments):
     done = command(*arguments)
     assert done.returncode == 0
     assert ": has no effect" in done.stdout + done.stderr
+
+
+def test_two_vfabrics_of_one_name_are_refused():
+    text = percents(a=70, b=30).replace("<Name>b<", "<Name>a<")
+    with pytest.raises(lanner.InputError, match='two enabled VirtualFabrics are named "a"'):
+        lanner.explain(written(text))
+
+
+def test_a_level_for_responses_is_not_taken_for_high_priority():
+    small = {"QOS": 1, "Bandwidth": "1%", "BaseSL": 0, "RespSL": 1}
+    found = lanner.explain(written(opafm(a=small, b={"QOS": 1, "Bandwidth": "99%"})))
+    assert found.warnings[0] == "level 0 asks for 1% and gets 4.5%"

@@ -9,6 +9,7 @@ import pytest
 
 import lanner
 from helpers import DRAGONFLY, DRAGONFLY_PLUS, TREE, as_pasted, experiment, flood, once
+from lanner._network.cables import GLOBAL, LOCAL
 
 CLOS = {"kind": "clos", "down": [4, 4], "up": [2]}
 HYPERX = {"kind": "hyperx", "shape": [3, 4], "hosts_per_switch": 2}
@@ -90,6 +91,7 @@ def test_an_edge_list_may_be_in_any_usual_encoding():
     ("text", "cables", "warning"),
     [
         ("a b\nb a\nb c\nc b\n", 2, "both directions"),
+        ("a b\nb a\nb c\nc b\nc d\n", 5, '"a" to "b", counts as two cables'),
         ("left right\na b\nb c\n", 2, "line 1 is taken for a header"),
         ("u v weight\na b 3\na b 4\n", 2, 'not "weight"'),
     ],
@@ -108,6 +110,8 @@ def test_guesses_about_an_edge_list_are_told(text, cables, warning):
         ("a b\nb b\n", "line 2: .* joined to itself"),
         ("a b\nb c 40\n", 'line 2: "40" is not a bandwidth, a latency'),
         ("a b 0ns\nb c\n", "line 1: .* out of range"),
+        ("a b\t400Gb/s\nb c\t400Gb/s\n", 'line 1: "400Gb/s" is a figure and not a switch'),
+        ("a;b;12,5GB/s\n", '"5GB/s" is a figure and not a switch'),
         ("a b 1ns 2ns\nb c\n", "a second latency"),
         ("a b 1ns\nb a 2ns\n", '"a" to "b" has the latency "1ns", and the way back "2ns"'),
         ("a b {'x'}\n", "line 1: .* is not an edge"),
@@ -117,6 +121,36 @@ def test_guesses_about_an_edge_list_are_told(text, cables, warning):
 def test_a_bad_edge_list_is_refused(text, message):
     with pytest.raises(lanner.InputError, match=message):
         from_text(text)
+
+
+SPINES = "".join(f"leaf{leaf} spine{spine}\n" for leaf in (1, 2) for spine in range(1, 13))
+
+
+@pytest.mark.parametrize(
+    ("links", "left"),
+    [("spine[2-12] to leaf1", 13), ("leaf1 to spine[1,10-11]", 21), ("leaf2[1-4]", 20)],
+)
+def test_brackets_hold_ranges_of_switches_or_of_ports(links, left):
+    topology = from_text(SPINES, leaves="leaf[1-2]", failed_links=links)
+    assert len(list(topology.cables())) == left
+
+
+def test_a_range_of_switches_goes_beyond_one_digit():
+    assert from_text(SPINES, leaves="spine[1-12]", hosts_per_switch=1).hosts == 12
+    cables = from_text(SPINES, global_links="spine[2-12]").cables()
+    assert Counter(kind for *_, kind in cables) == {LOCAL: 2, GLOBAL: 22}
+
+
+def test_brackets_that_may_hold_either_are_refused():
+    with pytest.raises(lanner.InputError, match='ports of "spine1", or switches such as "spine11"'):
+        from_text(SPINES, failed_links="spine1[1-2]")
+
+
+@pytest.mark.parametrize(("listed", "warns"), [("0-3", True), ("4-7", False), ("0-5", False)])
+def test_a_job_that_is_placed_on_anothers_hosts_while_some_are_idle_is_told(listed, warns):
+    jobs = {"a": {"kind": "allreduce", "ranks": 4}, "b": {"kind": "allreduce", "hosts": listed}}
+    warnings = experiment({"job": jobs})._setup.warnings
+    assert any('"a" is placed on 4 hosts of job "b"' in each for each in warnings) == warns
 
 
 def test_only_edges_that_all_come_in_both_directions_are_merged():

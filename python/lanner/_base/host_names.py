@@ -8,15 +8,16 @@ from fnmatch import fnmatchcase
 from lanner._base.checks import as_list
 from lanner._base.errors import InputError, show, suggest
 from lanner._base.pasted import plain
-from lanner._base.ranges import parse_ranges
+from lanner._base.ranges import expand_names, parse_ranges
 
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^\[]*\])")
 
 
-def pick_hosts(key: str, value: object, names: Sequence[str]) -> list[int]:
+def pick_hosts(key: str, value: object, names: Sequence[str], lost: Sequence[str]) -> list[int]:
     """Takes numbers, ranges, names, patterns such as "gpu*", and lists such as "node[01-04,07]".
 
-    A name is a host's whole description, or its first word, which is the machine's.
+    A name is a host's whole description, or its first word, which is the machine's. The hosts that
+    are `lost` have no working cable.
     """
     picked: list[int] = []
     index = _Index(names)
@@ -27,16 +28,20 @@ def pick_hosts(key: str, value: object, names: Sequence[str]) -> list[int]:
             if re.fullmatch(r"[\d\s-]*", piece):
                 picked += parse_ranges(key, piece, len(names))
             else:
-                picked += _named(key, plain(piece).strip(), index)
+                picked += _named(key, plain(piece).strip(), index, lost)
     return parse_ranges(key, picked, len(names))
 
 
-def _named(key: str, piece: str, names: "_Index") -> Iterator[int]:
+def _named(key: str, piece: str, names: "_Index", lost: Sequence[str]) -> Iterator[int]:
     if piece in names.whole:
         yield names.whole[piece]
         return
-    for pattern in _expanded(key, piece):
+    for pattern in expand_names(key, piece):
         found = names.matching(pattern)
+        if not found and _Index(lost).matching(pattern):
+            raise InputError(
+                f"{key}: {show(pattern)} has no working cable to a switch; leave it out"
+            )
         if not found:
             hint = suggest(pattern, (name.split(" ")[0] for name in names.whole))
             hint = hint if hint.endswith("?") else "lanner explain --fabric lists them"
@@ -66,13 +71,3 @@ def natural_order(name: str) -> list[tuple[int, str]]:
     """A sort key that puts node2 before node10."""
     pieces = re.split(r"([0-9]+)", name)
     return [(len(p.lstrip("0")), p.lstrip("0")) if n % 2 else (0, p) for n, p in enumerate(pieces)]
-
-
-def _expanded(key: str, piece: str) -> list[str]:
-    match = re.fullmatch(r"([^\[]*)\[((\d+)[\d,-]*)\](.*)", piece)
-    if match is None:
-        return [piece]
-    stem, ranges, first, tail = match.groups()
-    width = len(first) if first.startswith("0") else 1
-    numbers = parse_ranges(key, ranges, 10**6, "name ending in")
-    return [f"{stem}{n:0{width}}{rest}" for n in numbers for rest in _expanded(key, tail)]

@@ -35,6 +35,17 @@ def parse_ranges(key: str, value: object, count: int, noun: str = "host") -> lis
     return numbers
 
 
+def expand_names(key: str, piece: str) -> list[str]:
+    """The names that one such as "node[01-04,07]" stands for."""
+    match = re.fullmatch(r"([^\[]*)\[((\d+)[\d,-]*)\](.*)", piece)
+    if match is None:
+        return [piece]
+    stem, ranges, first, tail = match.groups()
+    width = len(first) if first.startswith("0") else 1
+    numbers = parse_ranges(key, ranges, 10**6, "name ending in")
+    return [f"{stem}{n:0{width}}{rest}" for n in numbers for rest in expand_names(key, tail)]
+
+
 def format_ranges(numbers: Iterable[int]) -> str:
     runs: list[list[int]] = []
     for number in numbers:

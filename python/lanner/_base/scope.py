@@ -17,6 +17,7 @@ class Scope:
     external: frozenset[int] = frozenset()
     """The hosts that are kept for SST endpoints; `hosts` are the others."""
     host_names: Sequence[str] = ()
+    lost_host_names: Sequence[str] = ()
 
     def level_of(self, key: str, name: object) -> int:
         if isinstance(name, str) and name in self.classes:
@@ -27,7 +28,7 @@ class Scope:
         if value == "all":
             hosts = self.hosts
         elif self.host_names:
-            hosts = pick_hosts(key, value, self.host_names)
+            hosts = pick_hosts(key, value, self.host_names, self.lost_host_names)
         else:
             hosts = parse_ranges(key, value, self.host_count)
         if not hosts:

@@ -60,6 +60,11 @@ def faults(settings: Settings, bandwidth: int) -> Iterator[str]:
     for place, throttle in throttles_of(settings, bandwidth).items():
         name = show(settings.scope.classes[place])
         if throttle.becns_to_least == 0:
-            yield f"congestion control cannot slow {name}, as a BECN adds nothing to its index"
+            yield (
+                f"congestion control holds {name} at {throttle.least_rate:.1%} of its link "
+                "whatever the traffic, as no BECN can raise its least index"
+                if throttle.least_rate < 1
+                else f"congestion control cannot slow {name}, as a BECN adds nothing to its index"
+            )
         elif throttle.recovery_ps == math.inf:
             yield f"congestion control never lets a flow of {name} recover, as its timer is 0"

@@ -17,8 +17,8 @@ def complete_job(
     if "eager_limit" in job and "eager_limit" in host and "eager_limit" not in given:
         job["eager_limit"] = host["eager_limit"]
         settings.values[f"{key}.eager_limit"] = settings.values["host.eager_limit"]
-    if job["kind"] == "synthetic":
-        settings.largest_messages[key] = settings.values[f"{key}.message"]
+    if job["kind"] in ("synthetic", "ping_pong", "bandwidth_test"):
+        settings.message_sizes[key] = [max(1, settings.values[f"{key}.message"])]
     warnings = []
     for parameter in settings.models[key].parameters:
         if parameter.unit != "size distribution" or parameter.name not in given:
@@ -26,7 +26,7 @@ def complete_job(
         name = f"{key}.{parameter.name}"
         rows = _read_sizes(name, given[parameter.name], parameter, files)
         settings.values[name] = size_tables.spelt(rows)
-        settings.largest_messages[key] = max(row.size for row in rows)
+        settings.message_sizes[key] = [max(1, row.size) for row in rows]
         if parameter.name == "sizes" and size_tables.looks_cumulative(rows):
             warnings.append(
                 f"{name}: is read as a weight for each size, but it rises to {rows[-1].value:g} "

@@ -1,11 +1,11 @@
 """Reads an experiment's jobs, and finds each its hosts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from lanner._base.checks import checked_name, choose
-from lanner._base.errors import InputError, about
+from lanner._base.errors import InputError, about, counted, show
 from lanner._base.inputs import InputFiles
 from lanner._base.scope import Scope
 from lanner._base.typed import Ranges
@@ -64,7 +64,24 @@ class JobReader:
             group.append(placed)
         if disabled and not (jobs or settings.scope.external):
             raise InputError("job: every job has enabled = false; enable one")
+        self.warnings += self._needless_sharing(jobs)
         return jobs
+
+    def _needless_sharing(self, jobs: Sequence[PlacedJob]) -> Iterator[str]:
+        """Warns of jobs that were placed on hosts that another names, while enough stand idle."""
+        tables = self._settings.filled["job"]
+        named = [job for job in jobs if tables[job.name]["hosts"] != "all"]
+        if not named:
+            return
+        owners = {host: job.name for job in named for host in job.hosts}
+        idle = len(self._settings.scope.hosts) - len({host for job in jobs for host in job.hosts})
+        for job in jobs:
+            shared = [host for host in job.hosts if host in owners]
+            if tables[job.name]["hosts"] == "all" and 0 < len(shared) <= idle:
+                yield (
+                    f"job {show(job.name)} is placed on {counted(len(shared), 'host')} of job "
+                    f"{show(owners[shared[0]])}, although {idle:,} are idle; set its hosts"
+                )
 
     def _fill(self, key: str, table: Mapping[str, Any]) -> tuple[Table, Scope]:
         """The job with its defaults, and the scope of its hosts."""

@@ -23,7 +23,7 @@ class Settings:
         """The typed settings, which the netlist passes to the engine."""
         self.models: dict[str, Model] = {}
         """The model that each table with a `kind` has chosen, by the table's key."""
-        self.largest_messages: dict[str, int] = {}
+        self.message_sizes: dict[str, list[int]] = {}
         """In bytes, by the key of each job whose settings tell it."""
         self.scope = Scope()
 

@@ -1,7 +1,5 @@
 """Turns an experiment's tables into checked, complete settings."""
 
-import math
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -73,6 +71,7 @@ class Setup(Settings):
             hosts,
             self.topology.switches,
             host_names=self.topology.host_names,
+            lost_host_names=self.topology.lost_host_names,
         )
         self.external = self._read_external(given["external"])
         self.filled["links"] = self._read_links(given["links"])
@@ -111,19 +110,6 @@ class Setup(Settings):
         if not topology.bandwidths:
             return usual * len(hosts)
         return sum(topology.bandwidths.get(topology.attachment(host), usual) for host in hosts)
-
-    def largest_payloads(self) -> list[int]:
-        """For each class, the most bytes that its jobs put in a packet; without jobs, its MTU."""
-        messages = defaultdict(list)
-        for job in self.jobs:
-            key = f"job.{job.name}"
-            names = (each.name for each in self.models[key].parameters if each.unit == "class")
-            for name in (job.class_name, *map(self.filled["job"][job.name].get, names)):
-                messages[name].append(self.largest_messages.get(key, math.inf))
-        return [
-            int(min(mtu, max(messages[name], default=mtu)))
-            for name, mtu in zip(self.classes, self.per_class("nic.mtu"), strict=True)
-        ]
 
     def _idle_mechanisms(self) -> Iterator[str]:
         """Warnings about what was turned on, but cannot act in so small a network."""

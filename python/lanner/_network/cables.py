@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import product
 from typing import Any
 
 from lanner._base.checks import as_list
-from lanner._base.declarations import Parameter
+from lanner._base.declarations import MOST_PORTS, Parameter
 from lanner._base.errors import InputError, show, suggest
+from lanner._base.ranges import expand_names, parse_ranges
 
 HOST, LOCAL, GLOBAL = range(3)
 
@@ -32,7 +34,7 @@ GLOBAL_LINKS = Parameter(
     "",
     "",
     'The cables that are global, not local: "SWITCH" for all of a switch\'s, "SWITCH to SWITCH", '
-    'or "SWITCH[PORT]". Names may be patterns, such as "spine*".',
+    'or "SWITCH[PORT]". Names may be patterns, such as "spine*" or "spine[1-12]".',
 )
 
 
@@ -65,19 +67,45 @@ class SwitchNames:
         raise InputError(f"{key}: there is no switch {show(name)}; {hint}")
 
     def matching(self, key: str, pattern: str) -> set[int]:
-        if pattern in self._numbers or pattern in self._aliases:
-            return {self.number(key, pattern)}
-        found = {n for n, name in enumerate(self._names) if fnmatchcase(name, pattern)}
-        return found or {self.number(key, pattern)}
+        """Takes a name, a pattern such as "spine*", or a list such as "spine[1-12]"."""
+        names = [pattern] if self._is_name(pattern) else expand_names(key, pattern)
+        return {n for name in names for n in self._globbed(name) or [self.number(key, name)]}
+
+    def _is_name(self, text: str) -> bool:
+        return text in self._numbers or text in self._aliases
+
+    def _globbed(self, pattern: str) -> list[int]:
+        if self._is_name(pattern):
+            return []
+        return [n for n, name in enumerate(self._names) if fnmatchcase(name, pattern)]
+
+    def _names_any(self, pattern: str) -> bool:
+        is_number = not self._names and pattern.isdigit()
+        return is_number or self._is_name(pattern) or bool(self._globbed(pattern))
+
+    def _ports_in(self, key: str, text: str) -> tuple[str, list[int]] | None:
+        """The switches and ports of "SWITCH[PORTS]"; None if the brackets are part of names."""
+        end = re.fullmatch(r"(.+?)\s*\[([0-9][0-9,-]*)\]", text)
+        if end is None or self._is_name(text) or " to " in text:
+            return None
+        switches, ports = end.groups()
+        if not ports.isdigit():
+            if not self._names_any(expand_names(key, switches)[0]):
+                return None
+            if self._names and self._names_any(name := expand_names(key, text)[0]):
+                raise InputError(
+                    f"{key}: {show(text)} may mean ports of {show(switches)}, or switches such as "
+                    f"{show(name)}; list each port or each switch by itself"
+                )
+        return switches, parse_ranges(key, ports, MOST_PORTS + 1, "port")
 
     def cables(self, key: str, text: str, cables: Sequence[Cable]) -> list[Cable]:
-        """Those that "SWITCH[PORT]", "SWITCH to SWITCH" or "SWITCH" stands for."""
-        is_switch = text in self._numbers or text in self._aliases
-        if not is_switch and (end := re.fullmatch(r"(.+?)\s*\[([0-9]{1,4})\]", text)):
-            ends = {(switch, int(end[2])) for switch in self.matching(key, end[1])}
+        """Those that "SWITCH[PORTS]", "SWITCH to SWITCH" or "SWITCH" stands for."""
+        if ports := self._ports_in(key, text):
+            ends = set(product(self.matching(key, ports[0]), ports[1]))
             found = [each for each in cables if each[:2] in ends or each[2:4] in ends]
         else:
-            one, _, other = (text, "", "") if is_switch else text.partition(" to ")
+            one, _, other = (text, "", "") if self._is_name(text) else text.partition(" to ")
             near = self.matching(key, one.strip())
             far = self.matching(key, other.strip()) if other else range(self.count)
             found = [

@@ -103,6 +103,12 @@ class EdgeReader:
         if len(cells) < 2:
             raise InputError(f"{show(' '.join(cells))} is not an edge; name two switches")
         edge = Edge(checked_name("switch", cells[0]), checked_name("switch", cells[1]))
+        for name in cells[:2]:
+            if any(units.parse(name, each.unit) for each in _QUANTITIES.values()):
+                raise InputError(
+                    f"{show(name)} is a figure and not a switch; name two switches first, and "
+                    "separate all cells alike"
+                )
         if edge.one == edge.other:
             raise InputError(f"{show(edge.one)} is joined to itself; remove this edge")
         figures = [(_column_of_value(cell), cell) for cell in cells[2:] if cell]
@@ -139,6 +145,12 @@ class EdgeReader:
     def _finish(self) -> None:
         if not self.edges:
             raise InputError("lists no edge; name two switches for each cable")
+        pairs = dict.fromkeys((edge.one, edge.other) for edge in self.edges)
+        if twice := [(one, other) for one, other in pairs if (other, one) in pairs]:
+            self.warnings.append(
+                f"an edge that is listed in both directions, such as {show(twice[0][0])} to "
+                f"{show(twice[0][1])}, counts as two cables; list it once if it is one"
+            )
         if self._unread:
             unread = ", ".join(map(show, sorted(self._unread)))
             self.warnings.append(f"only bandwidth, latency and kind are read, and not {unread}")

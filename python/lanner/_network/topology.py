@@ -29,6 +29,8 @@ class Topology(ABC):
     ports: int
     hosts_per_switch: int
     host_names: Sequence[str] = ()
+    lost_host_names: Sequence[str] = ()
+    """Those without a working cable."""
     switch_names: Sequence[str] = ()
     bandwidths: Mapping[End, int] = {}
     """Bits per second by switch and port, for the cables that have a bandwidth of their own."""

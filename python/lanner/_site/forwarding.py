@@ -27,7 +27,9 @@ def read_tables(text: str, fabric: Fabric) -> Tables:
         elif line.startswith("Multicast"):
             switch = None
         elif switch is not None and (entry := _ENTRY.match(line)):
-            host = by_guid.get(int(entry[3], 16)) if entry[3] else by_lid.get(int(entry[1], 16))
+            host = by_lid.get(int(entry[1], 16))
+            if entry[3] and (host is None or fabric.hosts[host].guid is not None):
+                host = by_guid.get(int(entry[3], 16))
             if host is not None and not tables[switch][host]:
                 tables[switch][host] = int(entry[2])
     if not any(map(any, tables)):

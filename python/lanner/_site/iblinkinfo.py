@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lanner._base.errors import InputError, show
+from lanner._base.errors import InputError, counted, show
 from lanner._base.pasted import pasted_lines
 from lanner._site.dump import (
     Dump,
@@ -35,6 +35,7 @@ class _Far(NamedTuple):
     port: int
     name: str
     bandwidth: int
+    is_active: bool
 
 
 class _Row(NamedTuple):
@@ -75,8 +76,18 @@ def read_iblinkinfo(text: str) -> Dump:
             plug = Plug(peer, far.bandwidth, row.line, row.guid, row.lid)
             nodes[ends[row].node].plugs[row.port] = plug
     require_both_ends(nodes)
-    warning = "the file lists switches only, so whatever they lead to and it lacks counts as a host"
-    return Dump(nodes, () if lists_adapters else (warning,))
+    return Dump(nodes, tuple(_warnings(rows, lists_adapters)))
+
+
+def _warnings(rows: Sequence[_Row], lists_adapters: bool) -> Iterator[str]:
+    if not lists_adapters:
+        yield "the file lists switches only, so whatever they lead to and it lacks counts as a host"
+    if idle := [row for row in rows if row.far and not row.far.is_active]:
+        yield (
+            f"a link that is up but not Active counts as working, at {counted(len(idle), 'port')} "
+            f"such as {show(f'{idle[0].name}[{idle[0].port}]')}; if it carries no data, name it in "
+            "topology.failed_links"
+        )
 
 
 def _rows(text: str) -> Iterator[_Row]:
@@ -101,7 +112,7 @@ def _far_end(line: re.Match[str], number: int) -> _Far:
     speed = "FDR10" if "FDR10" in line[2] else _SPEEDS.get(int(rate[3]), rate[2])
     bandwidth = link_bandwidth(int(rate[1]), speed, number)
     guid = int(far[1], 16) if far[1] else None
-    return _Far(guid, int(far[2]), int(far[3]), tidy_name(far[4]), bandwidth)
+    return _Far(guid, int(far[2]), int(far[3]), tidy_name(far[4]), bandwidth, "Active" in line[2])
 
 
 def _cut_off(number: int, line: str) -> InputError:

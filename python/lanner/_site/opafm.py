@@ -80,6 +80,8 @@ def read_groups(text: str, warnings: list[str]) -> list[Group]:
     groups: dict[str, Group] = {}
     for vfabric in _active(scopes, "VirtualFabric", warnings):
         name = vfabric.get("Name", "")
+        if any(name in group.vfabrics for group in groups.values()):
+            raise InputError(f"two enabled VirtualFabrics are named {show(name)}; rename one")
         if "QOSGroup" in vfabric:
             owner = vfabric["QOSGroup"]
             if owner not in defined:

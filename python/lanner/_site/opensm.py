@@ -11,6 +11,7 @@ from lanner._base.ranges import format_ranges
 from lanner._site.opensm_congestion import CONGESTION_KEYS, read_congestion
 from lanner._site.opensm_numbers import numbers_in
 from lanner._site.qos import (
+    BLOCK_ENTRIES,
     DATA_LANES,
     DROPPED,
     MOST_ENTRIES,
@@ -37,8 +38,6 @@ _KEYS = [
 _ROUTING_KEYS = ("routing_engine", "lmc")
 _ALL_KEYS = (*_KEYS, *_ROUTING_KEYS, *CONGESTION_KEYS)
 _POLICY_SECTION = re.compile(r"qos-(levels|ulps|match-rules|setup)|port-groups")
-# OpenSM programs a table in blocks, and takes the second one's length modulo this.
-_BLOCK_ENTRIES = 32
 _LANES_BY_CODE = (1, 1, 2, 4, 8, 15)
 
 
@@ -88,7 +87,7 @@ class _Config:
             raise InputError("has no QoS key of opensm.conf, such as qos or qos_vlarb_low")
         self.qos = self._values.get("qos")
         self._entries = port_entries
-        self._programmed = _BLOCK_ENTRIES if port_entries == MOST_ENTRIES else port_entries
+        self._programmed = BLOCK_ENTRIES if port_entries == MOST_ENTRIES else port_entries
         code = next(numbers_in(self._values.get("max_op_vls", "")), 5) % 256
         self._lanes = min(port_lanes, _LANES_BY_CODE[min(code, 5)])
         if code > 5:

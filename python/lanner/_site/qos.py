@@ -8,6 +8,8 @@ SERVICE_LEVELS = 16
 DATA_LANES = 15
 DROPPED = 15
 """InfiniBand discards a service level that is mapped to this lane."""
+BLOCK_ENTRIES = 32
+"""OpenSM programs a table in blocks, and takes the second one's length modulo this."""
 MOST_ENTRIES = 64
 USUAL_ENTRIES = 8
 """What each table of an InfiniBand port holds."""

@@ -72,6 +72,7 @@ class FromFile(ListedTopology):
         self.switch_names = fabric.names
         self.set_cables(self._working_cables())
         self.host_names = [host.name for host in fabric.hosts]
+        self.lost_host_names = fabric.lost_hosts
         about_dump = (*dump.warnings, *self._about_speeds())
         self.warnings += [f"topology.path: {warning}" for warning in about_dump]
         if lost := fabric.lost_hosts:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lanner._site.qos import (
+    BLOCK_ENTRIES,
     DATA_LANES,
     MOST_ENTRIES,
     MOST_WEIGHT,
@@ -61,6 +62,12 @@ def opensm_lines(classes: Sequence[str], table: Table) -> list[str]:
         "qos_vlarb_low 0:0",
         "qos_sl2vl " + ",".join(map(str, lanes)),
     ]
+    if len(table) > BLOCK_ENTRIES:
+        lines.insert(
+            0,
+            f"# Of {MOST_ENTRIES} it programs only {BLOCK_ENTRIES}, which changes these shares; "
+            f"design with --entries {BLOCK_ENTRIES} or fewer.",
+        )
     if len(table) > USUAL_ENTRIES:
         lines.insert(
             0, f"# OpenSM cuts a table to the port's VLArbHighCap, often {USUAL_ENTRIES} entries."

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from lanner._base.declarations import Parameter
-from lanner._base.errors import InputError, about
+from lanner._base.errors import InputError, about, show
 from lanner._base.paths import PathLike, expand_home
 from lanner._base.ranges import parse_ranges
 from lanner._base.scope import Scope
@@ -17,6 +17,7 @@ from lanner._base.typed import Values
 from lanner._base.units import value_of
 from lanner._base.values import fill
 from lanner._config.experiment import Experiment, as_experiment
+from lanner._config.payloads import has_short_packets, largest_payloads
 from lanner._config.plugins import PluginFiles
 from lanner._config.sections import LINKS, SITE
 from lanner._site import opafm, smpquery
@@ -33,6 +34,8 @@ _OPTIONS = (
     *SITE.parameters,
 )
 _USUAL_MTU = 4096
+# Their turns are whole packets, so shares depend on the packets' sizes.
+_COUNT_PACKETS = ("vlarb", "round_robin")
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def explain(
     setup = (experiment.with_settings(settings) if settings else experiment)._setup
     qos_file = setup.qos_file if setup.qos_file and setup.qos_file.sets_tables else None
     numbers = qos_file.levels if qos_file else range(len(setup.classes))
-    own = dict(sorted(zip(numbers, setup.largest_payloads(), strict=True)))
+    own = dict(sorted(zip(numbers, largest_payloads(setup), strict=True)))
     added = options["header"] if "header" in options else setup.values["nic.header"]
     sizes = {level: (size or own[level]) + added for level in _chosen(levels, own)}
     pairs = list(zip(numbers, setup.classes, strict=True))
@@ -104,7 +107,18 @@ def explain(
     throttles, faults = congestion.of_experiment(setup, numbers, rate)
     if site and site.congestion and not throttles.empty:
         faults = [*site.congestion.warnings, *faults]
-    return _with_throttles(_explained(by_kind, names, sizes, rate, site), throttles, faults)
+    flit = setup.values["switch.flit"]
+    by_kind = {kind: ports.with_padding(port, sizes, flit) for kind, port in by_kind.items()}
+    found = _explained(by_kind, names, sizes, rate, site)
+    mixed = {n for n, is_mixed in zip(numbers, has_short_packets(setup), strict=True) if is_mixed}
+    if not size and setup.values["arbiter.kind"] in _COUNT_PACKETS and len(sizes) > 1:
+        found.warnings.extend(
+            f"{show(names[level])} may send many packets shorter than {sizes[level]} B, which "
+            "would change the shares; a run will tell"
+            for level in sizes
+            if level in mixed
+        )
+    return _with_throttles(found, throttles, faults)
 
 
 def _with_throttles(found: Explanation, table: pd.DataFrame, warnings: list[str]) -> Explanation:

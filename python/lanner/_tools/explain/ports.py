@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from lanner._base.ranges import format_ranges
@@ -41,6 +41,17 @@ def unknown(lanes: Mapping[int, int], reason: str) -> Port:
     return Port(lanes, dict.fromkeys(lanes, Service(math.nan, math.nan)), [reason])
 
 
+def with_padding(port: Port, sizes: Mapping[int, int], flit: int) -> Port:
+    """Lengthens the waits, as the other lanes' packets are filled up to whole flits."""
+    growth = {level: -(-size // flit) * flit / size for level, size in sizes.items()}
+
+    def padded(level: int, service: Service) -> Service:
+        others = (growth[n] for n, lane in port.lanes.items() if lane != port.lanes[level])
+        return Service(service.share, service.wait * max(others, default=1))
+
+    return replace(port, services={n: padded(n, each) for n, each in port.services.items()})
+
+
 def lane_sizes(lanes: Mapping[int, int], sizes: Mapping[int, int]) -> dict[int, int]:
     return {lanes[level]: sizes[level] for level in sorted(sizes, key=sizes.__getitem__)}
 
@@ -48,7 +59,7 @@ def lane_sizes(lanes: Mapping[int, int], sizes: Mapping[int, int]) -> dict[int, 
 def unmet_requests(port: Port, requested: Mapping[int, float]) -> Iterator[str]:
     """Requests count within what the high-priority levels leave."""
     asked = {level: requested[level] for level in port.lanes if requested.get(level)}
-    left = sum(port.services[level].share for level in asked)
+    left = sum(port.services[level].share for level in port.lanes if level in requested)
     for level, share in asked.items():
         real = port.services[level].share / left
         if abs(real - share / sum(asked.values())) > min(_NOTICEABLE, share / 4):

@@ -7,6 +7,7 @@ from lanner._base.checks import choose, require_positive
 from lanner._base.errors import InputError, show
 from lanner._config.experiment import Experiment
 from lanner._config.export import standalone
+from lanner._config.payloads import largest_payloads
 from lanner._site.qos import DATA_LANES, MOST_ENTRIES, USUAL_ENTRIES
 from lanner._tools.tune.opensm import SiteFile, opensm_lines
 from lanner._tools.tune.spaces import ArbiterConfig, DTable, Space, TwoRate, Vlarb
@@ -64,7 +65,7 @@ class Hardware:
 
     def space(self, wishes: Mapping[str, Wish]) -> Space:
         setup = self._experiment._setup
-        payloads = zip(setup.classes, setup.largest_payloads(), strict=True)
+        payloads = zip(setup.classes, largest_payloads(setup), strict=True)
         packets = {name: size + int(setup.values["nic.header"]) for name, size in payloads}
         if self.kind == "two_rate":
             return TwoRate(wishes)
