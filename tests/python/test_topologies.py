@@ -128,7 +128,13 @@ SPINES = "".join(f"leaf{leaf} spine{spine}\n" for leaf in (1, 2) for spine in ra
 
 @pytest.mark.parametrize(
     ("links", "left"),
-    [("spine[2-12] to leaf1", 13), ("leaf1 to spine[1,10-11]", 21), ("leaf2[1-4]", 20)],
+    [
+        ("spine[2-12] to leaf1", 13),
+        ("leaf1 to spine[1,10-11]", 21),
+        ("leaf2[1-4]", 20),
+        ("spine[1-3, 12] to leaf1", 20),
+        ("spine[2\u201312] to leaf1", 13),
+    ],
 )
 def test_brackets_hold_ranges_of_switches_or_of_ports(links, left):
     topology = from_text(SPINES, leaves="leaf[1-2]", failed_links=links)
@@ -139,6 +145,11 @@ def test_a_range_of_switches_goes_beyond_one_digit():
     assert from_text(SPINES, leaves="spine[1-12]", hosts_per_switch=1).hosts == 12
     cables = from_text(SPINES, global_links="spine[2-12]").cables()
     assert Counter(kind for *_, kind in cables) == {LOCAL: 2, GLOBAL: 22}
+
+
+def test_a_range_in_another_spelling_is_not_read_as_characters():
+    with pytest.raises(lanner.InputError, match=r'"2\.\.12" is not'):
+        from_text(SPINES, global_links="spine[2..12]")
 
 
 def test_brackets_that_may_hold_either_are_refused():

@@ -109,3 +109,58 @@ def test_a_slowdown_that_is_only_a_bound_may_be_the_worst():
     assert found.jobs.set_index("job").at["v", "slowdown"] == approx(1, abs=0.02)
     assert 'job "v" is known only by a lower bound' in found.answer
     assert "keeps" not in found.answer
+
+
+def test_a_periodic_job_that_falls_further_behind_each_period_is_saturated():
+    job = SMALL | PERIODIC | {"load": 0.35, "on_time": "8us"}
+    assert simulate({"run": {"duration": "50us"}, "job.a": job}).status == "saturated"
+
+
+def test_another_jobs_long_messages_hide_no_overload():
+    other = {"hosts": "4-7", "load": 0.1, "sizes": [["64B", 99], ["128KiB", 1]]}
+    result = simulate({"job": {"a": flow("1-2", "0", 0.55, message="128B"), "o": other}})
+    assert result.jobs["saturated"].to_list() == [True, False]
+
+
+def test_a_program_that_is_cut_off_has_no_backlog():
+    job = {"kind": "allreduce", "hosts": "0-3", "message": "16KiB", "iterations": 10_000}
+    cut = experiment({"job.a": job})
+    assert lanner.run(cut).jobs.at["a", "undelivered"] > 0
+    assert (
+        not lanner.compare([cut, cut], metrics=["latency_ns.p99"], seeds=1)
+        .metrics["lower_bound"]
+        .any()
+    )
+
+
+def test_a_late_change_of_load_is_said_to_blur_the_blame():
+    job = SMALL | {"load": 0.3, "later_pattern": "incast", "change_at": "25us"}
+    assert 'run.warmup = "25us" measures' in simulate({"job.a": job}).summary["diagnosis"][-1]
+    assert overloaded(simulate({"job.a": job, "run.warmup": "25us"})) == [["switch 0", "host 0"]]
+
+
+def test_losing_messages_is_no_gain():
+    clean = experiment({"run": {}, "topology": TREE, "job.a": flow("4-7", "0", 1, messages=50)})
+    lossy = clean.with_settings({"links.error_rate": 0.1, "nic.mtu": "64B"})
+    found = lanner.compare([clean, lossy], seeds=3)
+    verdicts = dict(found.metrics[["metric", "verdict"]].to_numpy().tolist())
+    assert verdicts["jobs.a.lost_messages"] == "worse"
+    assert "better" not in verdicts.values()
+    assert any("to link errors" in warning for warning in found.warnings)
+
+
+def test_moving_a_job_to_an_idle_class_changes_no_figure():
+    jobs = {"small": flow("0-3", "0-3", 0.2, message="64B"), "big": flow("4-7", "4-7", 0.5)}
+    before = experiment({"classes": ["x", "y"], "job": jobs})
+    table = lanner.compare([before, before.with_settings({"job.big.class": "y"})], seeds=2).metrics
+    assert set(table["verdict"]) == {"baseline", "equal"}
+
+
+@pytest.mark.parametrize(
+    "later", [{"job.*.load": [0.3]}, {"job.a": [{"load": 0.3}]}, {"job": [{"a": {}}]}], ids=str
+)
+def test_a_varied_key_may_not_undo_an_earlier_one(later):
+    with pytest.raises(lanner.InputError, match=r"would undo job\.a\.load"):
+        lanner.sweep(experiment(), {"job.a.load": [0.1]} | later)
+    runs = lanner.sweep(experiment(), later | {"job.a.load": [0.1]}).runs
+    assert runs["offered"].to_list() == approx([0.1, 0.1], abs=0.03)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lanner._base.checks import as_list
 from lanner._base.errors import InputError, show
+from lanner._base.pasted import plain
 
 _RANGE = re.compile(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", re.ASCII)
 
@@ -37,7 +38,7 @@ def parse_ranges(key: str, value: object, count: int, noun: str = "host") -> lis
 
 def expand_names(key: str, piece: str) -> list[str]:
     """The names that one such as "node[01-04,07]" stands for."""
-    match = re.fullmatch(r"([^\[]*)\[((\d+)[\d,-]*)\](.*)", piece)
+    match = re.fullmatch(r"([^\[]*)\[\s*((\d+)[^\]A-Za-z]*)\](.*)", plain(piece))
     if match is None:
         return [piece]
     stem, ranges, first, tail = match.groups()

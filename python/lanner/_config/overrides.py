@@ -133,6 +133,13 @@ def paths_of(keys: Iterable[str], tables: Mapping[str, Any]) -> set[tuple[str, .
     return {tuple(path) for key in keys for path in _paths(key, _jobs(tables))}
 
 
+def overwrites(later: str, earlier: str) -> bool:
+    """Whether setting one dotted key undoes another, as its table or as the key of every job."""
+    (first,) = _paths(earlier, ["*"])
+    (second,) = _paths(later, first[1:2] or ["*"])
+    return first[: len(second)] == second
+
+
 def jobs_added_by(changes: Mapping[str, Any], tables: Mapping[str, Any]) -> list[str]:
     """The jobs that these changes create by setting one key, perhaps under a misspelt name."""
     paths = [_path(key) for key in changes if not key.startswith(_EVERY_JOB)]

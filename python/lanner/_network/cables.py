@@ -9,6 +9,7 @@ from typing import Any
 from lanner._base.checks import as_list
 from lanner._base.declarations import MOST_PORTS, Parameter
 from lanner._base.errors import InputError, show, suggest
+from lanner._base.pasted import plain
 from lanner._base.ranges import expand_names, parse_ranges
 
 HOST, LOCAL, GLOBAL = range(3)
@@ -85,7 +86,7 @@ class SwitchNames:
 
     def _ports_in(self, key: str, text: str) -> tuple[str, list[int]] | None:
         """The switches and ports of "SWITCH[PORTS]"; None if the brackets are part of names."""
-        end = re.fullmatch(r"(.+?)\s*\[([0-9][0-9,-]*)\]", text)
+        end = re.fullmatch(r"(.+?)\s*\[([0-9][0-9, -]*)\]", plain(text))
         if end is None or self._is_name(text) or " to " in text:
             return None
         switches, ports = end.groups()

@@ -18,7 +18,13 @@ from lanner._report.words import (
     with_interval,
     with_seed_count,
 )
-from lanner._results.bounds import NOTE, LowerBound, mean_latency_of, mean_network_latency_of
+from lanner._results.bounds import (
+    NOTE,
+    LowerBound,
+    has_gaps,
+    mean_latency_of,
+    mean_network_latency_of,
+)
 from lanner._results.metrics import Metric
 
 Row = Mapping[Any, Any]
@@ -108,6 +114,7 @@ def _cells(row: Row) -> dict[str, str]:
     latency = mean_latency_of(row, "mean")
     source = "latency_bound_mean_ns" if isinstance(latency, LowerBound) else "latency_mean_ns"
     is_finite = pd.notna(row["own_gbps"])
+    finish = LowerBound(row["finish_ns"]) if has_gaps(row) else row["finish_ns"]
     return {
         "offered": f"{row['offered']:.4f}",
         "accepted": _mean(row, "accepted", "{:.4f}".format),
@@ -115,7 +122,8 @@ def _cells(row: Row) -> dict[str, str]:
         "own Gb/s": gigabits(row["own_gbps"]),
         "mean latency": _mean({**row, source: latency}, source, duration),
         "in network": duration(mean_network_latency_of(row)),
-        "done at": _mean(row, "finish_ns", duration) if is_finite else "",
+        "done at": _mean({**row, "finish_ns": finish}, "finish_ns", duration) if is_finite else "",
+        "lost": f"{row['lost_messages']:,.0f}" if row["lost_messages"] else "",
         "": ", ".join(_flags(row)),
     }
 

@@ -77,7 +77,7 @@ def _shortfall(rows: Sequence[Row]) -> Iterator[str]:
     misses = [
         f"the {metric_in_words(Metric.named(row['metric']))} "
         + (
-            "keeps growing with the run"
+            "keeps growing with the run, or leaves out messages"
             if row["keeps_growing"]
             else "has no value"
             if pd.isna(row["worst"])

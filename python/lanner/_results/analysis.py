@@ -216,5 +216,10 @@ class _Summariser:
                     + ", and so does its finishing time"
                     * self.jobs[job.name].tally.finite
                 )
+            if lost := self.jobs[job.name].tally.sums["lost_messages"]:
+                yield (
+                    f"job {show(job.name)} lost {counted(lost, 'message')} to link errors; "
+                    "latencies leave them out"
+                )
             if names := self.records.ranks[number].skipped_communication():
                 yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"

@@ -33,8 +33,18 @@ def has_backlog(entry: Mapping[str, Any]) -> bool:
 
 def _has_backlog(figures: Mapping[Any, Any], saturated: object, unfinished: object) -> bool:
     undelivered = figures.get("undelivered", 0)
-    is_far_behind = undelivered > (_MATERIAL - 1) * figures.get("messages", 0)
+    is_far_behind = undelivered > (_MATERIAL - 1) * _arrived(figures)
     return bool((saturated and undelivered) or (unfinished and is_far_behind))
+
+
+def has_gaps(figures: Mapping[Any, Any]) -> bool:
+    """Whether so many messages were skipped or lost that times look better for their absence."""
+    missing = figures.get("suppressed", 0) + figures.get("lost_messages", 0)
+    return bool(missing > (_MATERIAL - 1) * _arrived(figures))
+
+
+def _arrived(figures: Mapping[Any, Any]) -> float:
+    return float(figures.get("messages", 0) + figures.get("collective_messages", 0))
 
 
 def network_latency_of(entry: Mapping[str, Any], figure: str) -> float:

@@ -15,22 +15,26 @@ INPUT_FILES = "contents of input files"
 
 
 def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
-    """Each finite job's finishing time, the others' throughput, and each class's latency."""
+    """Each finite job's finishing time, the others' throughput, and the latencies."""
     jobs = [pair for summary in summaries for pair in summary["jobs"].items()]
     finite = [
         (n, job) for n, job in jobs if job.get("finish_ns") is not None or job.get("unfinished")
     ]
     paths: list[tuple[str, ...]] = [("jobs", name, "finish_ns") for name, _ in finite]
     paths += [("jobs", name, "own_gbps") for name, job in finite if job.get("unfinished")]
+    paths += [("jobs", name, "lost_messages") for name, job in jobs if job.get("lost_messages")]
+    last_class, has_end = {name: job["class"] for name, job in jobs}, dict(finite).keys()
+    moved = {name for name, job in jobs if job["class"] != last_class[name]}
     classes = (n for summary in summaries for n, e in summary["classes"].items() if e["senders"])
     for name in dict.fromkeys(classes):
-        endless = [n for n, job in jobs if job["class"] == name and n not in dict(finite)]
+        members = [member for member, job in jobs if job["class"] == name]
+        endless = [member for member in members if member not in has_end]
+        # A class that a job joins or leaves holds different traffic in each design.
+        owners = [("jobs", each) for each in members] if moved & {*members} else [("classes", name)]
         # A finite job's bytes over the window tell of the window, and not of the job's speed.
-        if endless and all(job["class"] != name for _, job in finite):
-            paths.append(("classes", name, "accepted_gbps"))
-        else:
-            paths += [("jobs", job, "accepted_gbps") for job in endless]
-        paths += [("classes", name, "latency_ns", figure) for figure in ("mean", "p99")]
+        senders = owners if endless and endless == members else [("jobs", each) for each in endless]
+        paths += [(*owner, "accepted_gbps") for owner in senders]
+        paths += [(*owner, "latency_ns", figure) for owner in owners for figure in ("mean", "p99")]
     return [Metric(path) for path in dict.fromkeys(paths)]
 
 

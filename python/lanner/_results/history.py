@@ -32,6 +32,8 @@ class History:
         # A few long messages among many short ones are what makes a backlog swing.
         self.burst_bytes = burst * max(message, sizes.mean_by_bytes() if sizes else 0)
         """What a host creates at once, on average over the bytes."""
+        self.usual_burst_bytes = burst * message
+        """The same, on average over the bursts."""
         stop = run.setup.values.get(f"job.{job}.stop", 0)
         self.is_sending = self.is_paced and (
             bool(self.tally.sums["open_sources"]) or stop >= run.end
@@ -44,7 +46,8 @@ class History:
         """The part of the last backlog that is not merely travelling."""
         periods = {name: run.setup.values.get(f"job.{name}.period", 0) for name in run.jobs}
         self.keeps_period = not sums["suppressed"] and any(
-            name == job or self._repeats(period, since=max(self.start, run.start_of(name)))
+            (name == job and self.end - self.start < 2 * period)
+            or self._repeats(period, since=max(self.start, run.start_of(name)))
             for name, period in periods.items()
             if self.tally.ages.most < period
         )

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from lanner._base.errors import InputError, show, suggest
-from lanner._results.bounds import LowerBound, latency_of, network_latency_of
+from lanner._results.bounds import LowerBound, has_gaps, latency_of, network_latency_of
 from lanner._results.data import STUCK_STATUSES
 from lanner._results.intervals import half_width
 
@@ -86,6 +86,12 @@ class Metric:
 
     def of(self, summary: Summary) -> float:
         """NaN if the run has no such figure, and a `LowerBound` if messages are missing from it."""
+        value = self._measured(summary)
+        is_time = self.figure[0] in ("finish_ns", "latency_ns", "latency_bound_ns")
+        is_flattered = is_time and self.figure[-1] != "min" and has_gaps(self.entry(summary))
+        return LowerBound(value) if is_flattered and not math.isnan(value) else value
+
+    def _measured(self, summary: Summary) -> float:
         table = _at(summary, self.path[:-1])
         value = (table or {}).get(self.path[-1])
         if self.is_latency and table is not None and self.path[-1] != "min":
@@ -96,8 +102,6 @@ class Metric:
             return LowerBound(value) if isinstance(shown, LowerBound) else float(value)
         if self.figure == ("finish_ns",) and self.entry(summary).get("unfinished"):
             return LowerBound(summary["end_ns"])
-        if self.figure == ("finish_ns",) and value and self.entry(summary).get("suppressed"):
-            return LowerBound(value)
         if value is None:
             return 0.0 if table is not None and self.figure[0] == "counters" else math.nan
         return float(value)

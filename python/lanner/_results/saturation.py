@@ -13,7 +13,7 @@ import numpy.typing as npt
 
 from lanner._base.declarations import MOST_PORTS
 from lanner._base.errors import counted, show
-from lanner._base.units import rounded_time
+from lanner._base.units import exact_time, rounded_time
 from lanner._config.times import slowest_hop
 from lanner._results.history import RISE, History
 from lanner._results.measurement import Measurement
@@ -37,7 +37,7 @@ class SaturationDetector:
         self._starved_after = max(_STARVED_HOPS * self._hop, _STARVED_SHARE * run.window)
         self._utilisation = run.records.ports["busy"] / max(1, run.window)
         host_rate = run.setup.link("host", "bandwidth") / 8e12
-        self._longest_burst = max((each.burst_bytes for each in histories.values()), default=0)
+        self._longest_burst = max((job.usual_burst_bytes for job in histories.values()), default=0)
         self._longest_burst /= host_rate
         self._changes = _changes_of_load(run)
         self._near_limit = self._links_near_their_limit()
@@ -134,7 +134,9 @@ class SaturationDetector:
                 continue
             is_full = self._is_always_busy(since=self._histories[name].start)
             in_network |= is_full & np.isin(outputs, of_queues[queued["job"] == number])
-            at_senders |= is_full & np.isin(hosts, list(run.jobs[name].senders))
+            at_senders |= self._is_always_busy(since=0) & np.isin(
+                hosts, list(run.jobs[name].senders)
+            )
         # A NIC's backlog is in no queue, so its link is blamed only if no other is.
         rows = map(int, np.flatnonzero(in_network if in_network.any() else at_senders))
         return sorted(rows, key=lambda row: -self._utilisation[row])
@@ -173,15 +175,28 @@ class SaturationDetector:
                 f"({min(1, self._utilisation[row]):.0%} busy)"
             )
 
+        caution = self._about_late_change()
         if not self.links:
+            hint = "" if caution else ", so look at crossbars, buffers and windows"
             return (
-                "No one link is always busy with that traffic, so look at crossbars, buffers and "
-                f"windows. The busiest link is {described(int(self._utilisation.argmax()))}."
+                f"No one link is always busy with that traffic{hint}. The busiest link is "
+                f"{described(int(self._utilisation.argmax()))}.{caution}"
             )
         named = ", ".join(map(described, self.links[:_MOST_NAMED]))
         more = len(self.links) - _MOST_NAMED
         rest = f", and {more:,} more that ports.csv marks" if more > 0 else ""
-        return f"Overloaded link{'s' * (len(self.links) > 1)}: {named}{rest}."
+        return f"Overloaded link{'s' * (len(self.links) > 1)}: {named}{rest}.{caution}"
+
+    def _about_late_change(self) -> str:
+        """Links are measured over the whole window only, which blurs a change within it."""
+        run = self._run
+        latest = max((time for time in self._changes if time < run.end), default=0)
+        if latest - run.setup.time("warmup") <= (1 - _ALWAYS_BUSY) * run.window:
+            return ""
+        return (
+            " The load changes within the window, so other links may be to blame; "
+            f'run.warmup = "{exact_time(latest)}" measures them after that.'
+        )
 
 
 def _changes_of_load(run: Measurement) -> list[int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lanner._base import units
 from lanner._base.errors import InputError, show
-from lanner._results.bounds import LowerBound, has_backlog
+from lanner._results.bounds import LowerBound, has_backlog, has_gaps
 from lanner._results.metrics import Metric, Summary, stuck_in
 
 _TARGET = re.compile(r"(.+?)\s*([<>]=?)\s*([^<>]+)")
@@ -77,7 +77,8 @@ class Target:
             return isinstance(metric.of(summary), LowerBound)
         if metric.figure[0].startswith("network"):
             return bool(entry.get("starved"))
-        return bool(entry.get("saturated") or entry.get("suppressed") or has_backlog(entry))
+        flags = entry.get("saturated") or entry.get("suppressed")
+        return bool(flags or has_backlog(entry) or has_gaps(entry))
 
 
 def starved_jobs(summary: Summary) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from lanner._results.intervals import half_width
 from lanner._results.metrics import stuck_among
 
+_COUNTS = ("messages", "collective_messages", "lost_messages")
 FIGURES = (
     "offered",
     "accepted",
@@ -26,7 +27,7 @@ FIGURES = (
     "network_latency_bound_mean_ns",
     "network_latency_bound_p99_ns",
     "suppressed",
-    "messages",
+    *_COUNTS,
 )
 _FLAGS = ("saturated", "starved", "unfinished")
 
@@ -59,6 +60,7 @@ def tidy(points: Iterable[tuple[Mapping[str, Any], Mapping[str, Any]]]) -> pd.Da
                         **_latencies(entry, "network_latency"),
                         **_latencies(entry, "network_latency_bound"),
                         "suppressed": entry["suppressed"],
+                        **{key: entry[key] for key in _COUNTS},
                     }
                 )
     table = pd.DataFrame(rows)

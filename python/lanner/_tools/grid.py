@@ -3,11 +3,12 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from lanner._base.errors import InputError
 from lanner._config.experiment import Draft
+from lanner._config.overrides import overwrites
 from lanner._report.labels import as_written
 
 Vary = Mapping[Any, Iterable[Any]]
@@ -41,6 +42,9 @@ class Grid:
                 raise InputError("--vary seed: seeds are repeats, not settings; use --seeds N")
             if self.settings.count(key) > 1:
                 raise InputError(f"--vary {key}: is given twice; list all its values at once")
+        for earlier, later in combinations(self.settings, 2):
+            if overwrites(later, earlier):
+                raise InputError(f"--vary {later}: would undo {earlier}; give it before that key")
         self.size = math.prod(map(len, self._rows.values()))
 
     def points(self, base: Draft) -> Iterator[Point]:
