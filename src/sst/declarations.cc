@@ -95,8 +95,12 @@ TrafficClasses classes_of_vns(const Settings& settings, int vns) {
     const auto given = settings.find(class_names.name);
     const auto names = split(given == settings.end() ? "" : given->second, ',');
     TrafficClasses classes(vns);
+    std::set<std::string> taken;
     for (std::size_t vn = 0; vn < classes.size(); ++vn) {
         classes[vn].name = vn < names.size() ? names[vn] : concat("vn", vn);
+        if (!taken.insert(classes[vn].name).second)
+            throw InputError(class_names.name, '"', classes[vn].name,
+                             "\" is listed twice; list it once");
     }
     return classes;
 }

@@ -32,6 +32,8 @@ public:
     MerlinPort& port(int index) { return ports_[index]; }
     int port_count() const { return static_cast<int>(ports_.size()); }
 
+    /// Refuses a packet that a wormhole router could not carry.
+    static void require_a_flit(merlin::RtrEvent& event);
     /// A packet that stands in for `payload`, which holds or is `event`, from `time` on.
     Packet* admit(int port, merlin::RtrEvent& event, void* payload, Time time);
     /// Hands such a packet to the kernel.

@@ -7,12 +7,14 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import ONE_SWITCH, sst
+from helpers import ONE_SWITCH, simulated_ns, sst
 from merlin_helpers import GROUPS, merlin, peers, shifted, statistic
 
 pytestmark = pytest.mark.sst
 
 MINIMAL = ["topoDragonFly", GROUPS | {"algorithm": "minimal"}]
+ENDPOINTS = {key: ONE_SWITCH[key] for key in ("topology", "links")} | {"external": {"hosts": "0-3"}}
+WORMS_AND_ENDPOINTS = ENDPOINTS | {"switch": {"kind": "mediaworm"}, "external": {"hosts": "0,1"}}
 ONE_PACKET = shifted(4, 1, 1)
 
 
@@ -95,6 +97,13 @@ def test_nid_map_name_numbers_the_endpoints_of_a_group():
         ({"raw": {"portcontrol.output_arb": "my.arbiter"}}, "my.arbiter runs only in hr_router"),
         ({"raw": {"arbiter.table": "0:1"}}, "arbiter.table: the arbiter round_robin has no"),
         ({"raw": {"vn_remap": [0, 0, -1, 0]}}, "vn_remap: has no entry 0 for endpoint 2"),
+        ({"router": {"xbar_bw": "0.2GB/s"}}, "xbar_bw: is under a tenth of link_bw"),
+        ({"raw": {"classes": "a,a", "num_vns": 2}}, 'classes: "a" is listed twice'),
+        ({"routers": ["MediaWormRouter"], "peers": shifted(4, 1, 1, bytes=0)}, "an empty packet"),
+        (
+            {"experiment": WORMS_AND_ENDPOINTS, "peers": shifted(2, 1, 1, bytes=0)},
+            "sends an empty packet, and a worm needs a head flit",
+        ),
         ({"nic_kind": "lanner", "nic": {"vn_remap": [-1]}}, "vn_remap: leaves out virtual network"),
         (
             {
@@ -118,6 +127,33 @@ def test_nid_map_name_numbers_the_endpoints_of_a_group():
 )
 def test_the_component_refuses_by_name(given, message):
     assert message in merlin(fails=True, **{"peers": ONE_PACKET, **given})
+
+
+@pytest.mark.parametrize(
+    ("given", "warning"),
+    [
+        ({"router": {"xbar_bw": "2GB/s"}}, "xbar_bw: is below link_bw"),
+        (
+            {"routers": ["MediaWormRouter"], "peers": {"0": {"nic": {"link_bw": "1GB/s"}}}},
+            "over a slower link arrives too early",
+        ),
+    ],
+    ids=["crossbar", "worms"],
+)
+def test_rates_that_do_not_fit_together_get_a_warning(given, warning):
+    assert warning in merlin(**{"peers": ONE_PACKET, **given})
+    assert warning not in merlin(peers=ONE_PACKET, routers=given.get("routers", ["TiledSwitch"]))
+
+
+@pytest.mark.parametrize("nic", ["stock", "lanner"])
+def test_a_nic_that_is_slower_than_the_experiments_link_receives_at_its_own_rate(nic):
+    senders = {str(node): {"target": 0, "packets": 100} for node in (1, 2, 3)}
+    given = {"experiment": ENDPOINTS, "nic_kind": nic, "peers": senders | {"0": {"expected": 300}}}
+    output = merlin(**given)
+    assert "a NIC is slower than its host's link" in output
+    # 300 packets of 64 B at 4 GB/s.
+    assert simulated_ns(output) == approx(300 * 16, rel=0.03)
+    assert "warning" not in merlin(**given, nic={"link_bw": "64GB/s"})
 
 
 def test_each_key_without_effect_gets_one_warning():

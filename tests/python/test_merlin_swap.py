@@ -106,6 +106,23 @@ def test_one_call_swaps_under_plain_sst_and_overrides_the_script():
     assert lanner.collect("out").classes.at["only", "latency_max_ns"] == 2 * 20 + 500 + 16
 
 
+def test_a_rate_that_is_set_overrides_the_scripts_rates_of_groups_too():
+    def time(**raw):
+        swap = {"settings": {"switch.link_bw": "4GB/s"}}
+        given = {"topology": UGAL, "peers": shifted(16, 4, 20), "raw": raw}
+        return simulated_ns(merlin(routers=["hr_router"], swap=swap, **given))
+
+    assert time(**{"link_bw:global": "0.5GB/s"}) == time()
+
+
+def test_a_run_that_is_stopped_within_a_packet_shows_no_rate_above_the_links():
+    swap = {"swap": {"out": "out"}, "options": ["--stop-at=300ns"]}
+    merlin(routers=["hr_router"], peers=shifted(4, 1, 5, bytes=4000), **swap)
+    result = lanner.collect("out")
+    assert result.summary["end_ns"] >= result.classes.at["vn0", "latency_max_ns"] > 1000
+    assert 0.9 < result.classes.at["vn0", "accepted"] <= 1
+
+
 def test_a_name_that_was_imported_before_the_swap_follows_it():
     swap = "import sst.lanner\nsst.lanner.swap_routers()\n"
     Path("torus.py").write_text(OLDER_API.replace("import sst\n", swap))

@@ -78,7 +78,8 @@ def swap_result(records: SwapRecords) -> Result:
 class _SwapRun:
     def __init__(self, traffic: SwapTraffic) -> None:
         self.traffic = traffic
-        self.end = max(1, traffic.end)
+        # A NIC gets a packet with its head, so SST may end before the last tails have arrived.
+        self.end = max(1, traffic.end, traffic.last_activity)
         self.classes = dict(sorted(traffic.classes.items()))
         self.hosts = [link.fields for link in traffic.links if link.fields["to_nic"]]
         self.senders = {

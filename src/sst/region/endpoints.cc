@@ -1,5 +1,7 @@
 #include "sst/region/endpoints.h"
 
+#include "sst/declarations.h"
+
 namespace lanner {
 
 namespace {
@@ -46,9 +48,28 @@ int Endpoints::region_of(const merlin::RtrEvent& packet) const {
                                    network_.endpoints[packet.getDest()]);
 }
 
+bool Endpoints::has_slow_nic(int port) const {
+    // The rate comes back from the handshake rounded.
+    constexpr double same = 0.999;
+    return component_.port(port).bandwidth() <
+           same * network_.netlist.cable(attached_[port].plug).bandwidth;
+}
+
+void Endpoints::warn_of_slow_nics() const {
+    for (int port = 0; port < component_.port_count(); ++port) {
+        if (!has_slow_nic(port)) continue;
+        warn_once(
+            "link_bw: a NIC is slower than its host's link in the experiment. It sends and "
+            "receives "
+            "at its own rate, but the switch times and arbitrates its packets at the link's; set "
+            "links.host.bandwidth to the NIC's");
+    }
+}
+
 void Endpoints::receive_packet(int port, merlin::RtrEvent* event) {
     Attached& from = attached_[port];
     static_cast<void>(region_of(*event));
+    if (network_.switch_config->moves_flits()) MerlinFacing::require_a_flit(*event);
     Packet* const packet = component_.admit(port, *event, event, component_.now());
     const TrafficClass& carried = network_.classes[packet->level];
     if (static_cast<int>(packet->bytes) > carried.largest_packet) {
@@ -77,7 +98,7 @@ void Endpoints::receive_credit(int port, int level, int flits) {
 void Endpoints::carry(const Event& event) {
     const int port = port_of_node_.at(event.node);
     Attached& to = attached_[port];
-    const Time leaves = std::max(component_.now(), event.time - component_.timebase().grain());
+    Time leaves = std::max(component_.now(), event.time - component_.timebase().grain());
     if (event.kind == EventKind::credit) {
         to.inbound.settle(event.queue, static_cast<int>(event.value), [&](int level, int part) {
             component_.return_credit(port, leaves, level, part);
@@ -86,8 +107,12 @@ void Endpoints::carry(const Event& event) {
     }
     const int level = event.packet->level;
     to.outbound.spend(level, event.queue, event.packet->flits);
-    auto* const packet = static_cast<merlin::RtrEvent*>(component_.release(event.packet, leaves));
     MerlinPort& output = component_.port(port);
+    if (has_slow_nic(port)) {
+        leaves = std::max(leaves, to.drained_at);
+        to.drained_at = leaves + output.wire_time(event.packet->flits);
+    }
+    auto* const packet = static_cast<merlin::RtrEvent*>(component_.release(event.packet, leaves));
     if (output.link() == nullptr) {
         throw InputError(concat("endpoint", packet->getDest()),
                          "has no link, but a packet is for it");

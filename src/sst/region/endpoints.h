@@ -21,6 +21,9 @@ public:
     Time notice() const { return notice_; }
     int region_of(const merlin::RtrEvent& packet) const;
 
+    /// After the handshake.
+    void warn_of_slow_nics() const;
+
     void receive_packet(int port, merlin::RtrEvent* event);
     void receive_credit(int port, int level, int flits);
     void carry(const Event& event);
@@ -64,7 +67,11 @@ private:
         Time latency;
         CreditTranslator inbound;
         CreditTranslator outbound;
+        /// Where the NIC is slower than the cable: when it has taken in the last packet.
+        Time drained_at = 0;
     };
+
+    bool has_slow_nic(int port) const;
 
     MerlinFacing& component_;
     const NetworkConfig& network_;

@@ -63,6 +63,7 @@ public:
 
     void setup() override {
         MerlinFacing::setup();
+        endpoints_->warn_of_slow_nics();
         run_by(0);
     }
 

@@ -82,6 +82,7 @@ private:
     void join_group();
     void make_groups_kernel();
     void connect(int index);
+    void warn_of_unequal_links();
     PortPlan plan(int index);
 
     Hop route(const Packet& packet, int input);

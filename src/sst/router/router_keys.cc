@@ -146,7 +146,8 @@ void RouterKeys::apply_overrides() {
         if (overrides.count(ours) != 0) drop(merlins);
     }
     if (overrides.count("latency") != 0) drop("output_latency");
-    for (const auto& [key, value] : overrides) settings[key] = value;
+    for (const auto& each : overrides) drop(each.first);
+    settings.merge(overrides);
 }
 
 void RouterKeys::choose_arbiter() {

@@ -97,11 +97,21 @@ void SwitchSettings::check_groups(const std::vector<std::string>& groups) {
     }
 }
 
+void SwitchSettings::translate_crossbar() {
+    constexpr double least_speedup = 0.1;
+    const double speedup = params().number("xbar_bw") / bandwidth;
+    settings_["speedup"] = std::to_string(speedup);
+    if (speedup >= 1 || !declares("speedup")) return;
+    if (speedup < least_speedup)
+        throw InputError("xbar_bw", "is under a tenth of link_bw; raise it to that rate or more");
+    warnings.emplace_back(
+        "xbar_bw: is below link_bw, so the crossbar and not the links limits the rates; raise it");
+}
+
 void SwitchSettings::translate(Time input_latency, Time output_latency) {
     settings_.insert(merlin_defaults.begin(), merlin_defaults.end());
     if (is_given("flit_size")) settings_["flit"] = concat(params().integer("flit_size"), "B");
-    if (is_given("xbar_bw"))
-        settings_["speedup"] = std::to_string(params().number("xbar_bw") / bandwidth);
+    if (is_given("xbar_bw")) translate_crossbar();
     // A wormhole router has one VC for each of Merlin's, and buffers of hr_router's size.
     settings_.emplace("vcs", "1");
     if (is_given("input_buf_size")) {

@@ -61,6 +61,7 @@ private:
     double value_of(const char* name, const std::string& group) const;
 
     void check_groups(const std::vector<std::string>& groups);
+    void translate_crossbar();
     void translate(Time input_latency, Time output_latency);
     void check_model();
     Buffer buffer(const char* per_vc, const std::string& group, const BufferPolicy& own,

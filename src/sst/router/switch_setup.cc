@@ -1,5 +1,6 @@
 // How a switch in a Merlin network is built, finds its neighbours, and ends.
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "sst/declarations.h"
@@ -202,6 +203,18 @@ void MerlinSwitch::setup() {
     kernel().add(inside_,
                  port_statistics_ ? port_statistics_->timed(std::move(node)) : std::move(node));
     MerlinFacing::setup();
+    if (has_worms()) warn_of_unequal_links();
+}
+
+void MerlinSwitch::warn_of_unequal_links() {
+    std::set<double> rates;
+    for (int index = 0; index < port_count(); ++index) {
+        if (port(index).link() != nullptr) rates.insert(port(index).bandwidth());
+    }
+    if (rates.size() < 2) return;
+    warn_once(settings_.warnings.emplace_back(
+        "link_bw: a wormhole router hands a NIC each packet with its head flit, so one that came "
+        "over a slower link arrives too early; give all links and NICs one rate"));
 }
 
 void MerlinSwitch::finish() {
