@@ -30,13 +30,13 @@ def analyse(
 ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     """Returns the summary and the tables."""
     summariser = _Summariser(run)
-    return summariser.summary(engine, warnings), tabulate(run, summariser.saturation.links)
+    return summariser.summary(engine, warnings), tabulate(run, summariser.saturation.links.rows)
 
 
 class _Summariser:
     def __init__(self, run: Measurement) -> None:
         self.run, self.setup, self.records, self.jobs = run, run.setup, run.records, run.jobs
-        self.histories = {name: History(run, name) for name in self.jobs}
+        self.histories = {name: History(run, number) for number, name in enumerate(self.jobs)}
         self.saturation = SaturationDetector(run, self.histories)
 
     def summary(self, engine: str, warnings: Sequence[str]) -> dict[str, Any]:

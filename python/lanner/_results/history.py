@@ -13,7 +13,8 @@ RISE = 1.3
 class History:
     """One job's time series. Figures between the edges of its bins are interpolated."""
 
-    def __init__(self, run: Measurement, job: str) -> None:
+    def __init__(self, run: Measurement, number: int) -> None:
+        job = run.setup.jobs[number].name
         self.tally, self.senders = run.jobs[job].tally, len(run.jobs[job].senders)
         self.start, self.end = run.start_of(job), run.end
         self.bin_width = bin_width(run.setup, "most_bins", run.end, "traffic_bin")
@@ -28,7 +29,7 @@ class History:
         """Whether it creates messages whatever becomes of the earlier ones."""
         burst = table["burst"] if table.get("arrivals") == "burst" else 1
         message = float(self._offered[-1]) / max(1, self.tally.sums["offered_messages"])
-        sizes = run.records.sizes.get(list(run.jobs).index(job))
+        sizes = run.records.sizes.get(number)
         # A few long messages among many short ones are what makes a backlog swing.
         self.burst_bytes = burst * max(message, sizes.mean_by_bytes() if sizes else 0)
         """What a host creates at once, on average over the bytes."""
@@ -44,13 +45,13 @@ class History:
             self.tally.undelivered - sums["on_links"] + sums["suppressed"]
         )
         """The part of the last backlog that is not merely travelling."""
-        periods = {name: run.setup.values.get(f"job.{name}.period", 0) for name in run.jobs}
-        self.keeps_period = not sums["suppressed"] and any(
-            (name == job and self.end - self.start < 2 * period)
-            or self._repeats(period, since=max(self.start, run.start_of(name)))
-            for name, period in periods.items()
-            if self.tally.ages.most < period
+        oldest, own = self.tally.ages.most, run.period_of(job)
+        is_too_early_to_tell = oldest < own and self.end - self.start < 2 * own
+        repeats = (
+            oldest < period and self._repeats(period, since=max(self.start, start))
+            for period, start in run.periods
         )
+        self.keeps_period = not sums["suppressed"] and (is_too_early_to_tell or any(repeats))
         """Whether its backlog only swings with its own period or another job's."""
 
     def _repeats(self, period: int, since: int) -> bool:

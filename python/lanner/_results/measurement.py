@@ -47,6 +47,13 @@ class Measurement:
             self.end = max(tally.last_delivery for tally in tallies)
         self.window = max(0, self.end - setup.time("warmup"))
         self.time_bins = TimeBins(bin_width(setup, "most_bins", self.end), self.end)
+        keys = (f"job.{job}.{name}" for job in self.jobs for name in ("start", "change_at"))
+        self.changes_of_load = sorted({setup.values[key] for key in keys if key in setup.values})
+        """When jobs start or change their pattern."""
+        self.periods = {
+            (self.period_of(job), self.start_of(job)) for job in self.jobs if self.period_of(job)
+        }
+        """Those of the periodic jobs, each with its start."""
 
     def bins(self, tally: Tally, bins: TimeBins) -> list[Bin]:
         """The time bins of all regions, added up into these."""
@@ -68,6 +75,9 @@ class Measurement:
             index = bins.index_of(start)
             sums[index] = list(map(operator.add, sums[index], figures))
         return [CreationBin(index * bins.width, *figures) for index, figures in enumerate(sums)]
+
+    def period_of(self, job: str) -> int:
+        return int(self.setup.values.get(f"job.{job}.period", 0))
 
     def start_of(self, job: str) -> int:
         return int(self.setup.values.get(f"job.{job}.start", 0))
