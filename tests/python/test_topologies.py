@@ -152,6 +152,12 @@ def test_a_range_in_another_spelling_is_not_read_as_characters():
         from_text(SPINES, global_links="spine[2..12]")
 
 
+def test_a_name_may_look_like_a_link_or_a_figure():
+    edges = [["leaf to core", "1s"], ["leaf to core", "2s"], ["1s", "2s"]]
+    topology = topology_of({"kind": "graph", "edges": edges, "failed_links": "leaf to core[1]"})
+    assert len(list(topology.cables())) == 2
+
+
 def test_brackets_that_may_hold_either_are_refused():
     with pytest.raises(lanner.InputError, match='ports of "spine1", or switches such as "spine11"'):
         from_text(SPINES, failed_links="spine1[1-2]")

@@ -164,3 +164,24 @@ def test_a_varied_key_may_not_undo_an_earlier_one(later):
         lanner.sweep(experiment(), {"job.a.load": [0.1]} | later)
     runs = lanner.sweep(experiment(), later | {"job.a.load": [0.1]}).runs
     assert runs["offered"].to_list() == approx([0.1, 0.1], abs=0.03)
+
+
+@pytest.mark.parametrize("duration", [51, 61, 501])
+def test_a_periodic_job_that_a_late_one_slows_is_still_stable(duration):
+    late = flow("5", "0", 0.4, start=f"{duration // 10 * 6}us")
+    jobs = {"a": SMALL | PERIODIC | {"on_time": "1us"}, "b": late}
+    assert simulate({"run": {"duration": f"{duration}us"}, "job": jobs}).status == "ok"
+
+
+@pytest.mark.parametrize("seed", [2, 9, 32, 33, 35])
+def test_chance_does_not_make_a_light_periodic_job_saturated(seed):
+    job = PERIODIC | {"load": 0.3, "period": "20us", "on_time": "5us", "message": "4KiB"}
+    assert simulate({"seed": seed, "run": {"duration": "45us"}, "job.a": job}).status == "ok"
+
+
+def test_links_that_lose_messages_still_give_a_slowdown():
+    jobs = {"a": flow("0", "7", 0.5), "b": flow("2", "7", 0.45)}
+    found = lanner.interference(
+        experiment({"topology": TREE, "links.error_rate": 0.03, "job": jobs})
+    )
+    assert found.jobs["slowdown"].between(1.1, 1.5).all()

@@ -87,9 +87,11 @@ class SwitchNames:
     def _ports_in(self, key: str, text: str) -> tuple[str, list[int]] | None:
         """The switches and ports of "SWITCH[PORTS]"; None if the brackets are part of names."""
         end = re.fullmatch(r"(.+?)\s*\[([0-9][0-9, -]*)\]", plain(text))
-        if end is None or self._is_name(text) or " to " in text:
+        if end is None or self._is_name(text):
             return None
         switches, ports = end.groups()
+        if " to " in switches and not self._is_name(switches):
+            return None
         if not ports.isdigit():
             if not self._names_any(expand_names(key, switches)[0]):
                 return None

@@ -77,6 +77,7 @@ class EdgeReader:
                 )
         for number, cells, attributes in rows:
             with about(f"line {number}"):
+                _refuse_figures_as_names(cells[:2])
                 named = dict(zip(headings[2:], cells[2:], strict=False))
                 self._add([*cells[:2], *cells[max(2, len(headings)) :]], named | attributes)
         self._merge_both_directions()
@@ -103,12 +104,6 @@ class EdgeReader:
         if len(cells) < 2:
             raise InputError(f"{show(' '.join(cells))} is not an edge; name two switches")
         edge = Edge(checked_name("switch", cells[0]), checked_name("switch", cells[1]))
-        for name in cells[:2]:
-            if any(units.parse(name, each.unit) for each in _QUANTITIES.values()):
-                raise InputError(
-                    f"{show(name)} is a figure and not a switch; name two switches first, and "
-                    "separate all cells alike"
-                )
         if edge.one == edge.other:
             raise InputError(f"{show(edge.one)} is joined to itself; remove this edge")
         figures = [(_column_of_value(cell), cell) for cell in cells[2:] if cell]
@@ -170,6 +165,15 @@ def _rows_of(text: str) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
                 raise InputError(f"{show(line)} is not an edge; name two switches") from None
         if any(cells):
             yield number, [cell.strip() for cell in cells], attributes
+
+
+def _refuse_figures_as_names(names: Sequence[str]) -> None:
+    for name in names:
+        if any(units.parse(name, each.unit) for each in _QUANTITIES.values()):
+            raise InputError(
+                f"{show(name)} is a figure and not a switch; name two switches first, and "
+                "separate all cells alike"
+            )
 
 
 def _column_of_value(text: str) -> str:

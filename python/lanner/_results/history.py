@@ -46,12 +46,16 @@ class History:
         )
         """The part of the last backlog that is not merely travelling."""
         oldest, own = self.tally.ages.most, run.period_of(job)
+        pause = own - run.setup.values.get(f"job.{job}.on_time", 0)
+        drains_in_pauses = oldest < pause and self.worst_latency(self.end - own, self.end) < pause
         is_too_early_to_tell = oldest < own and self.end - self.start < 2 * own
         repeats = (
             oldest < period and self._repeats(period, since=max(self.start, start))
             for period, start in run.periods
         )
-        self.keeps_period = not sums["suppressed"] and (is_too_early_to_tell or any(repeats))
+        self.keeps_period = not sums["suppressed"] and (
+            drains_in_pauses or is_too_early_to_tell or any(repeats)
+        )
         """Whether its backlog only swings with its own period or another job's."""
 
     def _repeats(self, period: int, since: int) -> bool:

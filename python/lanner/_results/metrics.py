@@ -86,12 +86,13 @@ class Metric:
 
     def of(self, summary: Summary) -> float:
         """NaN if the run has no such figure, and a `LowerBound` if messages are missing from it."""
-        value = self._measured(summary)
+        value = self.measured(summary)
         is_time = self.figure[0] in ("finish_ns", "latency_ns", "latency_bound_ns")
         is_flattered = is_time and self.figure[-1] != "min" and has_gaps(self.entry(summary))
         return LowerBound(value) if is_flattered and not math.isnan(value) else value
 
-    def _measured(self, summary: Summary) -> float:
+    def measured(self, summary: Summary) -> float:
+        """The same, but messages that were skipped or lost do not make it a bound."""
         table = _at(summary, self.path[:-1])
         value = (table or {}).get(self.path[-1])
         if self.is_latency and table is not None and self.path[-1] != "min":

@@ -41,9 +41,12 @@ def slowdown(
 ) -> dict[str, Any]:
     """The `COLUMNS` for one job. Both lists have a run for each seed, in the same order."""
     row: dict[str, Any] = {"measure": measure}
+    # Link errors cost a job as many messages alone as among others, so they leave the ratio fair.
+    skips = any(summary["jobs"][job]["suppressed"] for summary in (*alone, *together))
     for name, figure in FIGURES.items():
         metric = Metric(("jobs", job, *figure))
-        before, after = ([metric.of(each) for each in runs] for runs in (alone, together))
+        read = metric.of if skips else metric.measured
+        before, after = ([read(each) for each in runs] for runs in (alone, together))
         if name == "time":
             before, after = ([type(t)(max(0, t - start_ns)) for t in ts] for ts in (before, after))
         if name != "throughput":
