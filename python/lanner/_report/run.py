@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter
 
 from lanner._report import congestion_overview, overview
 from lanner._report.causes import add_causes
@@ -119,6 +119,12 @@ def _bounded(result: RunData, by: str) -> list[str]:
     return [name for name, entry in entries.items() if is_bounded(entry)]
 
 
+def _latency_axis(axes: Axes, which: str) -> None:
+    nanoseconds_axis(axes, which)
+    # Every run draws these plots, and minor ticks would take longer than all the rest of them.
+    axes.minorticks_off()
+
+
 def _throughput(result: RunData, by: str) -> Figure:
     figure = new_figure(9, 3.2)
     axes = figure.subplots()
@@ -162,8 +168,7 @@ def _latency(result: RunData, by: str, bounded: Collection[str]) -> Figure:
     axes.set(xlabel="latency", ylabel="messages at least this slow", yscale="log")
     axes.set_ylim(min(axes.get_ylim()[0], 0.01), 1.3)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}%"))
-    axes.yaxis.set_minor_locator(NullLocator())
-    nanoseconds_axis(axes, "x")
+    _latency_axis(axes, "x")
     add_legend(figure, handles, ["≥ " * (name in bounded) + name for name in _names(result, by)])
     return figure
 
@@ -183,7 +188,7 @@ def _latency_over_time(result: RunData, by: str, bounded: Collection[str]) -> Fi
             colour = line_style(series)["color"]
             panels[0].plot(result.summary["end_ns"], oldest, "^", color=colour, clip_on=False)
     panels[0].set(ylabel="mean latency, by time of arrival")
-    nanoseconds_axis(panels[0], "y")
+    _latency_axis(panels[0], "y")
     add_legend(figure, line_handles(len(_names(result, by))), _names(result, by))
     return figure
 
@@ -195,7 +200,7 @@ def _latency_by_creation(result: RunData, by: str) -> Figure:
     bins = bins.assign(messages=bins["messages"] + bins["undelivered"])
     _draw_means(axes, result, bins, by, "latency_bound_mean_ns")
     axes.set(ylabel="mean latency, by time of creation")
-    nanoseconds_axis(axes, "y")
+    _latency_axis(axes, "y")
     time_axis(axes, result.summary["end_ns"])
     add_legend(figure, line_handles(len(_names(result, by))), _names(result, by))
     return figure

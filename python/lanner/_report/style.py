@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from lanner._base.ownership import PICTURE_METADATA
 from lanner._base.units import rounded_time
@@ -101,8 +101,7 @@ def nanoseconds_axis(axes: Axes, which: str, may_be_logarithmic: bool = True) ->
     if may_be_logarithmic and 0 < 5 * low < high:
         axes.set(**{f"{which}scale": "log"})
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
-        # Minor ticks would take longer to draw than all the rest.
-        axis.set_minor_locator(NullLocator())
+        axis.set_minor_formatter(NullFormatter())
     axis.set_major_formatter(FuncFormatter(_nanoseconds))
 
 
