@@ -7,6 +7,11 @@ double rate_if_set(const Params& params, const char* name) {
     return params.has(name) ? params.number(name) : 0;
 }
 
+std::int64_t default_eager_bytes() {
+    const Parameters declared = {{"eager_limit", Unit::size, default_eager_limit, "0B..64GiB", ""}};
+    return Params(Settings(), "", declared).integer("eager_limit");
+}
+
 }  // namespace
 
 const ModelInfo& HostCosts::info() {
@@ -60,9 +65,7 @@ HostCosts::HostCosts(const Params& params)
       copy_bandwidth(rate_if_set(params, "copy_bandwidth")),
       reduce_bandwidth(rate_if_set(params, "reduce_bandwidth")),
       memory_bandwidth(rate_if_set(params, "memory_bandwidth")),
-      eager_limit(params.integer_or(
-          "eager_limit",
-          static_cast<std::int64_t>(parse_quantity(default_eager_limit, Unit::size).value()))),
+      eager_limit(params.integer_or("eager_limit", default_eager_bytes())),
       control_first(params.flag("control_first")),
       send_overhead_by_size(size_table_of(params, "send_overhead_by_size")),
       delay_by_size(size_table_of(params, "delay_by_size")),
