@@ -75,9 +75,9 @@ class JobReader:
             return
         owners = {host: job.name for job in named for host in job.hosts}
         idle = len(self._settings.scope.hosts) - len({host for job in jobs for host in job.hosts})
-        for job in jobs:
+        for job in (each for each in jobs if tables[each.name]["hosts"] == "all"):
             shared = [host for host in job.hosts if host in owners]
-            if tables[job.name]["hosts"] == "all" and 0 < len(shared) <= idle:
+            if 0 < len(shared) <= idle:
                 yield (
                     f"job {show(job.name)} is placed on {counted(len(shared), 'host')} of job "
                     f"{show(owners[shared[0]])}, although {idle:,} are idle; set its hosts"

@@ -15,13 +15,12 @@ def largest_payloads(setup: Setup) -> list[int]:
 
 def has_short_packets(setup: Setup) -> list[bool]:
     """For each class, whether many of its packets may be shorter than its largest."""
-    return [
-        any(
-            size is None or size / -(-size // mtu) < _ALIKE * _largest(mtu, messages)
-            for size in messages
-        )
-        for mtu, messages in _by_class(setup)
-    ]
+    return [_has_short(mtu, messages) for mtu, messages in _by_class(setup)]
+
+
+def _has_short(mtu: int, messages: Sequence[int | None]) -> bool:
+    least = _ALIKE * _largest(mtu, messages)
+    return any(size is None or size / -(-size // mtu) < least for size in messages)
 
 
 def _largest(mtu: int, messages: Sequence[int | None]) -> int:

@@ -37,7 +37,6 @@ class SaturationDetector:
         host_rate = run.setup.link("host", "bandwidth") / 8e12
         self._longest_burst = max((job.usual_burst_bytes for job in histories.values()), default=0)
         self._longest_burst /= host_rate
-        self._changes = run.changes_of_load
         self._near_limit = self._links_near_their_limit()
 
         self.starved = {
@@ -52,7 +51,7 @@ class SaturationDetector:
         """Counts the links that are fully used, within the sampling error of their packets."""
         run, ports = self._run, self._run.records.ports
         packets, utilisation = ports["packets"], self._utilisation
-        if not any(self._changes):
+        if not any(run.changes_of_load):
             # Under one load throughout, the whole run tells more than a short window.
             utilisation = (
                 ports["busy"] / np.maximum(packets, 1) * ports["run_packets"] / max(1, run.end)
@@ -74,7 +73,7 @@ class SaturationDetector:
         if not job.is_sending or not job.queued_bytes or job.keeps_period:
             return False
         latest = job.end - _LEAST_BINS * job.bin_width
-        changes = [time for time in self._changes if job.start < time <= latest]
+        changes = [time for time in self._run.changes_of_load if job.start < time <= latest]
         return job.start <= latest and any(
             self._backlog_grows(job, since) or self._worst_flow_lags(job, since)
             for since in (job.start, *changes[-_LATEST_CHANGES:])

@@ -19,7 +19,6 @@ from lanner._report.result import Result
 from lanner._results.data import FORMAT
 from lanner._results.files import OPTIONAL_TABLES
 from lanner._results.latency import Latencies
-from lanner._results.time_bins import TimeBins
 from lanner._sst.graph import RAW_FOLDER
 from lanner._sst.swap_records import SwapRecords
 from lanner._tools.swap_traffic import SwapTraffic
@@ -78,8 +77,8 @@ def swap_result(records: SwapRecords) -> Result:
 class _SwapRun:
     def __init__(self, traffic: SwapTraffic) -> None:
         self.traffic = traffic
-        # A NIC gets a packet with its head, so SST may end before the last tails have arrived.
-        self.end = max(1, traffic.end, traffic.last_activity)
+        self.time_bins = traffic.time_bins()
+        self.end = self.time_bins.end
         self.classes = dict(sorted(traffic.classes.items()))
         self.hosts = [link.fields for link in traffic.links if link.fields["to_nic"]]
         self.senders = {
@@ -188,12 +187,11 @@ class _SwapRun:
             yield switch, port, peer, link["peer_port"], kind, *sent, *use, 0, False
 
     def timeline(self) -> Iterator[tuple[Any, ...]]:
-        time_bins = TimeBins(self.traffic.bin_width(), self.end)
         for level, traffic in self.classes.items():
             bins: defaultdict[int, Counter[str]] = defaultdict(Counter)
             for start, sums in traffic.bins.items():
-                bins[time_bins.index_of(start)].update(sums)
-            for index, (start, end) in enumerate(time_bins):
+                bins[self.time_bins.index_of(start)].update(sums)
+            for index, (start, end) in enumerate(self.time_bins):
                 sums = bins[index]
                 yield (
                     *(traffic.name, traffic.name, start / 1000, end / 1000),

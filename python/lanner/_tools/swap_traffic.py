@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lanner._results.latency import Latencies
 from lanner._results.record_file import Fields, RecordFiles, unknown_record
+from lanner._results.time_bins import TimeBins
 
 _FIRST_BIN_WIDTH = 1000
 _MOST_BINS = 128
@@ -52,12 +53,14 @@ class SwapTraffic:
             for record in files.read(path):
                 self._add(*record)
 
-    def bin_width(self) -> int:
-        """The switches' bins double as a run grows, so each fits into one of this width."""
+    def time_bins(self) -> TimeBins:
+        """The switches' bins double as a run grows, so each fits into one of these."""
+        # A NIC gets a packet with its head, so SST may end before the last tails have arrived.
+        end = max(1, self.end, self.last_activity)
         width = _FIRST_BIN_WIDTH
-        while max(self.end, self.last_activity) // width >= _MOST_BINS:
+        while end // width >= _MOST_BINS:
             width *= 2
-        return width
+        return TimeBins(width, end)
 
     def _add(self, kind: str, fields: Fields, text: str) -> None:
         match kind:

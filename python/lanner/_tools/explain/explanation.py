@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -110,8 +111,8 @@ def explain(
     flit = setup.values["switch.flit"]
     by_kind = {kind: ports.with_padding(port, sizes, flit) for kind, port in by_kind.items()}
     found = _explained(by_kind, names, sizes, rate, site)
-    mixed = {n for n, is_mixed in zip(numbers, has_short_packets(setup), strict=True) if is_mixed}
     if not size and setup.values["arbiter.kind"] in _COUNT_PACKETS and len(sizes) > 1:
+        mixed = set(compress(numbers, has_short_packets(setup)))
         found.warnings.extend(
             f"{show(names[level])} may send many packets shorter than {sizes[level]} B, which "
             "would change the shares; a run will tell"
