@@ -74,11 +74,21 @@ void Monitor::leave(const Departure& departure, const Packet& packet) {
                               departure.tail, departure.link.latency, departure.link.pipeline,
                               std::exchange(path->crossing, 0)});
     }
-    if (!watches_ports_ || departure.head < network_.warmup) return;
+    if (!watches_ports_) return;
+    const bool ends_message = completes_message(departure.link.peer, packet);
+    if (departure.head < network_.warmup) return;
     Traffic& traffic = traffic_[key_of_port(departure.node, departure.port, packet.account)];
     ++traffic.packets;
     traffic.bytes += packet.bytes;
-    if (packet.is_last) add_delays(departure, packet, delays_[job]);
+    if (packet.is_last) add_wire_time(departure, delays_[job]);
+    if (ends_message) add_latency(departure, packet, delays_[job]);
+}
+
+bool Monitor::completes_message(NodeId peer, const Packet& packet) {
+    if (!network_.netlist.is_host(peer)) return false;
+    if (packet.is_corrupt && network_.nic.sends_nacks) return false;
+    Packet copy = packet;
+    return reassemblies_[peer].add(copy) == Reassembly::State::whole;
 }
 
 void Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time now) {
@@ -91,15 +101,19 @@ void Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time n
     occupancy.gauge.set(static_cast<double>(occupancy.bytes), now);
 }
 
-void Monitor::add_delays(const Departure& departure, const Packet& packet, Delays& delays) const {
-    const Time crossing = departure.link.latency + departure.link.pipeline;
-    delays.on_wire += static_cast<uint128>(crossing);
+void Monitor::add_wire_time(const Departure& departure, Delays& delays) const {
+    delays.on_wire += static_cast<uint128>(departure.link.latency + departure.link.pipeline);
     if (!network_.netlist.is_host(departure.link.peer)) return;
+    ++delays.trips;
+    delays.on_wire += static_cast<uint128>(departure.tail - departure.head);
+}
+
+void Monitor::add_latency(const Departure& departure, const Packet& packet, Delays& delays) {
+    const Time arrival = departure.tail + departure.link.latency + departure.link.pipeline;
     ++delays.messages;
     delays.earlier_packets += packet.data.packets - 1;
     delays.in_nic += static_cast<uint128>(packet.injected() - packet.created);
-    delays.in_network += static_cast<uint128>(departure.tail + crossing - packet.injected());
-    delays.on_wire += static_cast<uint128>(departure.tail - departure.head);
+    delays.in_network += static_cast<uint128>(arrival - packet.injected());
 }
 
 Monitor::Path* Monitor::path_of(const Packet& packet, Trace& trace) {
@@ -130,6 +144,7 @@ void Monitor::write(RecordFile& file, Time end) {
                               {"earlier_packets", delays.earlier_packets},
                               {"in_nic", delays.in_nic},
                               {"in_network", delays.in_network},
+                              {"trips", delays.trips},
                               {"on_wire", delays.on_wire}});
         for (const auto& [key, path] : traces_[job].messages) {
             const auto& [created, source, message, destination] = key;

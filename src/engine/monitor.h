@@ -10,6 +10,7 @@
 #include "core/gauge.h"
 #include "engine/network_config.h"
 #include "engine/record_file.h"
+#include "host/reassembly.h"
 #include "port/port_probe.h"
 
 namespace lanner {
@@ -39,13 +40,15 @@ private:
         Gauge gauge;
     };
 
-    /// Sums over the last packets of a job's messages.
+    /// Sums over the packets that completed a job's messages.
     struct Delays {
         std::uint64_t messages = 0;
         std::uint64_t earlier_packets = 0;
         uint128 in_nic = 0;
         uint128 in_network = 0;
-        /// The cables, the switches' own delays, and the packet's time on its last link.
+        /// The last packets of messages that reached a host, corrupt ones too.
+        std::uint64_t trips = 0;
+        /// Of those trips: the cables, the switches' own delays, and the time on the last link.
         uint128 on_wire = 0;
     };
 
@@ -78,7 +81,10 @@ private:
     };
 
     void change_occupancy(NodeId node, int port, std::int64_t flits, Time now);
-    void add_delays(const Departure& departure, const Packet& packet, Delays& delays) const;
+    /// Whether the packet goes to a host that has all the rest of its message, and sound.
+    bool completes_message(NodeId peer, const Packet& packet);
+    void add_wire_time(const Departure& departure, Delays& delays) const;
+    static void add_latency(const Departure& departure, const Packet& packet, Delays& delays);
     /// Null unless the packet is traced.
     static Path* path_of(const Packet& packet, Trace& trace);
     void write_fullest(RecordFile& file, Time end);
@@ -91,6 +97,8 @@ private:
     std::unordered_map<std::uint64_t, Traffic> traffic_;
     /// By node and port.
     std::unordered_map<std::uint64_t, Occupancy> occupancies_;
+    /// By host.
+    std::unordered_map<NodeId, Reassembly> reassemblies_;
     /// By job.
     std::vector<Delays> delays_;
     std::vector<Trace> traces_;

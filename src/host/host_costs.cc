@@ -8,7 +8,8 @@ double rate_if_set(const Params& params, const char* name) {
 }
 
 std::int64_t default_eager_bytes() {
-    const Parameters declared = {{"eager_limit", Unit::size, default_eager_limit, "0B..64GiB", ""}};
+    const Parameters declared = {
+        {"eager_limit", Unit::size, default_eager_limit, eager_limit_range, ""}};
     return Params(Settings(), "", declared).integer("eager_limit");
 }
 
@@ -39,7 +40,7 @@ const ModelInfo& HostCosts::info() {
          {"copy_bandwidth", Unit::bandwidth, "", "100Mb/s..1000Tb/s",
           "The rate at which a CPU copies an eager message, once at each end. Unset, no copy is "
           "made."},
-         {"eager_limit", Unit::size, "", "0B..64GiB",
+         {"eager_limit", Unit::size, "", eager_limit_range,
           "The longest message without a rendezvous, for jobs that set no eager_limit. Unset, "
           "16KiB."},
          {"rendezvous", Unit::time, "0ns", "0ps..1s",

@@ -10,6 +10,7 @@
 namespace lanner {
 
 inline constexpr const char* default_eager_limit = "16KiB";
+inline constexpr const char* eager_limit_range = "0B..64GiB";
 
 /// The time for some bytes at a rate in bits per second. A rate of zero stands for no bound.
 inline Time time_at_rate(std::int64_t bytes, double rate) {

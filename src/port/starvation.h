@@ -54,7 +54,6 @@ private:
 template <class Head>
 class StarvingHeads {
 public:
-    bool empty() const { return entries_.empty(); }
     void add(int output, Head& head) { entries_.push_back({output, &head}); }
 
     void remove(const Head& head) {

@@ -106,15 +106,13 @@ void MerlinFacing::receive(SST::Event* event, int port) {
     });
 }
 
-void MerlinFacing::require_a_flit(merlin::RtrEvent& event) {
-    if (event.getSizeInFlits() > 0) return;
-    throw InputError(concat("endpoint ", event.getTrustedSrc()),
-                     "sends an empty packet, and a worm needs a head flit; give packets a size, "
-                     "or choose a packet switch");
-}
-
 Packet* MerlinFacing::admit(int port, merlin::RtrEvent& event, void* payload, Time time) {
     ports_[port].check_arrival(event);
+    if (has_worms_ && event.getSizeInFlits() == 0) {
+        throw InputError(concat("endpoint ", event.getTrustedSrc()),
+                         "sends an empty packet, and a worm needs a head flit; give packets a "
+                         "size, or choose a packet switch");
+    }
     if (event.getSizeInFlits() > max_packet_flits) {
         throw InputError("flit_size", "a packet has more than ", max_packet_flits,
                          " flits; raise it");

@@ -32,8 +32,6 @@ public:
     MerlinPort& port(int index) { return ports_[index]; }
     int port_count() const { return static_cast<int>(ports_.size()); }
 
-    /// Refuses a packet that a wormhole router could not carry.
-    static void require_a_flit(merlin::RtrEvent& event);
     /// A packet that stands in for `payload`, which holds or is `event`, from `time` on.
     Packet* admit(int port, merlin::RtrEvent& event, void* payload, Time time);
     /// Hands such a packet to the kernel.
@@ -47,6 +45,10 @@ public:
 protected:
     void register_statistics(const TrafficClasses& classes,
                              const std::string& latency_name = "packet_latency");
+
+    /// Whether its switches are wormhole routers.
+    bool has_worms() const { return has_worms_; }
+    void set_has_worms(bool has_worms) { has_worms_ = has_worms; }
 
     // These take over the event.
     virtual void receive_packet(int port, SST::Event* event) = 0;
@@ -70,6 +72,7 @@ private:
     std::vector<Time> last_arrival_;
     std::vector<ClassStatistics> statistics_;
     bool has_statistics_ = false;
+    bool has_worms_ = false;
     SST::Link* probe_link_ = nullptr;
 };
 

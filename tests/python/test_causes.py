@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import ROOT, TREE, experiment, flood, once, run_shuffled, simulate
+from helpers import DRAGONFLY, ROOT, TREE, experiment, flood, once, run_shuffled, simulate
 from lanner._report.congestion_overview import sentences
 from lanner._results.congestion import congestion_trees
 
@@ -127,6 +127,23 @@ def test_nothing_waits_on_an_idle_path(kind):
     assert result.delays[["nic_ns", "switches_ns"]].to_numpy().tolist() == [[0, 0]]
     assert result.delays["wire_ns"][0] == approx(result.jobs.at["a", "latency_mean_ns"])
     assert result.hops["waited_ns"].to_list() == [0] * 6
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"links.error_rate": 0.1},
+        {"links.error_rate": 0.1, "switch": {"kind": "tiled", "stash": {"use": "retransmission"}}},
+        {"routing.kind": "valiant"},
+    ],
+)
+def test_the_delays_add_up_to_the_latency_despite_loss_and_overtaking(more):
+    job = {"message": "512B", "messages": 20, "load": 0.3}
+    settings = {"run": {"monitor": True}, "topology": DRAGONFLY, "nic.mtu": "128B", "job.a": job}
+    result = simulate(settings | more)
+    delays, job = result.delays.iloc[0], result.jobs.loc["a"]
+    assert delays["messages"] == job["messages"]
+    assert delays[["nic_ns", "switches_ns", "wire_ns"]].sum() == approx(job["latency_mean_ns"])
 
 
 def test_watching_changes_no_result_and_a_trace_is_bounded():

@@ -97,7 +97,7 @@ def test_nid_map_name_numbers_the_endpoints_of_a_group():
         ({"raw": {"portcontrol.output_arb": "my.arbiter"}}, "my.arbiter runs only in hr_router"),
         ({"raw": {"arbiter.table": "0:1"}}, "arbiter.table: the arbiter round_robin has no"),
         ({"raw": {"vn_remap": [0, 0, -1, 0]}}, "vn_remap: has no entry 0 for endpoint 2"),
-        ({"router": {"xbar_bw": "0.2GB/s"}}, "xbar_bw: is under a tenth of link_bw"),
+        ({"router": {"xbar_bw": "0.2GB/s"}}, "xbar_bw: over link_bw is the crossbar's speedup"),
         ({"raw": {"classes": "a,a", "num_vns": 2}}, 'classes: "a" is listed twice'),
         ({"routers": ["MediaWormRouter"], "peers": shifted(4, 1, 1, bytes=0)}, "an empty packet"),
         (

@@ -42,14 +42,6 @@ def read_run(settings: Settings, table: Mapping[str, Any], topology: Topology) -
         settings.values[f"run.most_{name}_bins"] = bins
 
 
-def bin_width(settings: Settings, limit: str, end: int, first: str = "bin") -> int:
-    """The width to which the longest series doubled its bins, to have at most `limit` of them."""
-    width, most_bins = settings.time(first), settings.values[f"run.{limit}"]
-    while end > width * most_bins:
-        width *= 2
-    return width
-
-
 def _traffic_bin(width: int, length: int) -> int:
     """The width of the bins in which jobs count their traffic: run.bin, halved as needed.
 

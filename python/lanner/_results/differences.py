@@ -10,6 +10,7 @@ import pandas as pd
 from lanner._base.declarations import LINK_KINDS
 from lanner._results.intervals import half_width_of_difference
 from lanner._results.metrics import Metric, Summary, metric_means
+from lanner._results.slowdown import is_finite
 
 INPUT_FILES = "contents of input files"
 
@@ -17,9 +18,7 @@ INPUT_FILES = "contents of input files"
 def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
     """Each finite job's finishing time, the others' throughput, and the latencies."""
     jobs = [pair for summary in summaries for pair in summary["jobs"].items()]
-    finite = [
-        (n, job) for n, job in jobs if job.get("finish_ns") is not None or job.get("unfinished")
-    ]
+    finite = [(name, job) for name, job in jobs if is_finite(job)]
     paths: list[tuple[str, ...]] = [("jobs", name, "finish_ns") for name, _ in finite]
     paths += [("jobs", name, "own_gbps") for name, job in finite if job.get("unfinished")]
     paths += [("jobs", name, "lost_messages") for name, job in jobs if job.get("lost_messages")]

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from lanner._config.times import bin_width
 from lanner._results.measurement import Measurement
-from lanner._results.time_bins import TimeBins
 
 RISE = 1.3
 """A worst latency has risen if it is this many times what it was."""
@@ -17,8 +15,8 @@ class History:
         job = run.setup.jobs[number].name
         self.tally, self.senders = run.jobs[job].tally, len(run.jobs[job].senders)
         self.start, self.end = run.start_of(job), run.end
-        self.bin_width = bin_width(run.setup, "most_bins", run.end, "traffic_bin")
-        bins = run.bins(self.tally, TimeBins(self.bin_width, run.end))
+        time_bins = run.bins_within("most_bins", run.end, "traffic_bin")
+        self.bin_width, bins = time_bins.width, run.bins(self.tally, time_bins)
         self._edges = np.array([*(each.start for each in bins), max(1, run.end)], float)
         self._offered = np.cumsum([0.0, *(each.offered_bytes for each in bins)])
         gone = np.cumsum([0.0, *(each.accepted_bytes + each.dropped_bytes for each in bins)])

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from lanner._config.setup import Setup
-from lanner._config.times import bin_width
 from lanner._results.records import Bin, CreationBin, Records, Tally
 from lanner._results.time_bins import TimeBins
 
@@ -46,7 +45,9 @@ class Measurement:
         if self.ended_by_jobs and all(tally.finished for tally in tallies):
             self.end = max(tally.last_delivery for tally in tallies)
         self.window = max(0, self.end - setup.time("warmup"))
-        self.time_bins = TimeBins(bin_width(setup, "most_bins", self.end), self.end)
+        self.utilisation = records.ports["busy"] / max(1, self.window)
+        """Of each of the records' ports."""
+        self.time_bins = self.bins_within("most_bins", self.end)
         keys = (f"job.{job}.{name}" for job in self.jobs for name in ("start", "change_at"))
         self.changes_of_load = sorted({setup.values[key] for key in keys if key in setup.values})
         """When jobs start or change their pattern."""
@@ -54,6 +55,13 @@ class Measurement:
             (self.period_of(job), self.start_of(job)) for job in self.jobs if self.period_of(job)
         }
         """Those of the periodic jobs, each with its start."""
+
+    def bins_within(self, limit: str, end: int, first: str = "bin") -> TimeBins:
+        """The bins of a series that doubled their width from `first`, to keep within `limit`."""
+        width, most_bins = self.setup.time(first), self.setup.values[f"run.{limit}"]
+        while end > width * most_bins:
+            width *= 2
+        return TimeBins(width, end)
 
     def bins(self, tally: Tally, bins: TimeBins) -> list[Bin]:
         """The time bins of all regions, added up into these."""

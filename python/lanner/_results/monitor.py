@@ -6,11 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from lanner._config.setup import Setup
-from lanner._config.times import bin_width
 from lanner._results.files import OPTIONAL_TABLES
 from lanner._results.measurement import Measurement
 from lanner._results.record_file import Fields
-from lanner._results.time_bins import TimeBins
 
 _MESSAGE = ("created", "source", "message")
 
@@ -45,8 +43,8 @@ def _links(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
 
 def _queues(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
     """Each region reports its fullest ports; the network's fullest are chosen from those."""
-    records, end = run.records.monitored["occupancy"], run.records.end
-    bins = TimeBins(bin_width(run.setup, "most_port_bins", end), end)
+    records = run.records.monitored["occupancy"]
+    bins = run.bins_within("most_port_bins", run.records.end)
     sums: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
     for each in records:
         sums[each["node"], each["port"]][bins.index_of(each["start"])] += each["sum"]
@@ -70,7 +68,8 @@ def _delays(run: Measurement) -> list[tuple[object, ...]]:
         # A message's earlier packets leave before its last one can, which is not waiting.
         sending = total["earlier_packets"] * _packet_time(run.setup, job.class_name, job.hosts)
         sending = min(sending, total["in_nic"])
-        crossing = min(total["on_wire"], total["in_network"])
+        crossing = total["on_wire"] * total["messages"] / max(1, total["trips"])
+        crossing = min(crossing, total["in_network"])
         parts = (total["in_nic"] - sending, total["in_network"] - crossing, sending + crossing)
         means = (part / total["messages"] / 1000 for part in parts)
         rows.append((job.name, job.class_name, total["messages"], *means))

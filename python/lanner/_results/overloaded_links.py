@@ -20,7 +20,6 @@ class OverloadedLinks:
     def __init__(self, run: Measurement, saturated: Collection[str], starved_after: float) -> None:
         self._run = run
         ports, queued = run.records.ports, run.records.queued
-        self._utilisation = ports["busy"] / max(1, run.window)
         jobs_by_start = defaultdict(list)
         for number, name in enumerate(run.jobs):
             if name in saturated:
@@ -36,7 +35,7 @@ class OverloadedLinks:
             hosts = ports["node"] - run.setup.topology.switches
             is_blamed = np.isin(hosts, senders) & self._is_always_busy(since=0)
         rows = map(int, np.flatnonzero(is_blamed))
-        self.rows = sorted(rows, key=lambda row: -self._utilisation[row])
+        self.rows = sorted(rows, key=lambda row: -run.utilisation[row])
         """Of the records' ports, the busiest first."""
 
     def _is_always_busy(self, since: int) -> npt.NDArray[np.bool_]:
@@ -53,7 +52,7 @@ class OverloadedLinks:
             port = ports[row]
             return (
                 f"{names[port['node']]} port {port['port']} to {names[port['peer']]} "
-                f"({min(1, self._utilisation[row]):.0%} busy)"
+                f"({min(1, self._run.utilisation[row]):.0%} busy)"
             )
 
         caution = self._about_late_change()
@@ -61,7 +60,7 @@ class OverloadedLinks:
             hint = "" if caution else ", so look at crossbars, buffers and windows"
             return (
                 f"No one link is always busy with that traffic{hint}. The busiest link is "
-                f"{described(int(self._utilisation.argmax()))}.{caution}"
+                f"{described(int(self._run.utilisation.argmax()))}.{caution}"
             )
         named = ", ".join(map(described, self.rows[:_MOST_NAMED]))
         more = len(self.rows) - _MOST_NAMED

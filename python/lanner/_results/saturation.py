@@ -33,7 +33,6 @@ class SaturationDetector:
         self._run, self._histories = run, histories
         self._hop = slowest_hop(run.setup)
         self._starved_after = max(_STARVED_HOPS * self._hop, _STARVED_SHARE * run.window)
-        self._utilisation = run.records.ports["busy"] / max(1, run.window)
         host_rate = run.setup.link("host", "bandwidth") / 8e12
         self._longest_burst = max((job.usual_burst_bytes for job in histories.values()), default=0)
         self._longest_burst /= host_rate
@@ -50,7 +49,7 @@ class SaturationDetector:
     def _links_near_their_limit(self) -> int:
         """Counts the links that are fully used, within the sampling error of their packets."""
         run, ports = self._run, self._run.records.ports
-        packets, utilisation = ports["packets"], self._utilisation
+        packets, utilisation = ports["packets"], run.utilisation
         if not any(run.changes_of_load):
             # Under one load throughout, the whole run tells more than a short window.
             utilisation = (

@@ -1,7 +1,7 @@
 """A job's figures among other jobs, against its figures alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -23,14 +23,14 @@ COLUMNS = (
 )
 
 
-def is_finite(summary: Summary, job: str) -> bool:
-    entry = summary["jobs"][job]
-    return entry["finish_ns"] is not None or bool(entry["unfinished"])
+def is_finite(job: Mapping[str, Any]) -> bool:
+    """Whether a summary's job has an end. The first release did not write `unfinished`."""
+    return job.get("finish_ns") is not None or bool(job.get("unfinished"))
 
 
 def measure_of(job: str, runs: Sequence[Summary]) -> str:
     """What a job is judged by. A saturated job's latency would only tell the run's length."""
-    if is_finite(runs[0], job):
+    if is_finite(runs[0]["jobs"][job]):
         return "time"
     entries = (summary["jobs"][job] for summary in runs)
     return "throughput" if any(e["saturated"] or e["suppressed"] for e in entries) else "latency"

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from lanner._base.declarations import LINK_KINDS
-from lanner._config.times import bin_width
 from lanner._results.counters import counted_classes
 from lanner._results.files import OPTIONAL_TABLES
 from lanner._results.latency import Latencies
@@ -50,7 +49,7 @@ def _ports(run: Measurement, nodes: Sequence[str], overloaded: Sequence[int]) ->
             "link": _named(raw["kind"], LINK_KINDS),
             "packets": raw["packets"],
             "bytes": raw["bytes"],
-            "utilisation": raw["busy"] / window,
+            "utilisation": run.utilisation,
             "without_credit": raw["without_credit"] / window,
             "pauses": raw["pauses"],
             "overloaded": raw.index.isin(overloaded),
@@ -148,7 +147,7 @@ def _counters(run: Measurement) -> pd.DataFrame:
 
 
 def _stalls(run: Measurement, nodes: Sequence[str]) -> pd.DataFrame:
-    bins = TimeBins(bin_width(run.setup, "most_port_bins", run.end), run.end)
+    bins = run.bins_within("most_port_bins", run.end)
     table = _rebinned(pd.DataFrame(run.records.stalls), ["node", "port", "class"], bins)
     table["node"] = _named(table["node"], nodes)
     table["class"] = _named(table["class"], run.setup.classes)
@@ -166,9 +165,9 @@ def _streams(run: Measurement) -> pd.DataFrame:
 
 
 def _gauges(run: Measurement, nodes: Sequence[str]) -> pd.DataFrame:
-    keys, end = ["gauge", "node", "port"], run.records.end
+    keys = ["gauge", "node", "port"]
     raw = pd.DataFrame(run.records.gauges, columns=[*keys, "start", "mean"])
-    table = _rebinned(raw, keys, TimeBins(bin_width(run.setup, "most_switch_bins", end), end))
+    table = _rebinned(raw, keys, run.bins_within("most_switch_bins", run.records.end))
     table["node"] = _named(table["node"], nodes)
     table["mean"] /= 1000 * (table["end_ns"] - table["start_ns"])
     return table

@@ -63,7 +63,9 @@ def interference(
     def group(job: str, *others: str) -> _Group:
         jobs = frozenset([job, *others])
         # An endless job's figures depend on how long they are measured for.
-        is_timed = not experiment._setup.time("duration") and not is_finite(together[0], job)
+        is_timed = not experiment._setup.time("duration") and not is_finite(
+            together[0]["jobs"][job]
+        )
         return jobs, is_timed and len(jobs) < len(names)
 
     ordered = [(job, other) for job in names for other in names if pairs and other != job]

@@ -60,16 +60,14 @@ void Endpoints::warn_of_slow_nics() const {
         if (!has_slow_nic(port)) continue;
         warn_once(
             "link_bw: a NIC is slower than its host's link in the experiment. It sends and "
-            "receives "
-            "at its own rate, but the switch times and arbitrates its packets at the link's; set "
-            "links.host.bandwidth to the NIC's");
+            "receives at its own rate, but the switch times and arbitrates its packets at the "
+            "link's; set links.host.bandwidth to the NIC's");
     }
 }
 
 void Endpoints::receive_packet(int port, merlin::RtrEvent* event) {
     Attached& from = attached_[port];
     static_cast<void>(region_of(*event));
-    if (network_.switch_config->moves_flits()) MerlinFacing::require_a_flit(*event);
     Packet* const packet = component_.admit(port, *event, event, component_.now());
     const TrafficClass& carried = network_.classes[packet->level];
     if (static_cast<int>(packet->bytes) > carried.largest_packet) {

@@ -85,6 +85,7 @@ private:
         shows_progress_ = params.flag("progress");
         netlist_ = std::make_unique<Netlist>(params.text("netlist"));
         network_ = std::make_unique<NetworkConfig>(*netlist_);
+        set_has_worms(network_->switch_config->moves_flits());
         endpoints_ = std::make_unique<Endpoints>(*this, *network_, index_);
         make_kernel(network_->kernel_nodes(), network_->lookahead(), network_->horizon(),
                     params.integer("window"), districts_of(*network_, index_));

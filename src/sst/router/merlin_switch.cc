@@ -15,7 +15,6 @@ void MerlinSwitch::receive_packet(int index, SST::Event* event) {
     if (port(index).offer().has_worms) {
         receive_worm(index, static_cast<WormEvent*>(event));
     } else if (to_nic(index)) {
-        if (has_worms()) require_a_flit(*static_cast<merlin::RtrEvent*>(event));
         auto* const wrapper = topology_->process_input(static_cast<merlin::RtrEvent*>(event));
         file_packet(index, stand_in(index, wrapper));
     } else {

@@ -91,7 +91,6 @@ private:
     [[noreturn]] void refuse_size(merlin::RtrEvent& event, int output);
     void changed(int output, const Packet& packet, int flits) override;
     bool to_nic(int index) const { return cables_[index].to_nic; }
-    bool has_worms() const { return has_worms_; }
 
     void receive_packet(int index, SST::Event* event) override;
     void receive_credit(int index, int queue, int flits) override;
@@ -126,7 +125,6 @@ private:
     std::shared_ptr<Group> group_;
     /// The switch's node in the kernel. The next number stands for all that lies beyond its ports.
     NodeId inside_ = 0;
-    bool has_worms_ = false;
     Mask classes_seen_ = 0;
     std::vector<Cable> cables_;
     merlin::Topology* topology_ = nullptr;

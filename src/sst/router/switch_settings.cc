@@ -98,12 +98,15 @@ void SwitchSettings::check_groups(const std::vector<std::string>& groups) {
 }
 
 void SwitchSettings::translate_crossbar() {
-    constexpr double least_speedup = 0.1;
     const double speedup = params().number("xbar_bw") / bandwidth;
     settings_["speedup"] = std::to_string(speedup);
-    if (speedup >= 1 || !declares("speedup")) return;
-    if (speedup < least_speedup)
-        throw InputError("xbar_bw", "is under a tenth of link_bw; raise it to that rate or more");
+    if (!declares("speedup")) return;
+    try {
+        params().number("speedup");
+    } catch (const InputError& error) {
+        throw InputError("xbar_bw", "over link_bw is the crossbar's ", error.what());
+    }
+    if (speedup >= 1) return;
     warnings.emplace_back(
         "xbar_bw: is below link_bw, so the crossbar and not the links limits the rates; raise it");
 }

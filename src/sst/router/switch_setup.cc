@@ -29,7 +29,7 @@ void MerlinSwitch::build() {
     load_topology();
     settings_.configure_ports(*topology_, numbering_.vcs());
     const SwitchConfig& config = *settings_.switch_config;
-    has_worms_ = config.moves_flits();
+    set_has_worms(config.moves_flits());
     latency_ = std::max(timebase().grain(), config.input_latency + config.output_latency);
     add_ports();
     join_group();

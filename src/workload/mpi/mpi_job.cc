@@ -169,7 +169,7 @@ Parameters MpiJob::parameters_after(const Parameters& own) {
          "The class of messages up to small_limit, and of rendezvous control. Unset, the job's."},
         {"small_limit", Unit::size, "256B", "0B..64GiB",
          "The longest message that goes in small_class."},
-        {"eager_limit", Unit::size, default_eager_limit, "0B..64GiB",
+        {"eager_limit", Unit::size, default_eager_limit, eager_limit_range,
          "Messages longer than this wait for their receive, in a rendezvous. host.eager_limit "
          "replaces the default."},
         {"long_allreduce", Unit::size, "16KiB", "1B..64GiB",
