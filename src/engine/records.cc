@@ -271,6 +271,8 @@ private:
             file_.write("skipped", {{"job", job}, {"calls", calls}}, name);
         for (const auto& [name, latency] : tally.collectives)
             durations("collective", job, false, name, latency);
+        for (const auto& [name, calls] : tally.collectives_in_warmup)
+            file_.write("in_warmup", {{"job", job}, {"calls", calls}}, name);
         for (const auto& [name, ages] : tally.open_collectives)
             durations("collective", job, true, name, ages);
         for (const auto& [name, times] : tally.timings)

@@ -46,7 +46,10 @@ struct ProgramTally {
     std::uint64_t calls = 0;
     /// The keys are names that outlive the run.
     std::unordered_map<const char*, std::uint64_t> skipped;
+    /// When the measured window opens, in which the latencies of collectives count.
+    Time warmup = 0;
     std::unordered_map<const char*, Histogram> collectives;
+    std::unordered_map<const char*, std::uint64_t> collectives_in_warmup;
     /// How long ranks had been in those that the end of the run cut off.
     std::unordered_map<const char*, Histogram> open_collectives;
     /// What a benchmark has timed itself.

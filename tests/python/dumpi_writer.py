@@ -47,14 +47,16 @@ def pause(nanoseconds):
     return waitall() + record(18, "i", 0, tail=ints([]), start=nanoseconds, stop=nanoseconds)
 
 
-def write_trace(folder, programs):
-    """`programs` gives each rank's records."""
+def write_trace(folder, programs, ignored=None):
+    """`programs` gives each rank's records, and `ignored` its unrecorded calls of each function."""
     folder = Path(folder)
     folder.mkdir(exist_ok=True)
     ranks = 0
     for ranks, records in enumerate(programs, 1):
         body = MAGIC + bytes(8) + b"".join(records) + struct.pack(">H", 293)
-        index = MAGIC + struct.pack(">7Q", 0, 0, 0, 0, len(MAGIC), 0, 0)
+        index = MAGIC + struct.pack(">7Q", 0, 0, 0, 0, len(MAGIC), len(body) if ignored else 0, 0)
+        if ignored:
+            body += MAGIC + struct.pack(">291I", *(ignored.get(n, 0) for n in range(291))) * 2
         (folder / f"t-{ranks - 1:04}.bin").write_bytes(body + index)
     (folder / "t.meta").write_text(f"numprocs={ranks}\nfileprefix=t\n")
     return folder

@@ -10,7 +10,9 @@ import lanner
 from helpers import SHARED, as_pasted, command
 from lanner._config.include import MACHINES
 from lanner._studies.hardware.measurements import CSD3_LATENCY, CSD3_MB_PER_SECOND
+from lanner._tools.calibrate.benchmarks import BANDWIDTH as STREAM
 from lanner._tools.calibrate.benchmarks import read_benchmarks
+from lanner._tools.calibrate.pairs import pairs, simulated
 
 SIZES = [4**power for power in range(11)]
 SHORT = {1: 1.5, 2: 1.5, 4: 1.75, 8: 2.25}
@@ -165,3 +167,21 @@ def test_csd3s_own_files_hold_the_studys_figures():
 def test_a_spreadsheets_empty_row_is_passed_over():
     plain = read_benchmarks([saved(LATENCY + rows(SHORT))])
     assert read_benchmarks([saved(LATENCY + '"";""\n' + rows(SHORT))]) == plain
+
+
+@pytest.mark.parametrize(
+    ("latency_sizes", "stream_sizes", "warning"),
+    [
+        (range(1024, 2**23), range(2**23), "no latency is for under 1KiB"),
+        (range(1025), range(2**23), "no latency is for over 1KiB"),
+        (range(2**23), range(2**16, 2**23), "without short messages in osu_bw"),
+    ],
+)
+def test_sizes_that_a_benchmark_left_out_are_reported(latency_sizes, stream_sizes, warning):
+    latency = {n: time for n, time in CSD3_LATENCY.items() if n in latency_sizes}
+    stream = {n: rate for n, rate in CSD3_MB_PER_SECOND.items() if n in stream_sizes}
+    path = saved(LATENCY + rows(latency) + BANDWIDTH + rows(stream))
+    fitted = lanner.calibrate(path, bandwidth="100Gb/s")
+    assert warning in " ".join(fitted.warnings)
+    result = lanner.run(tomllib.loads(fitted.toml) | pairs(STREAM, [8]))
+    assert simulated(result.summary)[8] > 0.6 * CSD3_MB_PER_SECOND[8]

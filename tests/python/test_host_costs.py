@@ -203,3 +203,25 @@ def test_the_gap_sets_the_rate_of_messages_however_they_are_cut(size):
 def test_a_multigrid_iteration_computes_for_its_compute_time(cells):
     job = benchmark({}, kind="multigrid", cells=cells, compute_time="1ms")["jobs"]["a"]
     assert job["time_ns"]["compute"] == approx(2e6, abs=1)
+
+
+def test_a_rank_copies_one_message_within_its_host_at_a_time():
+    job = {"kind": "bandwidth_test", "message": "1MiB", "ranks_per_host": 2}
+    assert benchmark({}, **job)["jobs"]["a"]["pair_gbps"] == approx(8 * 20, rel=0.01)
+
+
+def test_a_short_synchronous_send_pays_for_no_rendezvous():
+    programs = [[send(1, 8, function=4)], [recv(0)]]
+    assert finish(programs, {"host.rendezvous": "3us"}) == finish(programs)
+
+
+def test_collectives_have_latencies_from_the_window_only():
+    jobs = {
+        "a": {"kind": "collective", "hosts": "0-1", "message": "64B", "iterations": 400},
+        "b": flood("2-5", "0", 64, messages=20),
+    }
+    result = simulate({"run": {"warmup": "12us"}, "job": jobs})
+    allreduce = result.summary["jobs"]["a"]["collectives"]["allreduce"]
+    assert allreduce["calls"] == 800
+    # The two ranks stay up to one message out of step.
+    assert allreduce["latency_ns"]["max"] <= 2 * 41

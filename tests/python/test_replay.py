@@ -203,3 +203,41 @@ def test_both_engines_use_what_the_check_found():
     here, there = lanner.run(described), lanner.run(described, engine="sst", ranks=2)
     assert (there.status, there.fingerprint) == ("ok", here.fingerprint)
     assert here.ranks.equals(there.ranks)
+
+
+def test_a_freed_send_holds_up_nobody():
+    tracer = ScoreP(2)
+    tracer.call(0, "Isend", ("mpi_isend", 1, PAIR, 0, 64_000, 2), times=(0, 0))
+    tracer.call(0, "Request_free", ("mpi_isend_complete", 2), times=(0, 0))
+    tracer.call(0, "Finalize", times=(10_000, 10_000))
+    tracer.call(1, "Init", times=(0, 0))
+    tracer.call(1, "Recv", ("mpi_recv", 0, PAIR, 0, 64_000), times=(10_000, 10_000))
+    assert replay(tracer.write("t")).jobs.at["a", "finish_ns"] == 10_000 + 41 + 1040
+
+
+def test_a_non_blocking_send_without_a_request_does_not_block():
+    tracer = ScoreP(2)
+    for rank in (0, 1):
+        tracer.call(rank, "Isend", at_start=[("mpi_send", 1 - rank, PAIR, 0, 64_000)])
+        tracer.call(rank, "Waitall", ("mpi_recv", 1 - rank, PAIR, 0, 64_000))
+    result = replay(tracer.write("t"))
+    assert result.status == "ok"
+    assert "2 of the trace's non-blocking sends have no request" in warnings(result)
+
+
+def test_a_few_bytes_of_an_alltoallv_are_not_rounded_away():
+    assert block_of("ALLTOALLV", 8, 8, 16, 0).size == 1
+
+
+def test_calls_that_dumpi_counted_without_recording_are_reported():
+    # MPI_Send, MPI_Recv, MPI_Allreduce and MPI_Wtime.
+    ignored = {0: 5, 1: 5, 65: 2, 122: 100}
+    folder = write_trace("t", [[send(1, 8)], [recv(0)]], ignored=ignored)
+    assert "DUMPI was off for 14 of the program's sends" in warnings(replay(folder))
+
+
+def test_a_trace_without_timestamps_is_reported():
+    def untimed(function, peer):
+        return struct.pack(">HBihiih", function, 0, 8, BYTE, peer, 0, WORLD)
+
+    assert "no timestamps" in warnings(replay(write_trace("t", [[untimed(0, 1)], [untimed(1, 0)]])))

@@ -12,8 +12,9 @@ from lanner._results.record_file import Fields, unknown_record
 
 # Skipped calls of these kinds would have moved data or made a rank wait.
 _COMMUNICATES = re.compile(
-    r"MPI_(Put|Get|Accumulate|Intercomm_.*|Comm_(spawn|connect|accept).*|Win_(fence|lock.*|wait)"
-    r"|File_i?(read|write).*|I?.?(send|recv|Send|Recv).*|I?(barrier|bcast|all.*|reduce.*|scan"
+    r"MPI_(R?(Put|Get|(Get_)?Accumulate)|Fetch_and_op|Compare_and_swap"
+    r"|Intercomm_.*|Comm_(spawn|connect|accept).*|Win_(fence|lock.*|wait)"
+    r"|File_i?(read|write).*|I?.?(send|recv|Send|Recv).*|I?(barrier|bcast|all.*|reduce.*|(ex)?scan"
     r"|gatherv?|scatterv?|neighbor_.*))",
     re.IGNORECASE,
 )
@@ -27,6 +28,8 @@ class Ranks:
     calls: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     collectives: defaultdict[str, Latencies] = field(default_factory=lambda: defaultdict(Latencies))
+    in_warmup: Counter[str] = field(default_factory=Counter)
+    """The collectives that ended before the window, and so have no latency."""
     ages: defaultdict[str, Latencies] = field(default_factory=lambda: defaultdict(Latencies))
     """The ages of the collectives that were under way at the end."""
     timings: defaultdict[str, Latencies] = field(default_factory=lambda: defaultdict(Latencies))
@@ -46,6 +49,8 @@ class Ranks:
                 self.calls += fields["calls"]
             case "skipped":
                 self.skipped[text] += fields["calls"]
+            case "in_warmup":
+                self.in_warmup[text] += fields["calls"]
             case "finished":
                 self.finished[fields["rank"]] = fields["time"]
             case "spent":
@@ -73,7 +78,8 @@ class Ranks:
                 if times
             },
             "collectives": {
-                name: self._collective(name) for name in sorted({*self.collectives, *self.ages})
+                name: self._collective(name)
+                for name in sorted({*self.collectives, *self.ages, *self.in_warmup})
             },
             # A test that was cut off would lack its slowest iterations.
             **({"gpcnet": gpcnet_figures(self.timings)} if self.timings and all_ended else {}),
@@ -82,7 +88,7 @@ class Ranks:
     def _collective(self, name: str) -> dict[str, Any]:
         ended = self.collectives[name]
         return {
-            "calls": ended.counts.total(),
+            "calls": ended.counts.total() + self.in_warmup[name],
             "latency_ns": ended.figures_ns(),
             "latency_bound_ns": ended.joined(self.ages[name]).figures_ns(),
         }

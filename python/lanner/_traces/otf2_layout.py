@@ -12,6 +12,9 @@ MAYBE_IN_PLACE = (
     "Score-P does not record MPI_IN_PLACE, and the sizes of {} of the trace's collective calls fit "
     "both ways; if they were in place, each moves one rank's share too few bytes in the replay"
 )
+SEND_WITHOUT_REQUEST = (
+    "{} of the trace's non-blocking sends have no request in it, so no rank waits for them"
+)
 NEVER_COMPLETED = (
     "{} of the trace's non-blocking collectives never complete in it, so their kind is unknown "
     "and they are skipped"

@@ -12,7 +12,7 @@ from typing import Any
 import otf2
 
 from lanner._traces.converted import BESIDE_ROOT, IS_ROOT, Call, CallFile, Collective, Kind, Mode
-from lanner._traces.otf2_layout import MAYBE_IN_PLACE, NEVER_COMPLETED, Layout
+from lanner._traces.otf2_layout import MAYBE_IN_PLACE, NEVER_COMPLETED, SEND_WITHOUT_REQUEST, Layout
 from lanner._traces.otf2_sizes import block_across, block_of
 
 _LARGEST_MESSAGE = 2**36
@@ -22,6 +22,7 @@ _MAY_LACK_EVENTS = re.compile(
     r"|Sendrecv(_replace)?|.?send_init|Recv_init|Cancel|Request_free|Win_(unlock|flush).*)",
     re.IGNORECASE,
 )
+_STARTS_SEND = re.compile(r"MPI_(I[bsr]?send|Start(all)?)", re.IGNORECASE)
 _SYNONYMS = {"ALLTOALLW": "ALLTOALLV", "EXSCAN": "SCAN", "REDUCE_SCATTER_BLOCK": "REDUCE_SCATTER"}
 _MODES = {"ssend": Mode.SYNCHRONOUS, "bsend": Mode.BUFFERED}
 _ROOTS = {
@@ -169,12 +170,17 @@ class RankWriter:
 
     def _wait(self, event: Any) -> None:
         self._open.pop(event.request_id, None)
-        self._wait_for(_request(event))
+        is_freed = self._thread.depth and self._thread.name == "MPI_Request_free"
+        self._add(Call(Kind.FORGET if is_freed else Kind.WAIT, request=_request(event)))
 
     def _send(self, event: Any) -> None:
         """Starts a send. It is awaited at the end of its call, which may be an MPI_Sendrecv."""
         self._add(self._sending(event)._replace(request=self._thread.request))
-        self._thread.has_requests = True
+        if self._thread.depth and _STARTS_SEND.fullmatch(self._thread.name):
+            self._add(Call(Kind.FORGET, request=self._thread.request))
+            self._layout.doubts[SEND_WITHOUT_REQUEST] += 1
+        else:
+            self._thread.has_requests = True
 
     def _isend(self, event: Any) -> None:
         place = self._add(self._sending(event)._replace(request=_request(event)))

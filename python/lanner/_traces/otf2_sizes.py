@@ -29,7 +29,8 @@ def block_of(operation: str, sent: int, received: int, members: int, rank: int) 
         return Block((sent + received) // max(1, members - 1))
     total = received if operation.startswith("ALLGATHER") else sent
     if operation not in ("ALLREDUCE", "ALLGATHER", "ALLTOALL", "REDUCE_SCATTER_BLOCK"):
-        return Block(total // members)
+        # The sizes vary. Rounding down could leave nothing of a few bytes.
+        return Block(-(-total // members))
     fits_in_place = total > 0 and members > 1 and total % (members - 1) == 0
     if fits_in_place and total % members:
         return Block(total // (members - 1))

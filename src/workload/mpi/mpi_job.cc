@@ -27,6 +27,8 @@ public:
             schedule(job.start, Action::start, id, {});
         }
         running_ = ranks_.size();
+        copied_until_.resize(ranks_.size());
+        tally().warmup = accounts_[first_account_].tally.warmup;
         tally().under_way.resize(job.workload->ranks());
     }
 
@@ -34,7 +36,9 @@ public:
         const auto& envelope = header.body<Envelope>();
         const HostCosts& costs = host_.costs();
         Time delay = costs.delay_of(envelope.has_payload() ? envelope.bytes : job_.control_bytes);
-        if (envelope.kind == Envelope::Kind::request) delay += costs.rendezvous;
+        // A short synchronous send has a request too, but no memory to register.
+        if (envelope.kind == Envelope::Kind::request && envelope.bytes > job_.rules.eager_limit)
+            delay += costs.rendezvous;
         schedule(now + delay, Action::arrive, envelope.to, envelope);
     }
 
@@ -129,9 +133,9 @@ private:
             }
             return;
         }
-        const Time copied =
-            std::max(now + time_at_rate(bytes, job_.local_bandwidth),
-                     host_.memory().pass(bytes, host_.costs().memory_bandwidth, now));
+        Time& copied = copied_until_[envelope.from - first_rank_];
+        copied = std::max(std::max(copied, now) + time_at_rate(bytes, job_.local_bandwidth),
+                          host_.memory().pass(bytes, host_.costs().memory_bandwidth, now));
         sent(header, copied);
         schedule(copied + job_.local_latency, Action::arrive, envelope.to, envelope);
     }
@@ -151,6 +155,8 @@ private:
     int first_account_;
     std::uint32_t first_rank_;
     std::deque<Rank> ranks_;
+    /// By rank: its core copies one message within the host at a time.
+    std::vector<Time> copied_until_;
     std::size_t running_;
     std::priority_queue<Item> schedule_;
     std::uint64_t scheduled_ = 0;
@@ -180,7 +186,7 @@ Parameters MpiJob::parameters_after(const Parameters& own) {
         {"local_latency", Unit::time, "200ns", "0ps..1s",
          "The latency of a message between two ranks on one host."},
         {"local_bandwidth", Unit::bandwidth, "20GB/s", "1Gb/s..1000Tb/s",
-         "The rate at which each message between two ranks on one host is copied."}};
+         "The rate at which a rank copies its messages to others on its host, one at a time."}};
     return joined({own, common});
 }
 

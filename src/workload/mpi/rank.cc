@@ -141,7 +141,11 @@ void Rank::advance(Progress& progress, Time now) {
         }
         const auto exchange = exchange_of(call, progress.round, rules_.algorithms.of(call));
         if (!exchange) {
-            tally_.collectives[name_of(call.collective)].add(now - progress.start);
+            if (now >= tally_.warmup) {
+                tally_.collectives[name_of(call.collective)].add(now - progress.start);
+            } else {
+                ++tally_.collectives_in_warmup[name_of(call.collective)];
+            }
             complete(progress.slot, now);
             collectives_.erase(
                 std::find_if(collectives_.begin(), collectives_.end(),

@@ -24,6 +24,14 @@ std::string file_of(const std::string& prefix, std::uint32_t rank) {
                   digits, ".bin");
 }
 
+bool transfers(Mpi function) {
+    const auto is_in = [&](Mpi first, Mpi last) { return function >= first && function <= last; };
+    return function == Mpi::send || is_in(Mpi::bsend, Mpi::rsend) ||
+           is_in(Mpi::isend, Mpi::irsend) || is_in(Mpi::start, Mpi::sendrecv_replace) ||
+           is_in(Mpi::barrier, Mpi::reduce) || is_in(Mpi::allreduce, Mpi::scan) ||
+           function == Mpi::alltoallw;
+}
+
 /// Where the file's parts lie. The index is the last 64 bytes, or fewer in old files.
 struct Index {
     explicit Index(ByteReader& bytes) {
@@ -65,6 +73,7 @@ DumpiFile::DumpiFile(const std::string& prefix, std::uint32_t rank)
         read_list(4, type_sizes_);
         type_sizes_.resize(std::min(type_sizes_.size(), most_types));
     }
+    if (index.footer != 0) read_footer(index.footer);
     // A body need not end in a marker: then the next part ends it.
     body_end_ = bytes_.size();
     for (const std::uint64_t part : {index.type_sizes, index.header, index.footer}) {
@@ -72,6 +81,17 @@ DumpiFile::DumpiFile(const std::string& prefix, std::uint32_t rank)
     }
     bytes_.seek(index.body);
     bytes_.skip(8);
+}
+
+// After a magic number come the calls that were made of each function, then those left out.
+void DumpiFile::read_footer(std::uint64_t offset) {
+    constexpr std::uint64_t counts_bytes = std::uint64_t{4} * 291;
+    if (offset > bytes_.size() || bytes_.size() - offset < 8 + 2 * counts_bytes) return;
+    bytes_.seek(offset + 8 + counts_bytes);
+    for (int number = 0; number <= static_cast<int>(Mpi::alltoallw); ++number) {
+        const std::uint64_t calls = bytes_.number(4);
+        if (transfers(static_cast<Mpi>(number))) unrecorded_transfers_ += calls;
+    }
 }
 
 bool DumpiFile::read(DumpiRecord& record) {
@@ -89,6 +109,7 @@ bool DumpiFile::read(DumpiRecord& record) {
     const std::uint64_t mask = bytes_.number(1);
     record.thread = static_cast<std::uint16_t>((mask & thread) != 0 ? bytes_.number(2) : 0);
     record.start = record.stop = 0;
+    record.has_times = (mask & (cpu_times | wall_times)) != 0;
     // The wall clock's come second, and count where there are both.
     if ((mask & cpu_times) != 0) read_times(record);
     if ((mask & wall_times) != 0) read_times(record);

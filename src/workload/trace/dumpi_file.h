@@ -20,7 +20,8 @@ struct DumpiRecord {
     Mpi function = Mpi::init;
     std::uint64_t offset = 0;
     std::uint16_t thread = 0;
-    /// Nanoseconds; zero in a trace without times.
+    bool has_times = false;
+    /// Nanoseconds; zero without times.
     std::int64_t start = 0;
     std::int64_t stop = 0;
     /// The fields b, h, i, m, r and q; and the fields H, I and J, the last flattened.
@@ -44,12 +45,16 @@ public:
     /// By datatype; empty in old traces.
     const std::vector<std::int32_t>& type_sizes() const { return type_sizes_; }
 
+    /// The sends and collectives that the program made while DUMPI was not recording them.
+    std::uint64_t unrecorded_transfers() const { return unrecorded_transfers_; }
+
     template <class... Parts>
     [[noreturn]] void refuse(const DumpiRecord& record, const Parts&... problem) const {
         bytes_.refuse_at(record.offset, record.name(), " ", problem..., "; the trace is damaged");
     }
 
 private:
+    void read_footer(std::uint64_t offset);
     void read_times(DumpiRecord& record);
     void read_fields(const char* fields, bool has_statuses, DumpiRecord& record);
     void read_list(std::size_t item_bytes, std::vector<std::int32_t>& list);
@@ -58,6 +63,7 @@ private:
 
     ByteReader bytes_;
     std::uint64_t body_end_ = 0;
+    std::uint64_t unrecorded_transfers_ = 0;
     std::vector<std::int32_t> type_sizes_;
 };
 

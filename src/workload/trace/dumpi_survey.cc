@@ -76,6 +76,17 @@ public:
              "they are skipped");
         warn(orphans_.on_windows, "calls are on a window that nothing in it created",
              "MPI_Win_allocate or MPI_Win_create_dynamic", "they are skipped");
+        if (unrecorded_ > 0) {
+            notes_.warnings.push_back(
+                concat("DUMPI was off for ", unrecorded_,
+                       " of the program's sends and collectives, so they are missing, and the time "
+                       "of those before a recorded call counts as computing"));
+        }
+        if (!has_times_ && has_calls_) {
+            notes_.warnings.emplace_back(
+                "the trace has no timestamps, so its ranks do no computing, whatever "
+                "compute_scale");
+        }
         if (left_open > 0) {
             notes_.warnings.push_back(concat("the trace has no status for ", left_open,
                                              " of its wildcard or cancelled receives, as the "
@@ -103,11 +114,14 @@ private:
         orphans_.on_communicators += reading->translator.orphans.on_communicators;
         orphans_.on_windows += reading->translator.orphans.on_windows;
         orphans_.starts += reading->translator.orphans.starts;
+        unrecorded_ += reading->file.unrecorded_transfers();
         reading.reset();
     }
 
     void take(std::uint32_t rank, Reading& reading) {
         const DumpiRecord& record = reading.record;
+        has_calls_ = true;
+        has_times_ = has_times_ || record.has_times;
         calls_.clear();
         reading.translator.translate(record, calls_);
         reading.translator.set_times(calls_.front(), record.start, record.stop);
@@ -165,6 +179,9 @@ private:
     /// By context and number: zero for an all-to-all whose senders and receivers agree.
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> imbalances_;
     std::vector<Call> calls_;
+    std::uint64_t unrecorded_ = 0;
+    bool has_calls_ = false;
+    bool has_times_ = false;
 };
 
 }  // namespace

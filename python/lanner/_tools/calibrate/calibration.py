@@ -22,7 +22,7 @@ from lanner._report.style import plotting
 from lanner._site.qos import HEADERS
 from lanner._tools.calibrate.benchmarks import BANDWIDTH, LATENCY, Curve, Measured, read_benchmarks
 from lanner._tools.calibrate.figure import comparison
-from lanner._tools.calibrate.fit import Wire, fit
+from lanner._tools.calibrate.fit import Wire, fit, has_short
 from lanner._tools.calibrate.machine_file import FIRST_LINE, machine_file, size_text
 from lanner._tools.calibrate.pairs import pairs, simulated
 from lanner._tools.run import run
@@ -36,6 +36,7 @@ _MOST_SIZES = 512
 _MOST_BEYOND_LINK = 1.1
 _LEAST_SHARE_OF_LINK = 0.6
 _LINK_FILLING_MESSAGE = 2**20
+_RENDEZVOUS_MESSAGE = 2**16
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def calibrate(
     wire = _wire(bandwidth)
     measured = read_benchmarks([expand_home(each) for each in as_list(files)])
     warnings = [*measured.warnings, *_judge_input(measured, wire, bandwidth)]
-    toml = machine_file(fit(measured, wire), bandwidth, bool(measured.bandwidth))
+    toml = machine_file(fit(measured, wire), bandwidth, has_short(measured.bandwidth))
     parts = []
     for name, curve in ((LATENCY, measured.latency), (BANDWIDTH, measured.bandwidth)):
         if curve:
@@ -139,8 +140,15 @@ def _judge_input(measured: Measured, wire: Wire, bandwidth: str) -> Iterator[str
             f"long messages reach only {peak:.0%} of {bandwidth}, and the fit blames the hosts; "
             "if the link is slower, correct --bandwidth"
         )
-    if not measured.bandwidth:
-        yield "without osu_bw, the CPU's share of the latency and so the message rate are assumed"
+    if not has_short(measured.latency):
+        shortest = size_text(min(measured.latency))
+        yield f"no latency is for under {shortest}, so shorter messages are likely too slow"
+    if max(measured.latency) < _RENDEZVOUS_MESSAGE <= largest:
+        longest = size_text(max(measured.latency))
+        yield f"no latency is for over {longest}, so the cost of a rendezvous is a guess"
+    if not has_short(measured.bandwidth):
+        missing = "short messages in osu_bw" if measured.bandwidth else "osu_bw"
+        yield f"without {missing}, the CPU's time for a message and so the message rate are assumed"
 
 
 def _misses(table: pd.DataFrame) -> Iterator[str]:

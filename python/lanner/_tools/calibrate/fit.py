@@ -19,6 +19,8 @@ WINDOW = 64
 """The messages that osu_bw sends before it awaits an answer, unless told otherwise."""
 ASSUMED_CPU_SHARE = 0.15
 """Without osu_bw: the share of the least latency that is CPU time at each end, as on CSD3."""
+SHORT_MESSAGE = 64
+"""Only a message of at most so many bytes shows the costs that do not grow with its size."""
 
 _OSU_BW_ANSWER_BYTES = 4
 _USUAL_EAGER_LIMIT = 16384
@@ -114,6 +116,10 @@ def _arrays(curve: Curve) -> tuple[Array, Array]:
     return np.array(list(curve), int), np.array(list(curve.values()), float)
 
 
+def has_short(curve: Curve) -> bool:
+    return any(size <= SHORT_MESSAGE for size in curve)
+
+
 def fit(measured: Measured, wire: Wire) -> Costs:
     latency = {size: 1000 * time for size, time in measured.latency.items()}
     periods = _periods(measured.bandwidth, latency)
@@ -134,6 +140,9 @@ def fit(measured: Measured, wire: Wire) -> Costs:
 
 def _fit_at(eager_limit: int, wire: Wire, latency: Curve, periods: Curve) -> Costs:
     long_periods = _extended(periods, latency, wire)
+    if not has_short(periods):
+        # Else a short message would take the time of the shortest that was measured.
+        long_periods = {1: 0.0} | long_periods
     costs = _fit_causes(wire, eager_limit, latency, periods, long_periods)
     costs = _with_overheads(costs, periods, latency)
     return _with_delays(_with_gaps(costs, long_periods, latency), latency)
@@ -207,7 +216,7 @@ def _fit_causes(
     # An unknown that no measurement depends on is zero.
     most = [None if column.any() else 0.0 for column in slopes.T]
     least = [0.0] * 4
-    if not periods:
+    if not has_short(periods):
         affordable = (room[slopes[:, 0] > 0] / slopes[slopes[:, 0] > 0, 0]).min()
         least[0] = most[0] = min(ASSUMED_CPU_SHARE * times.min(), affordable)
         most[2] = 0.0
@@ -224,7 +233,10 @@ def _with_overheads(costs: Costs, periods: Curve, latency: Curve) -> Costs:
     extra = missing * (is_short & has_room & (sizes <= costs.eager_limit))
     if not extra.any():
         return costs
-    return replace(costs, send_overhead_by_size=_thinned(sizes, extra, _TOLERANCE / 2 * wanted))
+    by_size = _thinned(sizes, extra, _TOLERANCE / 2 * wanted)
+    return replace(
+        costs, send_overhead_by_size=by_size if has_short(periods) else {1: 0.0} | by_size
+    )
 
 
 def _with_gaps(costs: Costs, periods: Curve, latency: Curve) -> Costs:
