@@ -49,14 +49,22 @@ public:
     /// The flits that wait in the packet's queue at this output. They include the packet itself in
     /// `enter_output`, and no longer do in `leave_output`.
     virtual int flits_queued_with(const Packet& packet, int port) const = 0;
+    /// The most flits that this queue could hold now. In a shared buffer, others' packets lower it.
+    virtual int room_of_queue(const Packet& packet, int port) const = 0;
     /// Whether flow control would let a packet like this one leave by that output now.
     virtual bool is_cleared(const Packet& packet, int port) const = 0;
-    /// The packet that is next in line in the output's fullest class; null without data.
-    virtual const Packet* next_at_output(int port) const = 0;
+    /// The packet that is next in line in the fullest of these classes; null if they have none.
+    virtual const Packet* next_at_output(int port, Mask classes) const = 0;
     virtual void for_each_at_input(int port,
                                    const std::function<void(const Packet&)>& visit) const = 0;
     /// The port to a host of this switch; -1 for any other host.
     virtual int port_of(HostId host) const = 0;
+
+    /// For `leave_output`: whether others wait behind the packet, and no more would have fitted.
+    bool leaves_full_queue(const Packet& packet, int port) const {
+        const int behind = flits_queued_with(packet, port);
+        return behind > 0 && behind + 2 * packet.flits > room_of_queue(packet, port);
+    }
 
     /// Has `after_allocation` called at the end of the current instant.
     virtual void call_after_allocation() = 0;
@@ -87,7 +95,8 @@ public:
     virtual ~CongestionPoint() = default;
     virtual void enter_input(int /*port*/, Packet& /*packet*/, Time /*now*/) {}
     virtual void leave_input(int /*port*/, Packet& /*packet*/, Time /*now*/) {}
-    /// The packet is already in its queue.
+    /// The packet is already in its queue. From a slower link it joins that only when it could
+    /// leave.
     virtual void enter_output(int /*port*/, Packet& /*packet*/, Time /*now*/) {}
     /// The packet has left its queue, and starts on the link.
     virtual void leave_output(int /*port*/, Packet& /*packet*/, Time /*now*/) {}
@@ -129,10 +138,13 @@ struct NicInfo {
 /// A scheme's part in one class of one sending NIC. A flow is what that sends to one host.
 class ReactionPoint {
 public:
+    /// What a point that never holds back single flows gives as their earliest start.
+    static constexpr Time no_limit = -1;
+
     virtual ~ReactionPoint() = default;
     /// The earliest time for a flow's next packet, or `never` until an ACK has come. The NIC asks
     /// only a scheme that `limits_flows`.
-    virtual Time earliest_start(HostId /*destination*/, int /*flits*/) const { return 0; }
+    virtual Time earliest_start(HostId /*destination*/, int /*flits*/) const { return no_limit; }
     /// A packet is about to be sent. Returns the earliest time for the whole class's next one.
     virtual Time send(const Packet& packet, Time now) = 0;
     /// `ack.source` is the flow's destination. Returns whether the flow may now start earlier.

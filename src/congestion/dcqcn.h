@@ -60,15 +60,16 @@ public:
         }
         run_alpha_timer(now);
         if (!rules_->is_adapter) {
+            const bool can_fall = rate_ > rules_->least_rate;
             cut(now, true);
             alpha_ = (1 - rules_->g) * alpha_ + rules_->g;
             alpha_at_ = now + rules_->alpha_period;
-            return true;
+            return can_fall;
         }
         is_notified_ = !is_first;
         if (cut_at_ != never) return false;
         cut_at_ = now + rules_->cut_period - (now - last_cut_) % rules_->cut_period;
-        return true;
+        return rate_ > rules_->least_rate;
     }
 
     void count_sent(std::int64_t bytes) {

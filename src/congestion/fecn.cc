@@ -49,18 +49,17 @@ public:
     FecnMarker(const SwitchInfo& info, const FecnMarking& rules)
         : switch_(info.view), rules_(rules), random_(info.seed, info.node, Purpose::sampling) {
         for (const PortInfo& port : info.ports) {
-            const int limit = port.output_queue * (16 - rules.threshold) / 16;
-            ports_.push_back(
-                {limit, port.output_queue, rules.marks_as_victim(ports_.size(), port)});
+            const auto limit = std::int64_t{port.output_queue} * (16 - rules.threshold) / 16;
+            ports_.push_back({limit, rules.marks_as_victim(ports_.size(), port)});
         }
     }
 
     void leave_output(int port, Packet& packet, Time now) override {
         const Port& output = ports_[port];
         const int queued = switch_.flits_queued_with(packet, port) + packet.flits;
-        // Whole packets may fill a queue without reaching the loosest thresholds.
-        const bool is_full = queued + packet.flits > output.capacity;
-        if (queued <= packet.flits || (queued <= output.limit && !is_full)) return;
+        if (queued <= packet.flits) return;
+        // Whole packets, or other queues' share of the buffer, may keep a queue below the limit.
+        if (queued <= output.limit && !switch_.leaves_full_queue(packet, port)) return;
         // A victim gets its credits a packet at a time, and this one has just spent them.
         const bool is_root = switch_.is_cleared(packet, port);
         if (!is_root && !output.marks_as_victim) return;
@@ -70,8 +69,7 @@ public:
 
 private:
     struct Port {
-        int limit;
-        int capacity;
+        std::int64_t limit;
         bool marks_as_victim;
     };
 
@@ -147,7 +145,8 @@ public:
           phase_(rules.timer == 0 ? 0 : static_cast<Time>(hash_of(nic.node) % rules.timer)) {}
 
     Time earliest_start(HostId destination, int /*flits*/) const override {
-        const Flow* const flow = rules_.is_per_flow ? flows_.find(destination) : nullptr;
+        if (!rules_.is_per_flow) return no_limit;
+        const Flow* const flow = flows_.find(destination);
         return flow == nullptr ? 0 : flow->next_start;
     }
 

@@ -70,7 +70,7 @@ private:
 
     /// At an output, a packet that is next in line; at an input, any.
     const Packet* sampled_packet(int port) {
-        if (!rules_.at_inputs) return switch_.next_at_output(port);
+        if (!rules_.at_inputs) return switch_.next_at_output(port, classes_);
         const Packet* drawn = nullptr;
         std::uint32_t seen = 0;
         switch_.for_each_at_input(port, [&](const Packet& packet) {
@@ -83,7 +83,7 @@ private:
     void notify(const Sample& sample, Time now) {
         const auto [port, feedback] = sample;
         const Packet* const packet = sampled_packet(port);
-        if (packet == nullptr || !has_bit(classes_, packet->level)) return;
+        if (packet == nullptr) return;
         switch_.count(counters::notices, port, packet->level, now);
         const int source_port = switch_.port_of(packet->source);
         if (!ports_[port].leads_to_host) {
@@ -121,8 +121,8 @@ public:
     }
 
     void receive_notification(const Packet& packet, Time now) override {
-        limiter_.cut(static_cast<int>(packet.notification.feedback), now);
-        nic_.count(counters::rate_cuts, now);
+        if (limiter_.cut(static_cast<int>(packet.notification.feedback), now))
+            nic_.count(counters::rate_cuts, now);
     }
 
 private:

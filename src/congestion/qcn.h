@@ -114,7 +114,8 @@ public:
         packets_ = 0;
         sampled_at_ = now;
         const int growth = queue_ - std::exchange(last_sample_, queue_);
-        if (equilibrium_ == 0) return 0;
+        // A packet that meets no other is no congestion, even if it is longer than Qeq.
+        if (equilibrium_ == 0 || queue_ == flits) return 0;
         const double feedback = queue_ - equilibrium_ + rules.weight * growth;
         const double most = equilibrium_ * (2 * rules.weight + 1);
         return static_cast<int>(most_feedback * std::clamp(feedback / most, 0.0, 1.0));
@@ -138,8 +139,10 @@ public:
 
     double rate() const { return rate_; }
 
-    void cut(int feedback, Time now) {
+    /// Returns whether the rate fell.
+    bool cut(int feedback, Time now) {
         run_timer(now);
+        const double before = rate_;
         // Cuts in quick succession keep the target of the first.
         if (byte_cycles_ > 0 || rate_ == link_rate_) {
             target_ = rate_;
@@ -148,6 +151,7 @@ public:
         rate_ = std::min(rate_, std::max(rules_.least_rate, rate_ * (1 - rules_.gain * feedback)));
         byte_cycles_ = timer_cycles_ = 0;
         timer_ = now + rules_.cycle_time;
+        return rate_ < before;
     }
 
     /// Counts a packet that starts now, and returns when the next may.

@@ -61,6 +61,10 @@ void NetworkConfig::add_control_class() {
     if (bytes > 0) switch_config->require_notification_lane(classes);
     if (nic.acknowledged != 0) bytes = std::max(bytes, switch_config->flit_bytes);
     if (bytes == 0) return;
+    if (flits_for(bytes, switch_config->flit_bytes) > max_packet_flits) {
+        throw InputError("switch.flit", "a ", bytes, "B notification has more than ",
+                         max_packet_flits, " flits; raise it, or shorten the notification");
+    }
     if (user_classes == max_lanes || switch_config->lanes.lanes() == max_lanes) {
         throw InputError("classes", "acknowledgements and notifications need one of the ",
                          max_lanes, " classes and lanes; leave the last free");

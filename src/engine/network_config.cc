@@ -75,7 +75,7 @@ void NetworkConfig::add_job(const std::string& name, bool enabled) {
                              own_level,
                              hosts,
                              [this] { return netlist.groups_of_hosts(); },
-                             uplink(hosts.front()),
+                             [this](HostId host) { return uplink(host); },
                              nic.mtu[own_level],
                              switch_config->circuits(own_level),
                              switch_config->host_vcs(own_level),
@@ -159,59 +159,6 @@ void NetworkConfig::expect_packets(int level, std::int64_t payload) {
                          " flits; lower it, or raise switch.flit");
     }
     classes[level].largest_packet = std::max(classes[level].largest_packet, packet);
-}
-
-std::string NetworkConfig::why_arbiter_has_no_say() const {
-    int busy_classes = 0;
-    Mask busy_lanes = 0;
-    const auto lanes_of_level = nic.lanes.lanes_out_of(0, 1, 0);
-    for (int level = 0; level < user_classes; ++level) {
-        if (classes[level].largest_packet == 0) continue;
-        ++busy_classes;
-        busy_lanes |= lanes_of_level[level];
-    }
-    if (switch_config->moves_flits()) return {};
-    if (busy_classes == 1) return "all jobs are in one class; give them different classes";
-    if ((busy_lanes & (busy_lanes - 1)) == 0 && switch_config->lanes.lanes() == nic.lanes.lanes()) {
-        return "all classes share one lane, which is first in, first out; map them to different "
-               "lanes";
-    }
-    return switch_config->why_outputs_stay_empty();
-}
-
-std::vector<std::string> NetworkConfig::check() const {
-    int channels = 1;
-    for (NodeId node = 0; node < netlist.nodes(); ++node) {
-        for (int port = 0; port < netlist.ports(node); ++port)
-            channels = std::max(channels, plan(node, port).link.channels);
-    }
-    switch_config->smallest_inner_queue(classes, channels);
-    std::vector<std::string> warnings = routing->check(switch_config->lanes, user_classes);
-    for (const PlacedJob& placed : jobs) {
-        for (const std::string& warning : placed.job->check())
-            warnings.push_back(concat("job \"", placed.name, "\": ", warning));
-    }
-    const std::string why_empty = switch_config->why_outputs_stay_empty();
-    if (!why_empty.empty() &&
-        std::any_of(congestion.begin(), congestion.end(),
-                    [](const auto& scheme) { return scheme->watches_outputs; }))
-        warnings.push_back(
-            concat("congestion control may find no queue at the outputs: ", why_empty));
-    if (switch_config->moves_flits() && arbiter_config->make()->stalls() != nullptr)
-        warnings.emplace_back(
-            "a wormhole router does not count its arbiter's stalls, so the counts of zero say "
-            "nothing");
-    const std::string& kind = netlist.text("arbiter.kind");
-    const std::string reason = why_arbiter_has_no_say();
-    if (kind == ArbiterConfig::default_kind) return warnings;
-    const std::string limit = switch_config->why_shares_are_missed(*arbiter_config);
-    if (!reason.empty()) {
-        warnings.push_back(
-            concat("the arbiter \"", kind, "\" has no say in the switches: ", reason));
-    } else if (user_classes > 1 && !limit.empty()) {
-        warnings.push_back(concat("the arbiter \"", kind, "\" may miss its shares: ", limit));
-    }
-    return warnings;
 }
 
 Time NetworkConfig::shortest_cable(bool to_hosts) const {

@@ -77,6 +77,12 @@ private:
     /// Of the peer that sends into `input`.
     CreditSlack slack(const Link& out, const BufferPlan& input) const;
 
+    // In setup_warnings.cc. Each is empty if there is nothing to warn of.
+    std::string why_arbiter_has_no_say() const;
+    std::string why_output_misses_shares(NodeId node, int port) const;
+    std::string why_shares_are_missed() const;
+    std::string why_worms_are_slow() const;
+
     // In congestion_setup.cc.
     void configure_congestion();
     /// Whether there are ACKs or congestion control, and if so the key that turned them on.
@@ -91,7 +97,6 @@ private:
     void attach_endpoints();
     void expect_packets(int level, std::int64_t payload);
     void add_job(const std::string& name, bool enabled);
-    std::string why_arbiter_has_no_say() const;
 
     int accounts_ = 0;
     /// The classes in which its jobs may send.

@@ -16,27 +16,26 @@ public:
     explicit BoundedBacklog(std::int64_t most_bytes) : most_bytes_(most_bytes) {}
 
     /// In the order of their creation.
-    void admit(std::int64_t bytes, Time left_at) {
-        admitted_.push_back({bytes, left_at});
-        bytes_ += bytes;
-    }
+    void admit(std::int64_t bytes) { bytes_ += bytes; }
+    /// A message leaves the queue when its first packet is cut.
+    void begin(std::int64_t bytes, Time now) { begun_.push_back({bytes, now}); }
 
     /// For the message after the last one admitted.
     bool was_full_at(Time created) {
-        for (; !admitted_.empty() && admitted_.front().left_at <= created; admitted_.pop_front())
-            bytes_ -= admitted_.front().bytes;
+        for (; !begun_.empty() && begun_.front().at <= created; begun_.pop_front())
+            bytes_ -= begun_.front().bytes;
         return bytes_ >= most_bytes_;
     }
 
 private:
-    struct Admitted {
+    struct Begun {
         std::int64_t bytes;
-        Time left_at;
+        Time at;
     };
 
     std::int64_t most_bytes_;
     std::int64_t bytes_ = 0;
-    std::deque<Admitted> admitted_;
+    std::deque<Begun> begun_;
 };
 
 }  // namespace lanner

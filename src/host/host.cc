@@ -33,8 +33,13 @@ Host::ClassQueue& Host::queue_of(int account) {
         if (!has_bit(scheme->classes, level)) continue;
         const NicInfo nic{*context_.recorder, node_, level, port_.link().bandwidth,
                           context_.flit_bytes};
-        if (auto reaction = scheme->at_sender(nic))
-            queues_.back().reactions.push_back(std::move(reaction));
+        auto reaction = scheme->at_sender(nic);
+        if (reaction == nullptr) continue;
+        if (!scheme->limits_flows && reaction->earliest_start(id_, 1) != ReactionPoint::no_limit) {
+            throw InputError("congestion.kind",
+                             "the scheme has an earliest_start, so it must set limits_flows");
+        }
+        queues_.back().reactions.push_back(std::move(reaction));
     }
     if (config_.backlog_bytes > 0)
         queues_.back().backlog = std::make_unique<BoundedBacklog>(config_.backlog_bytes);

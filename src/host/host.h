@@ -162,8 +162,8 @@ private:
     void take_message(ClassQueue& queue, OpenMessage& open, Time now);
     /// Numbers the message that `open` has been given, and counts it as offered.
     void open_message(OpenMessage& open, int account, int level);
-    /// Skips the synthetic messages that found the backlog full.
-    void suppress_while_full(ClassQueue& queue, Time now);
+    /// Skips the synthetic messages, created up to `until`, that found the backlog full.
+    void suppress_while_full(ClassQueue& queue, Time until, Time now);
     /// Counts the messages that the NIC had not begun when the run ended.
     void count_unsent(ClassQueue& queue, Time end);
     void cut_packet(ClassQueue& queue, OpenMessage& open, Time now);

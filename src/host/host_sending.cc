@@ -81,7 +81,13 @@ inline void Host::cut_packets(Time now) {
         } else if (queue.by_destination) {
             serve_destinations(queue, now);
         } else {
-            if (queue.open.uncut_bytes == 0) take_message(queue, queue.open, now);
+            if (queue.open.uncut_bytes == 0) {
+                take_message(queue, queue.open, now);
+                if (unlikely(queue.backlog != nullptr)) {
+                    queue.backlog->begin(queue.open.message.bytes, now);
+                    suppress_while_full(queue, never, now);
+                }
+            }
             cut_packet(queue, queue.open, now);
             queue.resume_at = queue.open.uncut_bytes > 0 ? now : never;
         }
@@ -102,14 +108,21 @@ inline Time Host::opens_at(const ClassQueue& queue, const OpenMessage& open, Tim
 
 void Host::serve_destinations(ClassQueue& queue, Time now) {
     SendQueues& queues = *queue.by_destination;
-    while (queue.due <= now && queues.size() < config_.open_messages) {
+    while (queues.size() < config_.open_messages) {
+        // Nobody knows yet which of the open messages will have begun by a later time.
+        if (queue.backlog) suppress_while_full(queue, now, now);
+        if (queue.due > now) break;
         OpenMessage open;
         take_message(queue, open, now);
         queues.add(open);
     }
     queue.resume_at = queues.serve(
         now, [&](const OpenMessage& open) { return opens_at(queue, open, now); },
-        [&](OpenMessage& open) { cut_packet(queue, open, now); });
+        [&](OpenMessage& open) {
+            if (queue.backlog && open.uncut_bytes == open.message.bytes)
+                queue.backlog->begin(open.uncut_bytes, now);
+            cut_packet(queue, open, now);
+        });
 }
 
 inline void Host::open_message(OpenMessage& open, int account, int level) {
@@ -165,14 +178,12 @@ void Host::take_message(ClassQueue& queue, OpenMessage& open, Time now) {
         reporter_->message_taken(now);
         reporter_->source_waits_until(feed.next_time, now);
     }
-    if (unlikely(queue.backlog != nullptr)) {
-        queue.backlog->admit(open.message.bytes, now);
-        suppress_while_full(queue, now);
-    }
+    if (unlikely(queue.backlog != nullptr)) queue.backlog->admit(open.message.bytes);
 }
 
-void Host::suppress_while_full(ClassQueue& queue, Time now) {
-    for (; queue.backlog->was_full_at(queue.due); queue.due = earliest(queue.feeds).next_time) {
+void Host::suppress_while_full(ClassQueue& queue, Time until, Time now) {
+    for (; queue.due <= until && queue.backlog->was_full_at(queue.due);
+         queue.due = earliest(queue.feeds).next_time) {
         Feed& feed = earliest(queue.feeds);
         JobAccount& account = accounts_[feed.account];
         if (account.is_program) return;
@@ -196,7 +207,7 @@ void Host::count_unsent(ClassQueue& queue, Time end) {
                 account.tally.suppress(unsent.created, unsent.bytes);
                 continue;
             }
-            queue.backlog->admit(unsent.bytes, never);
+            queue.backlog->admit(unsent.bytes);
         }
         account.tally.offer_too_late(unsent.created, unsent.bytes, end);
     }

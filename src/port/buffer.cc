@@ -65,6 +65,23 @@ int BufferPlan::certain_room() const {
     return least;
 }
 
+int BufferPlan::certain_room_of(std::size_t first, std::size_t count) const {
+    std::int64_t reserved = 0;
+    std::int64_t limit = 0;
+    std::int64_t left = pool.free;
+    for (std::size_t queue = 0; queue < shares.size(); ++queue) {
+        const Share& share = shares[queue];
+        if (queue < first || queue >= first + count) {
+            left -= share.limit - share.reserved;
+        } else {
+            reserved += share.reserved;
+            limit += share.limit;
+        }
+    }
+    return static_cast<int>(
+        std::min({limit, reserved + std::max<std::int64_t>(0, left), std::int64_t{no_bound}}));
+}
+
 BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
                               int flit_bytes) const {
     const auto whole_flits = [&](std::int64_t bytes) {

@@ -44,6 +44,11 @@ struct CommonPool {
                (share.borrowed_for(flits) <= free || share.used == 0);
     }
 
+    /// The most that a queue could hold beside what the others have borrowed.
+    int most_for(const Share& share) const {
+        return std::min(share.limit, std::max(share.used, share.reserved) + std::max(0, free));
+    }
+
     void take(Share& share, int flits) {
         if (!share.has_reserved(flits)) free -= share.borrowed_for(flits);
         share.used += flits;
@@ -74,6 +79,9 @@ struct BufferPlan {
 
     /// The most that the queues can hold together without refusing any of them.
     int certain_room() const;
+
+    /// The most that `count` queues from `first` on can hold together, whatever the others hold.
+    int certain_room_of(std::size_t first, std::size_t count) const;
 
     static constexpr int no_bound = 1 << 28;
 };

@@ -147,18 +147,18 @@ void OutputPort::release_retained(Time now) {
         own_pool_.give(queues_[kept.front().queue].own, kept.front().flits);
 }
 
-const Packet* OutputPort::oldest_data() const {
+const Packet* OutputPort::oldest_of(Mask classes) const {
     std::array<int, max_lanes> held{};
     for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
-        if (queue->packets.front()->is_data())
-            held[queue->packets.front()->level] +=
-                queue->own.used + (queue == sending_ ? sending_flits_ : 0);
+        const int level = queue->packets.front()->level;
+        if (has_bit(classes, level))
+            held[level] += queue->own.used + (queue == sending_ ? sending_flits_ : 0);
     }
     const auto fullest = std::max_element(held.begin(), held.end()) - held.begin();
+    if (held[fullest] == 0) return nullptr;
     const Queue* oldest = nullptr;
     for (const Queue* queue = busy_.first(); queue != nullptr; queue = queue->next_busy) {
-        if (!queue->packets.front()->is_data() || queue->packets.front()->level != fullest)
-            continue;
+        if (queue->packets.front()->level != fullest) continue;
         if (oldest == nullptr || queue->last_served < oldest->last_served) oldest = queue;
     }
     return oldest == nullptr ? nullptr : oldest->packets.front();

@@ -39,6 +39,8 @@ public:
     int flits_waiting_in(int queue) const {
         return flits_in(queue) - (retains_ ? retention_->flits_of(queue) : 0);
     }
+    /// The most flits that a queue could hold beside what the others hold.
+    int room_of(int queue) const { return own_pool_.most_for(queues_[queue].own); }
     /// The queue that a packet takes in the peer's buffer.
     int queue_on_link(const Packet& packet) const {
         return packet.lane * channels_ + packet.channel;
@@ -61,16 +63,25 @@ public:
     bool room_was_wanted() { return std::exchange(room_wanted_, false); }
 
     void enqueue(int index, Packet* packet) {
+        take_room(index, packet->flits);
+        join(index, packet);
+    }
+
+    void take_room(int index, int flits) {
+        own_pool_.take(queues_[index].own, flits);
+        queues_[index].guard.entered(flits);
+    }
+
+    /// For a packet that has taken its room.
+    void join(int index, Packet* packet) {
         Queue& queue = queues_[index];
-        own_pool_.take(queue.own, packet->flits);
-        queue.guard.entered(packet->flits);
         if (queue.packets.empty()) busy_.add(queue);
         queue.packets.push(packet);
         if (unlikely(!packet->is_data())) ++control_packets_;
     }
 
-    /// In the class that holds most, the head of the queue served longest ago. Null without data.
-    const Packet* oldest_data() const;
+    /// In the fullest of these classes, the head of the queue served longest ago. Null without any.
+    const Packet* oldest_of(Mask classes) const;
 
     void receive_credit(const Event& credit) {
         credit_pool_.give(queues_[credit.queue].credits.share, static_cast<int>(credit.value));
@@ -132,7 +143,7 @@ public:
     /// so that a wait for credit is always a wait at an output.
     bool has_credit_for(int index, int flits) const {
         const Queue& queue = queues_[index];
-        return queue.packets.empty() ||
+        return queue.own.used == 0 ||
                queue.credits.cover(queue.own.used + queue.guard.room_for(flits), credit_pool_);
     }
 
@@ -160,7 +171,7 @@ private:
     static_assert(sizeof(Queue) == cache_line);
 
     [[gnu::always_inline]] bool may_start(const Packet& packet, Time now) {
-        // Onto a faster link, the head must not leave so early that it outruns the tail.
+        // It may still be in the crossbar.
         const Time earliest = packet.tail - wire_time(packet.flits);
         if (unlikely(earliest > now)) {
             set_alarm(earliest);

@@ -37,8 +37,7 @@ RoutingModel detour_model(const char* summary) {
            "Replaces threshold by this share of the direct port's output buffer."},
           {"intermediate", Unit::choice, "group", "group|switch",
            "Whether a detour passes through a third group, or through one switch that is drawn. "
-           "On an intact dragonfly valiant draws that from the whole network; otherwise it lies in "
-           "a third group."},
+           "valiant draws that from the whole network, and the others from a third group."},
           {"bias", Unit::number, "2", "0..1000",
            "For par: how many times as long as the direct way a detour is taken to be. ugal and "
            "piggyback count the hops instead."},

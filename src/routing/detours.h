@@ -20,7 +20,10 @@ public:
         : wiring(shape),
           first_local_{0, hops[0], hops[0] + hops[1], hops[0] + hops[1] + hops[2]},
           via_switches_(via_switches) {
-        wiring.keeps_order = false;
+        wiring.ordered_levels = 0;
+        const auto kinds = params.choices("class_kind", shape.classes().size());
+        for (int level = 0; level < static_cast<int>(kinds.size()); ++level)
+            wiring.ordered_levels |= kinds[level] == "minimal" ? bit(level) : 0;
         constexpr std::uint32_t most = std::numeric_limits<decltype(Packet::via)>::max();
         if (wiring.groups > most)
             params.refuse("kind", "detours need at most ", most, " groups; choose minimal");

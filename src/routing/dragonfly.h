@@ -49,8 +49,9 @@ struct Dragonfly {
         const std::uint32_t first = to - from + select(to > from, 0U, groups) - 1;
         if (links_per_pair == 1) return first;
         const auto choice = static_cast<std::uint32_t>(
-            keeps_order ? packet.source + packet.destination
-                        : hash_of(packet.source, packet.destination, packet.entropy()));
+            has_bit(ordered_levels, packet.level)
+                ? packet.source + packet.destination
+                : hash_of(packet.source, packet.destination, packet.entropy()));
         return first + choice % links_per_pair * (groups - 1);
     }
 
@@ -82,8 +83,9 @@ struct Dragonfly {
     Divisor global_links_per_switch;
     std::uint32_t groups;
     std::uint32_t links_per_pair;
-    /// Whether a pair of hosts keeps to one of several parallel links, or each message draws one.
-    bool keeps_order = true;
+    /// In these classes a pair of hosts keeps to one parallel link; in others each message draws
+    /// one.
+    Mask ordered_levels = ~Mask{0};
 };
 
 }  // namespace lanner

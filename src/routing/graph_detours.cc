@@ -1,6 +1,7 @@
 // Valiant's, UGAL and progressive routing on any graph. A detour is a shortest path to a third
 // leaf, and another from there. Each half and the turn between them may take new channels.
 #include <limits>
+#include <utility>
 
 #include "routing/detour_policy.h"
 #include "routing/multipath.h"
@@ -12,10 +13,12 @@ namespace {
 class GraphDetours final : public Multipath {
 public:
     GraphDetours(const Params& params, const RoutingContext& network, DetourPolicy settings)
-        : Multipath(network, settings.weighs_loads() ? by_load() : by_packet()),
+        : Multipath(network, settings.weighs_loads() ? by_load() : by_packet(),
+                    minimal_metric(network)),
           policy(std::move(settings)),
           minimal_rule(by_flow()),
-          valiant_rule(by_packet()) {
+          valiant_rule(by_packet()),
+          turns_in_group(network.text("kind") == "dragonfly" && !policy.via_switches) {
         const auto refuse = [&](const char* key, const char* what) {
             params.refuse(key, what, " needs a dragonfly in which nothing has failed; remove it");
         };
@@ -41,7 +44,8 @@ public:
     DetourPolicy policy;
     std::unique_ptr<RuleConfig> minimal_rule;
     std::unique_ptr<RuleConfig> valiant_rule;
-    /// With `via_switches`, each leaf is a group of its own.
+    /// Whether a detour turns as it enters its leaf's group, as on an intact dragonfly.
+    bool turns_in_group;
     std::vector<std::vector<std::uint32_t>> leaves_of_group;
     std::vector<std::uint32_t> group_of_leaf;
 
@@ -49,8 +53,7 @@ private:
     void list_leaves_by_group() {
         std::map<std::uint32_t, std::uint32_t> numbers;
         for (std::uint32_t leaf = 0; leaf < paths.leaves(); ++leaf) {
-            const std::uint32_t group =
-                policy.via_switches ? leaf : paths.graph().group(paths.switch_of(leaf));
+            const std::uint32_t group = paths.graph().group(paths.switch_of(leaf));
             const auto [known, is_new] = numbers.emplace(group, numbers.size());
             if (is_new) leaves_of_group.emplace_back();
             leaves_of_group[known->second].push_back(leaf);
@@ -75,9 +78,12 @@ public:
 
     Hop route(Packet& packet, int input) override {
         const NetworkGraph::End last = paths_.graph().attachment(packet.destination);
-        if (packet.via != 0 && (last.node == node_ || paths_.switch_of(packet.via - 1U) == node_))
-            packet.via = 0;
-        if (last.node == node_) return {last.port};
+        if (packet.via != 0 && has_reached(packet.via - 1U)) packet.via = 0;
+        if (last.node == node_) {
+            // A shortest path to the intermediate leaf has led through the target.
+            if (std::exchange(packet.via, 0) != 0) packet.is_misrouted = false;
+            return {last.port};
+        }
         const RoutingAlgorithm algorithm = policy_.algorithms[packet.level];
         const std::uint32_t leaf =
             packet.via != 0 ? packet.via - 1U : paths_.leaf_of(packet.destination);
@@ -89,6 +95,12 @@ public:
 
 private:
     static constexpr std::uint32_t no_leaf = std::numeric_limits<std::uint32_t>::max();
+
+    bool has_reached(std::uint32_t via) const {
+        const NodeId leaf = paths_.switch_of(via);
+        return leaf == node_ || (detours_.turns_in_group &&
+                                 paths_.graph().group(leaf) == paths_.graph().group(node_));
+    }
 
     RoutingRule& rule_of(RoutingAlgorithm algorithm) {
         if (algorithm == RoutingAlgorithm::minimal) return *minimal_rule_;
@@ -110,7 +122,7 @@ private:
         double least = std::numeric_limits<double>::infinity();
         const bool always = algorithm == RoutingAlgorithm::valiant;
         for (int drawn = 0; drawn < (always ? 1 : policy_.candidates); ++drawn) {
-            const std::uint32_t leaf = draw_leaf(paths_.leaf_of(packet.source), target);
+            const std::uint32_t leaf = draw_leaf(algorithm, paths_.leaf_of(packet.source), target);
             if (leaf == no_leaf) break;
             const int first = choose(rule_of(algorithm), packet, input, leaf);
             const int hops = paths_.hops(node_, leaf) + paths_.hops(paths_.switch_of(leaf), target);
@@ -128,24 +140,30 @@ private:
             load_of(direct_port, packet, input) <= least + margins_.of(direct_port, packet))
             return direct_port;
         send_via(packet, via);
+        packet.is_misrouted = !paths_.lies_between(node_, via, target);
         return port;
     }
 
     /// A leaf of a third group, to which a shortest path from `source` leads through this switch.
-    std::uint32_t draw_leaf(std::uint32_t source, std::uint32_t target) {
+    /// Valiant over switches takes any leaf.
+    std::uint32_t draw_leaf(RoutingAlgorithm algorithm, std::uint32_t source,
+                            std::uint32_t target) {
         const std::uint32_t first_group = detours_.group_of_leaf[source];
         const std::uint32_t last_group = detours_.group_of_leaf[target];
         const std::size_t groups = detours_.leaves_of_group.size();
         if (first_group == last_group || groups < 3) return no_leaf;
+        if (algorithm == RoutingAlgorithm::valiant && policy_.via_switches) {
+            const std::uint32_t leaf = random_.below(paths_.leaves());
+            return leaf == source ? no_leaf : leaf;
+        }
         const NodeId first = paths_.switch_of(source);
-        const int hops_so_far = first == node_ ? 0 : 1;
         // At a second switch, about one draw in as many as the first has ports will do.
         for (int draws = paths_.graph().ports(first); draws > 0; --draws) {
             const std::uint32_t group = draw_third_group(random_, groups, first_group, last_group);
             const std::vector<std::uint32_t>& leaves = detours_.leaves_of_group[group];
             const std::uint32_t leaf = leaves[random_.below(leaves.size())];
-            const int hops = paths_.hops(node_, leaf);
-            if (hops > 0 && hops + hops_so_far == paths_.hops(first, leaf)) return leaf;
+            const bool is_ahead = first == node_ || paths_.leads_closer(first, node_, leaf);
+            if (is_ahead && paths_.switch_of(leaf) != node_) return leaf;
         }
         return no_leaf;
     }

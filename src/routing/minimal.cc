@@ -125,7 +125,7 @@ LANNER_MODEL(RoutingModel, minimal) {
            "deadlock."}}},
         [](const Params& params, const RoutingContext& shape) -> std::unique_ptr<RoutingConfig> {
             if (shape.is_intact("dragonfly")) return std::make_unique<Minimal>(params, shape);
-            auto shortest = std::make_unique<Multipath>(shape, by_flow());
+            auto shortest = std::make_unique<Multipath>(shape, by_flow(), minimal_metric(shape));
             shortest->changes_channels = params.flag("avoid_deadlock");
             return shortest;
         }};

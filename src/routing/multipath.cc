@@ -51,7 +51,7 @@ int MultipathRouter::choose(RoutingRule& rule, const Packet& packet, int input,
     for (int each = 0; load_ && each < count; ++each)
         loads_[each] = load_->of_lane(ports[each], lanes_->lane(node_, input, ports[each], packet));
     const int chosen =
-        rule.choose(packet, {count, ports, load_ ? loads_.data() : nullptr}, random_);
+        rule.choose(packet, {count, ports, Loads(load_ ? loads_.data() : nullptr)}, random_);
     if (unlikely(chosen < 0 || chosen >= count)) {
         throw InputError("routing.kind", "the rule chose ", chosen, " among ", count,
                          " candidates; choose() must return a position from 0, not a port");

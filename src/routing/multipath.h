@@ -13,8 +13,9 @@ namespace lanner {
 /// Routing on any graph: a set of candidate ports, and a rule that chooses among them.
 class Multipath : public RoutingConfig {
 public:
-    Multipath(const RoutingContext& context, std::unique_ptr<RuleConfig> chosen_by)
-        : paths(context.graph(), context.switches_send),
+    Multipath(const RoutingContext& context, std::unique_ptr<RuleConfig> chosen_by,
+              ShortestPaths::Metric metric = ShortestPaths::Metric::hops)
+        : paths(context.graph(), context.switches_send, metric),
           rule(std::move(chosen_by)),
           seed(context.seed()) {}
 
@@ -27,7 +28,7 @@ public:
 
     /// Whether a packet for `leaf` may go from a switch to that neighbour.
     virtual bool is_candidate(NodeId node, NodeId neighbour, std::uint32_t leaf) const {
-        return paths.hops(neighbour, leaf) < paths.hops(node, leaf);
+        return paths.leads_closer(node, neighbour, leaf);
     }
 
     ShortestPaths paths;
@@ -38,6 +39,12 @@ public:
     /// Whether a load leaves out the credits that a busy cable has under way anyhow.
     bool discounts_round_trip = false;
 };
+
+/// A dragonfly's minimal path has one global hop, even where a path over two is as short.
+inline ShortestPaths::Metric minimal_metric(const RoutingContext& network) {
+    return network.text("kind") == "dragonfly" ? ShortestPaths::Metric::global_hops_first
+                                               : ShortestPaths::Metric::hops;
+}
 
 class MultipathRouter : public Router {
 public:

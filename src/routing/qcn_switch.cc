@@ -26,11 +26,7 @@ public:
           half_life(params.integer_or("feedback_half_life", never)),
           source_processing(params.flag("source_processing")),
           traced(parse_ranges(params.key("trace"), params.text("trace"))),
-          seed(shape.seed()) {
-        const auto class_kinds = params.choices("class_kind", shape.classes().size());
-        for (std::size_t level = 0; level < class_kinds.size(); ++level)
-            adapting |= class_kinds[level] == "minimal" ? 0 : bit(static_cast<int>(level));
-    }
+          seed(shape.seed()) {}
 
     std::unique_ptr<Router> make(NodeId node) const override;
     int channels(LinkKind kind) const override { return paths.channels(kind); }
@@ -41,7 +37,7 @@ public:
     }
 
     Detours paths;
-    Mask adapting = 0;
+    Mask adapting = ~paths.wiring.ordered_levels;
     double limiting_factor;
     double increase;
     std::int64_t increase_packets;

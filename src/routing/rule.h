@@ -12,13 +12,27 @@
 
 namespace lanner {
 
+/// For each candidate, the flits of the packet's lane that are queued for the port or await credit.
+class Loads {
+public:
+    explicit Loads(const int* flits = nullptr) : flits_(flits) {}
+
+    int operator[](int position) const {
+        if (flits_ == nullptr)
+            throw InputError("routing.kind", "the rule reads loads, so it must set watches_load");
+        return flits_[position];
+    }
+
+private:
+    const int* flits_;
+};
+
 /// The output ports that each bring a packet one hop closer. There are at least two.
 struct Candidates {
     int count;
     const std::uint16_t* ports;
-    /// For each, the flits of the packet's lane that are queued for the port or await their credit.
-    /// Null unless the rule's `RuleConfig` says that it `watches_load`.
-    const int* loads;
+    /// Only for a rule whose `RuleConfig` says that it `watches_load`.
+    Loads loads;
 };
 
 /// Chooses at one switch.

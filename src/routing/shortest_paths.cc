@@ -8,8 +8,8 @@
 
 namespace lanner {
 
-ShortestPaths::ShortestPaths(NetworkGraph network, bool start_anywhere)
-    : graph_(std::move(network)), levels_(graph_.switches(), unreachable) {
+ShortestPaths::ShortestPaths(NetworkGraph network, bool start_anywhere, Metric metric)
+    : graph_(std::move(network)), levels_(graph_.switches(), unreachable), metric_(metric) {
     std::vector<std::uint32_t> leaf_of_switch(graph_.switches());
     for (HostId host = 0; host < graph_.hosts(); ++host) {
         const NodeId node = graph_.attachment(host).node;
@@ -26,11 +26,13 @@ ShortestPaths::ShortestPaths(NetworkGraph network, bool start_anywhere)
 }
 
 bool ShortestPaths::search(bool start_anywhere) {
-    constexpr int most_by_hops = 3;
+    // A dragonfly's way round a failure has up to five hops.
+    const int most_by_hops = metric_ == Metric::hops ? 3 : 5;
     hops_.assign(leaves_.size() * graph_.switches(), unreachable);
+    if (metric_ == Metric::global_hops_first) global_hops_ = hops_;
     channels_ = 1;
     for (std::uint32_t leaf = 0; leaf < leaves(); ++leaf) {
-        search_from(leaf, start_anywhere);
+        count_channels(leaf, search_from(leaf), start_anywhere);
         if (!orders_levels_ && channels_ > most_by_hops) return false;
     }
     return true;
@@ -53,25 +55,56 @@ void ShortestPaths::find_levels() {
             static_cast<std::uint8_t>(std::min<std::uint32_t>(from_leaves.hops[node], unreachable));
 }
 
-// A path has as many turns from down to up one way as the other, so the search can count them.
-void ShortestPaths::search_from(std::uint32_t leaf, bool start_anywhere) {
-    std::uint8_t* const hops = &hops_[std::size_t{leaf} * graph_.switches()];
+std::vector<NodeId> ShortestPaths::search_from(std::uint32_t leaf) {
+    const std::size_t row = std::size_t{leaf} * graph_.switches();
+    std::uint8_t* const hops = &hops_[row];
+    std::vector<NodeId> reached;
+    // The switches that one more global hop leads to, each with the hops to there.
+    std::vector<std::pair<int, NodeId>> entries = {{0, leaves_[leaf]}};
+    for (std::uint8_t global_hops = 0; !entries.empty(); ++global_hops) {
+        const auto reach = [&](NodeId node, int distance) {
+            if (hops[node] != unreachable) return;
+            if (distance == unreachable - 1) {
+                throw InputError("topology", "some switches are over ", distance - 1,
+                                 " hops apart, which is too far for this routing; add cables");
+            }
+            hops[node] = static_cast<std::uint8_t>(distance);
+            if (!global_hops_.empty()) global_hops_[row + node] = global_hops;
+            reached.push_back(node);
+        };
+        // Both they and the switches behind them are taken in the order of their hops.
+        const auto starts = std::exchange(entries, {});
+        auto start = starts.begin();
+        for (std::size_t next = reached.size(); next < reached.size() || start != starts.end();) {
+            if (start != starts.end() &&
+                (next == reached.size() || start->first <= hops[reached[next]] + 1)) {
+                reach(start->second, start->first);
+                ++start;
+                continue;
+            }
+            const NodeId node = reached[next++];
+            graph_.for_each_neighbour(node, [&](int /*port*/, NodeId peer) {
+                if (!is_global(node, peer)) {
+                    reach(peer, hops[node] + 1);
+                } else if (hops[peer] == unreachable) {
+                    entries.emplace_back(hops[node] + 1, peer);
+                }
+            });
+        }
+    }
+    return reached;
+}
+
+// A path has as many turns from down to up one way as the other, so they can be counted backwards.
+void ShortestPaths::count_channels(std::uint32_t leaf, const std::vector<NodeId>& reached,
+                                   bool start_anywhere) {
     // The most turns on a path to each switch: so far, and if it went on upwards.
     std::vector<std::uint8_t> turns(graph_.switches());
     std::vector<std::uint8_t> turns_if_up(graph_.switches());
-    std::vector<NodeId> reached = {leaves_[leaf]};
-    hops[leaves_[leaf]] = 0;
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-        const NodeId node = reached[next];
-        const int further = hops[node] + 1;
-        if (further == unreachable) {
-            throw InputError("topology", "some switches are over ", further - 2,
-                             " hops apart, which is too far for this routing; add cables");
-        }
+    for (const NodeId node : reached) {
         if (start_anywhere || levels_[node] == 0) channels_ = std::max(channels_, turns[node] + 1);
         graph_.for_each_neighbour(node, [&](int /*port*/, NodeId peer) {
-            if (hops[peer] < further) return;
-            if (std::exchange(hops[peer], further) == unreachable) reached.push_back(peer);
+            if (!leads_closer(peer, node, leaf)) return;
             const int so_far = goes_up(node, peer) ? turns_if_up[node] : turns[node];
             turns[peer] = std::max<int>(turns[peer], so_far);
             turns_if_up[peer] =

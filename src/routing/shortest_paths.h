@@ -21,8 +21,12 @@ class ShortestPaths {
 public:
     static constexpr std::uint8_t unreachable = 255;
 
+    /// What makes one path shorter than another.
+    enum class Metric : std::uint8_t { hops, global_hops_first };
+
     /// With `start_anywhere`, there are channels for packets that any switch sends, too.
-    explicit ShortestPaths(NetworkGraph network, bool start_anywhere = false);
+    explicit ShortestPaths(NetworkGraph network, bool start_anywhere = false,
+                           Metric metric = Metric::hops);
 
     const NetworkGraph& graph() const { return graph_; }
     /// Leaves are numbered in the order of their first hosts.
@@ -32,6 +36,17 @@ public:
 
     int hops(NodeId from, std::uint32_t leaf) const {
         return hops_[std::size_t{leaf} * graph_.switches() + from];
+    }
+
+    /// Whether a shortest path from a switch to the leaf goes by way of that neighbour.
+    bool leads_closer(NodeId from, NodeId neighbour, std::uint32_t leaf) const {
+        const int step = is_global(from, neighbour) ? global_hop + 1 : 1;
+        return length(neighbour, leaf) + step == length(from, leaf);
+    }
+
+    /// Whether a shortest path from a switch to the leaf `target` passes the leaf `via`.
+    bool lies_between(NodeId from, std::uint32_t via, std::uint32_t target) const {
+        return length(from, via) + length(switch_of(via), target) == length(from, target);
     }
 
     bool goes_up(NodeId from, NodeId to) const {
@@ -45,10 +60,24 @@ public:
     bool shares_channels() const;
 
 private:
+    /// More than the hops of any two paths together.
+    static constexpr int global_hop = 2 * unreachable;
+
+    int length(NodeId from, std::uint32_t leaf) const {
+        const std::size_t place = std::size_t{leaf} * graph_.switches() + from;
+        return hops_[place] + (global_hops_.empty() ? 0 : global_hop * global_hops_[place]);
+    }
+
     void find_levels();
     /// Gives up, and returns false, if unordered levels need too many channels.
     bool search(bool start_anywhere);
-    void search_from(std::uint32_t leaf, bool start_anywhere);
+    /// Fills in the hops to the leaf. Returns the switches that reach it, each after its next hops.
+    std::vector<NodeId> search_from(std::uint32_t leaf);
+    void count_channels(std::uint32_t leaf, const std::vector<NodeId>& reached,
+                        bool start_anywhere);
+    bool is_global(NodeId from, NodeId to) const {
+        return metric_ == Metric::global_hops_first && graph_.group(from) != graph_.group(to);
+    }
 
     NetworkGraph graph_;
     std::vector<NodeId> leaves_;
@@ -56,6 +85,9 @@ private:
     std::vector<std::uint8_t> levels_;
     /// By leaf, then by switch.
     std::vector<std::uint8_t> hops_;
+    /// Likewise; empty if they do not count.
+    std::vector<std::uint8_t> global_hops_;
+    Metric metric_;
     int channels_ = 1;
     bool orders_levels_ = false;
 };

@@ -33,7 +33,7 @@ public:
             }
             visitor.queue({fabric().place(from, Place::Stage::input), packets, wait});
         });
-        for (const OutputPort& port : ports_) port.show_queues(visitor);
+        show_output_queues(visitor);
     }
 
 protected:

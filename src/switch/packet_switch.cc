@@ -28,6 +28,27 @@ PacketSwitch::PacketSwitch(const SwitchConfig& config, SwitchContext& context)
     inspects_arrivals_ = errors_ != nullptr || !points_.empty();
 }
 
+void PacketSwitch::await_tail(const RateMatching::Entry& entry) {
+    rate_matching_.add(entry);
+    context_.kernel->wake(Event::of(EventKind::wake_up, entry.ready_at, node_));
+}
+
+void PacketSwitch::queue_ready_packets(Time now) {
+    while (rate_matching_.has_ready(now)) {
+        const RateMatching::Entry ready = rate_matching_.take();
+        join_queue(ready.to, ready.packet, now);
+    }
+}
+
+void PacketSwitch::show_output_queues(QueueVisitor& visitor) const {
+    for (const OutputPort& port : ports_) port.show_queues(visitor);
+    for (const RateMatching::Entry& each : rate_matching_.entries()) {
+        PacketQueue alone;
+        alone.push(each.packet);
+        visitor.queue({place(each.to, Place::Stage::output), alone, std::nullopt});
+    }
+}
+
 void PacketSwitch::finish(Time end, FinalStateVisitor& visitor) {
     for (OutputPort& port : ports_) port.finish(end, visitor);
 }

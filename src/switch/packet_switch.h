@@ -8,6 +8,7 @@
 #include "port/link_errors.h"
 #include "port/terminal.h"
 #include "port/work_list.h"
+#include "switch/rate_matching.h"
 #include "switch/switch.h"
 
 namespace lanner {
@@ -83,33 +84,41 @@ protected:
 
     void enter_output(Terminal to, Packet* packet, Time now) {
         OutputPort& port = ports_[to.port];
-        packet->tail =
-            std::max(packet->tail, now + port.wire_time(packet->flits)) + crossbar_latency_;
-        port.enqueue(to.queue, packet);
-        to_transmit_.add(port);
+        const Time length = port.wire_time(packet->flits);
+        const Time ready_at = std::max(packet->tail - length, now);
+        packet->tail = ready_at + length + crossbar_latency_;
+        port.take_room(to.queue, packet->flits);
         if (unlikely(context_.probe != nullptr))
             context_.probe->enter(node_, to.port, *packet, now);
         if (unlikely(observer_ != nullptr)) observer_->changed(to.port, *packet, packet->flits);
-        if (unlikely(watches_outputs_))
-            tell(output_points_, &CongestionPoint::enter_output, to.port, *packet, now);
+        if (likely(ready_at == now)) {
+            join_queue(to, packet, now);
+        } else {
+            await_tail({ready_at, to, packet});
+        }
     }
 
     /// Ends a step: the outputs that have something new to look at start their next packets.
     void transmit(Time now) {
-        if (unlikely(points_want_call_)) call_points_after_allocation(now);
-        to_transmit_.drain([&](OutputPort& port) {
-            port.transmit(now, [&](Packet& packet) {
-                if (unlikely(watches_outputs_))
-                    tell(output_points_, &CongestionPoint::leave_output, port.number(), packet,
-                         now);
-                if (unlikely(observer_ != nullptr))
-                    observer_->changed(port.number(), packet, -packet.flits);
-                if (unlikely(load_ != nullptr))
-                    load_->sent(port.number(), port.queue_on_link(packet), packet.flits);
+        if (unlikely(rate_matching_.has_ready(now))) queue_ready_packets(now);
+        do {
+            if (unlikely(points_want_call_)) call_points_after_allocation(now);
+            to_transmit_.drain([&](OutputPort& port) {
+                port.transmit(now, [&](Packet& packet) {
+                    if (unlikely(watches_outputs_))
+                        tell(output_points_, &CongestionPoint::leave_output, port.number(), packet,
+                             now);
+                    if (unlikely(observer_ != nullptr))
+                        observer_->changed(port.number(), packet, -packet.flits);
+                    if (unlikely(load_ != nullptr))
+                        load_->sent(port.number(), port.queue_on_link(packet), packet.flits);
+                });
             });
-        });
+        } while (unlikely(points_want_call_));
         if (unlikely(router_watches_)) router_->end_step(now);
     }
+
+    void show_output_queues(QueueVisitor& visitor) const;
 
     Place place(Terminal at, Place::Stage stage) const {
         const int channels = ports_[at.port].channels();
@@ -145,14 +154,28 @@ private:
         }
     }
 
+    [[gnu::always_inline]] void join_queue(Terminal to, Packet* packet, Time now) {
+        OutputPort& port = ports_[to.port];
+        port.join(to.queue, packet);
+        to_transmit_.add(port);
+        if (unlikely(watches_outputs_))
+            tell(output_points_, &CongestionPoint::enter_output, to.port, *packet, now);
+    }
+
+    [[gnu::noinline]] void await_tail(const RateMatching::Entry& entry);
+    [[gnu::noinline]] void queue_ready_packets(Time now);
+
     // In switch_view.cc: the switch as its congestion points see it.
     void add_congestion_points(const SwitchContext& context);
     bool is_absorbed(Terminal at, Packet& control, Time now);
+    /// Refuses a port that the switch lacks, as a plug-in may name one.
+    const OutputPort& output_for_point(int port) const;
     void call_points_after_allocation(Time now);
     void mark(Packet& packet, int port, Time now) final;
     int flits_queued_with(const Packet& packet, int port) const final;
+    int room_of_queue(const Packet& packet, int port) const final;
     bool is_cleared(const Packet& packet, int port) const final;
-    const Packet* next_at_output(int port) const final;
+    const Packet* next_at_output(int port, Mask classes) const final;
     int port_of(HostId host) const final;
     void call_after_allocation() final;
     void notify_source(const Packet& about, int port, int feedback, Time now) final;
@@ -171,6 +194,7 @@ private:
     bool watches_outputs_ = false;
     bool points_want_call_ = false;
     int notification_bytes_ = 0;
+    RateMatching rate_matching_;
     std::vector<Watcher> input_points_;
     std::vector<Watcher> output_points_;
     /// Null where no cable corrupts packets.

@@ -19,6 +19,11 @@ void PacketSwitch::add_congestion_points(const SwitchContext& context) {
         auto point = scheme->at_switch(
             {*this, node_, context.seed, context_.flit_bytes, port_infos(context)});
         if (point == nullptr) continue;
+        if (!scheme->watches_inputs && !scheme->watches_outputs) {
+            throw InputError("congestion.kind",
+                             "the scheme has a part in switches, so it must set ",
+                             "watches_inputs or watches_outputs");
+        }
         if (scheme->watches_inputs) input_points_.push_back({point.get(), scheme->classes});
         if (scheme->watches_outputs) output_points_.push_back({point.get(), scheme->classes});
         notification_bytes_ = std::max(notification_bytes_, scheme->notification_bytes);
@@ -39,6 +44,12 @@ bool PacketSwitch::is_absorbed(Terminal at, Packet& control, Time now) {
     return false;
 }
 
+const OutputPort& PacketSwitch::output_for_point(int port) const {
+    if (port < 0 || port >= port_count_ || !ports_[port].link().connected())
+        throw InputError("congestion.kind", "the scheme names port ", port, ", which has no cable");
+    return ports_[port];
+}
+
 void PacketSwitch::call_after_allocation() { points_want_call_ = true; }
 
 void PacketSwitch::call_points_after_allocation(Time now) {
@@ -47,19 +58,29 @@ void PacketSwitch::call_points_after_allocation(Time now) {
 }
 
 void PacketSwitch::mark(Packet& packet, int port, Time now) {
-    if (!packet.is_marked) count(counters::marks, port, packet.level, now);
+    if (!packet.is_marked)
+        count(counters::marks, output_for_point(port).number(), packet.level, now);
     packet.is_marked = true;
 }
 
 int PacketSwitch::flits_queued_with(const Packet& packet, int port) const {
-    return ports_[port].flits_waiting_in(ports_[port].queue_on_link(packet));
+    const OutputPort& output = output_for_point(port);
+    const Terminal at = output_queue(port, packet);
+    return output.flits_waiting_in(at.queue) - rate_matching_.flits_for(at);
+}
+
+int PacketSwitch::room_of_queue(const Packet& packet, int port) const {
+    const OutputPort& output = output_for_point(port);
+    return output.room_of(output.queue_on_link(packet));
 }
 
 bool PacketSwitch::is_cleared(const Packet& packet, int port) const {
-    return ports_[port].is_cleared(packet);
+    return output_for_point(port).is_cleared(packet);
 }
 
-const Packet* PacketSwitch::next_at_output(int port) const { return ports_[port].oldest_data(); }
+const Packet* PacketSwitch::next_at_output(int port, Mask classes) const {
+    return output_for_point(port).oldest_of(classes);
+}
 
 int PacketSwitch::port_of(HostId host) const {
     for (int port = 0; port < port_count_; ++port) {
@@ -73,7 +94,7 @@ void PacketSwitch::notify_source(const Packet& about, int port, int feedback, Ti
         throw InputError("congestion.kind",
                          "the scheme notifies, so it must set notification_bytes");
     using Origin = NotificationHeader::Origin;
-    const bool is_at_host = ports_[port].link().kind == LinkKind::host;
+    const bool is_at_host = output_for_point(port).link().kind == LinkKind::host;
     Packet* const packet =
         context_.notification_for(about, is_at_host ? Origin::port_to_host : Origin::port_to_switch,
                                   feedback, notification_bytes_);

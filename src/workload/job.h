@@ -24,8 +24,7 @@ struct JobContext {
     std::vector<HostId> hosts;
     /// Lists each host's group. In a tree, or a network without groups, each switch is one.
     std::function<std::vector<std::uint32_t>()> groups_of_hosts;
-    /// That of its first host.
-    Uplink uplink;
+    std::function<Uplink(HostId)> uplink_of;
     /// For its class: the most payload in a packet, and what the `SwitchConfig` says.
     std::int64_t mtu;
     int circuits;

@@ -34,6 +34,7 @@ public:
           seed(context.seed),
           level(context.level),
           mtu(context.mtu) {
+        if (periods.messages > 0) burst = std::min(burst, periods.messages);
         if (process == Process::bernoulli && load > 1) {
             params.refuse(
                 "load",

@@ -43,10 +43,11 @@ public:
     int flits_queued_with(const Packet& packet, int /*port*/) const override {
         return queued_ - packet.flits;
     }
+    int room_of_queue(const Packet& /*packet*/, int /*port*/) const override { return 1600; }
     bool is_cleared(const Packet& /*packet*/, int /*port*/) const override { return has_credit_; }
 
     void count(const Counter& /*counter*/, int /*port*/, int /*level*/, Time /*now*/) override {}
-    const Packet* next_at_output(int /*port*/) const override { return nullptr; }
+    const Packet* next_at_output(int /*port*/, Mask /*classes*/) const override { return nullptr; }
     void for_each_at_input(int /*port*/,
                            const std::function<void(const Packet&)>& /*visit*/) const override {}
     int port_of(HostId /*host*/) const override { return -1; }

@@ -34,10 +34,18 @@ TEST(QcnSampler, WeighsGrowthAndCountsTicks) {
 TEST(QcnSampler, MeasuresGrowthAndTicksFromItsLastSample) {
     const auto rules = rules_of<SamplingRules>({{"weight", "2"}, {"sample_packets", "2"}});
     QcnSampler point(rules, 100);
-    EXPECT_EQ(point.enter(30, rules, rules.tick), 63 * (10 + 2 * 30) / 100);
+    EXPECT_EQ(point.enter(10, rules, 0), 0);
+    EXPECT_EQ(point.enter(20, rules, rules.tick), 63 * (10 + 2 * 30) / 100);
     point.leave(5);
     EXPECT_EQ(point.enter(5, rules, rules.tick), 0);
     EXPECT_EQ(point.enter(10, rules, rules.tick), 63 * (20 + 2 * 10) / 100);
+}
+
+TEST(QcnSampler, FindsNoCongestionInALonePacketLongerThanTheEquilibrium) {
+    const auto rules = rules_of<SamplingRules>({{"sample_packets", "1"}});
+    QcnSampler point(rules, 100);
+    EXPECT_EQ(point.enter(40, rules, 0), 0);
+    EXPECT_EQ(point.enter(40, rules, 0), 63);
 }
 
 TEST(QcnRateLimiter, CutsByTheFeedbackAndRecoversByHalves) {

@@ -11,7 +11,7 @@ ETHERNET = {"kind": "ethernet", "flit": "64B", "latency": "20ns"}
 CRAWLING = {"run": {}, "nic.mtu": "64B", "switch.speedup": 0.1}
 SAMPLING = ETHERNET | {"sample_packets": 1, "transit_queue": "8KiB"}
 # NICs that hear of congestion, and do nothing about it.
-HEEDLESS = {"nic.qcn": {"react": True, "gain": 0}}
+HEEDLESS = {"nic.qcn": {"react": True, "gain": 1e-9}}
 
 
 def nanoseconds(result, node, port, column):

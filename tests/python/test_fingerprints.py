@@ -100,7 +100,7 @@ CASES = {
     ),
     "hyperx": ("ea73bfe115f5ce33", grid("hyperx", trunk=2)),
     "hyperx_with_detours": ("cca428bdc453c1ae", grid("hyperx") | {"routing.kind": "valiant"}),
-    "graph": ("830bfea8c616381d", {"topology": SQUARE, "routing.kind": "adaptive"}),
+    "graph": ("cb3d8274c5809fe4", {"topology": SQUARE, "routing.kind": "adaptive"}),
     "dragonfly_plus": (
         "1cd6a03dfa5a0d10",
         GROUPS | {"topology": DRAGONFLY_PLUS, "routing.kind": "par"},
@@ -119,7 +119,7 @@ CASES = {
     "ugal": ("213333c30dcb3db4", GROUPS | {"routing.kind": "ugal"}),
     "piggyback": ("807772d0a74aef42", GROUPS | {"routing.kind": "piggyback"}),
     "par": ("93c394386d0208c1", GROUPS | {"routing": {"kind": "par", "local_detours": True}}),
-    "qcn": ("4861e7e831002748", GROUPS | ETHERNET | {"routing.kind": "qcn"}),
+    "qcn": ("8b7ab73af8e083e5", GROUPS | ETHERNET | {"routing.kind": "qcn"}),
     "pause": ("2ed04fc6e2c69c58", CROWDED | ETHERNET),
     "rate_limiters": ("558b5cdffd99b6b1", CROWDED | ETHERNET | {"nic.qcn.react": True}),
     "fecn": (
@@ -154,7 +154,7 @@ CASES = {
         {"topology": TREE, "links.error_rate": 0.05, "nic.acknowledge": True},
     ),
     "mediaworm": (
-        "f8d13fb687999c73",
+        "52aa27362d38e213",
         {"switch.kind": "mediaworm", "arbiter.kind": "virtual_clock", "job.a": VIDEO},
     ),
     "pcs": ("7ca59c56a8fbedba", {"switch.kind": "pcs", "job": {"a": VIDEO | {"load": 0.05}}}),

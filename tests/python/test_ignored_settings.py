@@ -27,7 +27,7 @@ FABRIC = {"kind": "file", "path": str(SITE / "fabric.ibnetdiscover")}
         ({"switch.kind": "tiled"}, "switch.stash.capacity", 0.5),
         ({"switch.kind": "ethernet"}, "switch.equilibrium", 0.5),
         ({"topology": DRAGONFLY, "routing.kind": "ugal"}, "routing.bias", 3),
-        ({"topology": DRAGONFLY, "routing.kind": "piggyback"}, "routing.flag_threshold", 1),
+        ({"topology": DRAGONFLY, "routing.kind": "ugal"}, "routing.flag_threshold", 1),
         ({"switch": {"kind": "ethernet", "flow_control": "credit"}}, "switch.credit_check", "link"),
         ({"switch.kind": "ethernet", "congestion.kind": "fecn"}, "congestion.victims", "all"),
         ({}, "job.a.hot_share", 0.5),

@@ -8,7 +8,7 @@ from pytest import approx
 
 import lanner
 from helpers import ONE_SWITCH, simulated_ns, sst
-from merlin_helpers import GROUPS, merlin, peers, shifted, statistic
+from merlin_helpers import GROUPS, UGAL, merlin, peers, shifted, statistic
 
 pytestmark = pytest.mark.sst
 
@@ -226,3 +226,17 @@ def test_stop_at_is_a_warning_and_not_a_stall(run):
     result = lanner.collect("out")
     assert result.status == "ok"
     assert "SST stopped the run at 3 us" in result.summary["warnings"][0]
+
+
+def test_an_arbiter_behind_hr_routers_slow_crossbar_gets_a_warning():
+    for rate, warnings in (("4GB/s", 1), ("8GB/s", 0)):
+        router = {"num_vns": 2, "arbiter": {"kind": "strict_priority"}, "xbar_bw": rate}
+        output = merlin(routers=["hr_router"], topology=UGAL, router=router)
+        assert output.count("has no say in hr_router") == warnings
+
+
+def test_classes_in_another_order_at_the_nics_get_a_warning():
+    router = {"num_vns": 2, "classes": ["a", "b"]}
+    for classes, warnings in (("ba", 1), ("ab", 0)):
+        output = merlin(router=router, nic_kind="lanner", nic={"classes": [*classes]})
+        assert output.count("list the classes in one order") == warnings

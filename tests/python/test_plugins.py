@@ -29,8 +29,8 @@ def one_cache(in_scratch_folder, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LANNER_CACHE", str(tmp_path_factory.getbasetemp() / "plugins"))
 
 
-def edited(old, new, name="mine.cc"):
-    text = LOTTERY.read_text()
+def edited(old, new, name="mine.cc", source=LOTTERY):
+    text = source.read_text()
     assert old in text
     Path(name).write_text(text.replace(old, new))
     return name
@@ -112,6 +112,9 @@ def test_a_change_to_a_header_or_to_the_compiler_builds_it_again(monkeypatch):
     plugin.write_text('#include "an owner.h"\n' + plugin.read_text())
     Path("an owner.h").write_text("#define OWNER level\n")
     assert share_of_a(plugin) == pytest.approx(0.75, abs=0.01)
+    (named,) = lanner.run(TWO_FLOODS, plugins=[plugin]).summary["plugins"]
+    both = plugin.read_bytes() + Path("an owner.h").read_bytes()
+    assert named["sha256"] == hashlib.sha256(both).hexdigest()
     Path("an owner.h").write_text("#ifndef OWNER\n#define OWNER 1 - level\n#endif\n")
     assert share_of_a(plugin) == pytest.approx(0.25, abs=0.01)
     monkeypatch.setenv("CXX", os.environ.get("CXX", "c++") + " -DOWNER=0")
@@ -152,6 +155,59 @@ def test_a_faulty_plugin_gets_one_message(old, new, message):
     with pytest.raises(lanner.InputError, match=message) as refusal:
         lanner.run(TWO_FLOODS, plugins=[edited(old, new)])
     assert str(refusal.value).count("\n") < 4
+
+
+BACKING_OFF = ONE_SWITCH | {"congestion": {"kind": "back_off"}, "job": {"a": flood("1-7", "0", 4)}}
+PER_FLOW = "Time earliest_start(HostId, int) const override { return rests_until_; }\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("watches_outputs = true;", "", "must set watches_inputs or watches_outputs"),
+        ("Time send(", PER_FLOW + "Time send(", "must set limits_flows"),
+        ("mark(packet, port,", "mark(packet, port + 100,", "names port 100"),
+    ],
+)
+def test_a_scheme_that_could_not_act_is_refused(old, new, message):
+    with pytest.raises(lanner.InputError, match=message):
+        lanner.run(BACKING_OFF, plugins=[edited(old, new, source=BACK_OFF)])
+
+
+def test_a_scheme_whose_senders_hear_nothing_gets_a_warning():
+    silent = Path(edited("notification_bytes = 64;", "", source=BACK_OFF))
+    edited("std::make_unique<NotifyEveryMark>()", "nullptr", source=silent)
+    assert "no sender hears" in lanner.run(BACKING_OFF, plugins=[silent]).summary["warnings"][0]
+
+
+def test_a_call_that_is_asked_for_as_a_packet_leaves_comes_at_that_instant():
+    hooks = """Time asked_ = 0;
+    void leave_output(int, Packet&, Time now) override {
+        asked_ = now;
+        switch_.call_after_allocation();
+    }
+    void after_allocation(Time now) override {
+        switch_.count(counters::rests, 0, 0, now);
+        if (now != asked_) throw InputError("test", "is late");
+    }
+    void enter_output("""
+    plugin = edited("void enter_output(", hooks, source=BACK_OFF)
+    assert lanner.run(BACKING_OFF, plugins=[plugin]).summary["counters"]["rests"] > 1000
+
+
+@pytest.mark.parametrize("engine", ["embedded", pytest.param("sst", marks=pytest.mark.sst)])
+def test_a_rule_that_reads_loads_unasked_gets_one_message(engine):
+    plugin = edited("watches_load = true;", "", source=BEST_OF_FEW)
+    tables = ONE_SWITCH | {"topology": TREE, "routing": {"kind": "best_of_few"}}
+    with pytest.raises(lanner.InputError, match=r"reads loads, so it must set watches_load$"):
+        lanner.run(tables, plugins=[plugin], engine=engine)
+
+
+@pytest.mark.sst
+def test_hr_router_refuses_an_arbiter_that_has_a_time():
+    plugin = edited('{{"tickets"', '{{"lead", Unit::time, "0ns", "0ps..1s", "A lead."}, {"tickets"')
+    router = {"arbiter": {"kind": "lottery", "plugins": [plugin]}}
+    assert "lead: is a time" in merlin(routers=["hr_router"], router=router, fails=True)
 
 
 def test_the_headers_for_plugins_need_no_others_and_hold_no_cache_tuning():

@@ -116,10 +116,14 @@ def test_reference_experiments_run_unchanged(name, settings, accepted):
 
 
 @pytest.mark.parametrize(
-    ("kind", "mend"),
-    [("tiled", {"pool_share": {"host": 0.5}}), ("mediaworm", {"crossbar": "full"})],
+    ("kind", "fault", "mend"),
+    [
+        ("tiled", {}, {"buffer_sharing": "static"}),
+        ("omnipath", {"speedup": 1}, {"speedup": 2}),
+        ("mediaworm", {}, {"crossbar": "full"}),
+    ],
 )
-def test_a_switch_that_misses_the_shares_warns_and_its_advice_mends_them(kind, mend):
+def test_a_switch_that_misses_the_shares_warns_and_its_advice_mends_them(kind, fault, mend):
     jobs = {
         name: {"class": name, "hosts": host, "targets": "0", "load": 1.0, "message": "256B"}
         for host, name in enumerate("abc", 1)
@@ -131,7 +135,7 @@ def test_a_switch_that_misses_the_shares_warns_and_its_advice_mends_them(kind, m
         "arbiter": {"kind": "scfq", "weight": [5, 3, 2]},
         "job": jobs,
     }
-    for switch, has_shares in (({}, False), (mend, True)):
+    for switch, has_shares in ((fault, False), (fault | mend, True)):
         result = lanner.run(tables | {"switch": {"kind": kind, **switch}})
         rates = result.jobs["accepted"].to_list()
         assert (rates == pytest.approx([0.5, 0.3, 0.2], abs=0.02)) == has_shares

@@ -130,3 +130,9 @@ def test_a_run_that_ends_within_a_checkpoint_is_saturated_only_if_periods_overla
 def test_keys_that_do_not_go_together_are_refused(job, message):
     with pytest.raises(lanner.InputError, match=message):
         simulate({"job.a": job})
+
+
+def test_a_burst_longer_than_a_turn_loses_no_message():
+    job = {"load": 0.2, "arrivals": "burst", "burst": 16, "period": "100ns", "message": "64B"}
+    result = simulate({"run": {"duration": "50us"}, "job.a": job | {"messages_per_period": 2}})
+    assert result.jobs.at["a", "messages"] == approx(8 * 500 * 2, rel=0.01)

@@ -217,7 +217,7 @@ def test_a_vc_takes_only_so_many_streams_each_way():
     assert result.streams["source"].value_counts().max() == 20
     assert result.streams["destination"].value_counts().max() == 20
     connections = result.summary["jobs"]["a"]["connections"]
-    assert connections["established"] + connections["refused"] == 8 * 29
+    assert connections["established"] + connections["refused"] == 8 * 28
 
 
 def test_worms_that_draw_one_vc_between_routers_wait_for_each_other():
@@ -258,9 +258,38 @@ def test_a_classs_rate_does_not_depend_on_its_vcs():
 @pytest.mark.parametrize(
     ("settings", "warning"),
     [
-        ({"job.a": VIDEO | {"most_incoming": 2}}, "most_incoming is raised to 48"),
+        ({"job.a": VIDEO | {"most_incoming": 2}}, "most_incoming is raised to 47"),
         ({"arbiter": {"kind": "two_rate", "assured": 0.3}}, "does not count its arbiter's stalls"),
     ],
 )
 def test_what_a_router_cannot_follow_gets_a_warning(settings, warning):
     assert warning in " ".join(simulate(WORM | settings).summary["warnings"])
+
+
+def test_a_lone_flow_spreads_its_worms_over_the_free_vcs():
+    job = {"hosts": "0", "targets": "1", "message": "16B", "arrivals": "constant"}
+    settings = {
+        "topology": {"kind": "mesh", "shape": [2]},
+        "links": {"bandwidth": "4GB/s", "latency": "1ns"},
+        "switch": {"kind": "mediaworm"},
+    }
+    idle, busy = (simulate(settings | {"job.a": job | {"load": load}}).jobs for load in (0.1, 0.8))
+    assert busy["latency_mean_ns"].item() == approx(idle["latency_mean_ns"].item(), rel=0.05)
+
+
+def test_a_link_that_loses_rate_to_the_rounding_of_flit_times_is_reported():
+    switch = {"kind": "mediaworm", "flit": "1B"}
+    result = simulate(
+        {"run": {"duration": "100ns"}, "links.bandwidth": "1.2Tb/s", "switch": switch}
+    )
+    assert "leaves a link 95% of its rate" in " ".join(result.summary["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("frame", "encoding"), [("160B", "cbr"), ("1666B", "cbr"), ("400B", "vbr")]
+)
+def test_video_fills_its_load_whatever_its_frames(frame, encoding):
+    job = {"kind": "video", "load": 0.3, "frame": frame, "encoding": encoding}
+    result = simulate({"run.warmup": "10us", "job.a": job | {"frame_interval": "5us"}})
+    assert result.ports["utilisation"].mean() == approx(0.3, rel=0.04)
+    assert ("the mean frame has" in " ".join(result.summary["warnings"])) == (encoding == "vbr")

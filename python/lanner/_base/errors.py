@@ -6,6 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+BAD_INPUT = 2
+"""The exit status of the command, the engine or SST after an InputError."""
+FATAL = "FATAL: "
+"""SST begins an element's last message so."""
+
 
 class InputError(ValueError):
     """Something that the user gave is wrong. The message says what, where, and how to mend it."""

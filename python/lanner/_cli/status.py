@@ -1,3 +1,5 @@
 """The exit statuses of the command."""
 
-FAILED, BAD_INPUT, STUCK, TARGETS_MISSED, INTERRUPTED = 1, 2, 3, 4, 130
+from lanner._base import errors
+
+FAILED, BAD_INPUT, STUCK, TARGETS_MISSED, INTERRUPTED = 1, errors.BAD_INPUT, 3, 4, 130

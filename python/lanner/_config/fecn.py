@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lanner._base.errors import show
+from lanner._base.units import rounded_time
 from lanner._config.settings import Settings
 
 _ENTRY = re.compile(r"\b([0-3])\s*:\s*(\d{1,5})\b")
+
+_MOST_MULTIPLIER = 2**14 - 1
 
 
 class Throttle(NamedTuple):
@@ -28,7 +31,7 @@ def gaps_of(settings: Settings, bandwidth: int) -> list[float]:
         entries = _ENTRY.findall(values["congestion.table"])
         return [int(multiplier) / 2 ** int(shift) for shift, multiplier in entries] or [0]
     bits = values["congestion.max_delay"] * bandwidth
-    last = min(2**14 - 1, bits // (values["congestion.max_delay_packet"] * 10**12))
+    last = min(_MOST_MULTIPLIER, bits // (values["congestion.max_delay_packet"] * 10**12))
     limit = values["congestion.limit"]
     return [last * index // limit / 8 for index in range(limit + 1)]
 
@@ -54,6 +57,10 @@ def throttles_of(settings: Settings, bandwidth: int) -> dict[int, Throttle]:
 def faults(settings: Settings, bandwidth: int) -> Iterator[str]:
     if settings.values["congestion.threshold"] == 0:
         yield "congestion control marks nothing, as its threshold is 0"
+    values = settings.values
+    longest = (_MOST_MULTIPLIER + 1) * values["congestion.max_delay_packet"] * 10**12 // bandwidth
+    if "congestion.table" not in values and values["congestion.max_delay"] > longest:
+        yield f"congestion.max_delay: counts as {rounded_time(longest)}, the longest in a table"
     if not any(gaps_of(settings, bandwidth)):
         yield "congestion control slows no flow, as its table of delays is empty or all zeros"
         return

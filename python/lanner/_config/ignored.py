@@ -101,8 +101,7 @@ def _links(setup: Setup) -> Iterator[_Rule]:
 
 def _routing(setup: Setup) -> Iterator[_Rule]:
     routing = setup.filled["routing"]
-    own = set(as_list(setup.values.get("routing.class_kind", "default")))
-    used = {routing["kind"] if each == "default" else each for each in own}
+    used = setup.routing_algorithms()
     yield (
         not used & {"ugal", "piggyback", "par"},
         "threshold threshold_share candidates load* discount_round_trip parallel_links",
@@ -115,12 +114,15 @@ def _routing(setup: Setup) -> Iterator[_Rule]:
     yield not is_dragonfly, "parallel_links", "other networks always weigh parallel links"
     yield "par" not in used, "bias", "no class is routed by par"
     yield "piggyback" not in used, "flag_*", "no class is routed by piggyback"
-    yield (
-        is_dragonfly
-        and topology.values["global_links_per_switch"] <= routing.get("flag_factor", 0),
-        "flag_*",
-        "no link's load can be over flag_factor times the mean of so few global links",
-    )
+    shape = topology.values
+    if is_dragonfly:
+        links = shape["switches_per_group"] * shape["global_links_per_switch"]
+        yield links < 2 * (shape["groups"] - 1), "parallel_links", "one link joins each two groups"
+    elif shape["kind"] != "dragonfly":
+        yield "valiant" not in used, "intermediate", "detours here always pass a third group's leaf"
+    has_ties = shape["kind"] == "torus" and any(n % 2 == 0 for n in as_list(shape["shape"]))
+    is_single = set(as_list(shape.get("trunk", 1))) == {1}
+    yield is_single and not has_ties, "spread", "each hop has only one link to take"
     yield (
         routing.get("feedback_comparison") is False,
         "lower_threshold upper_threshold feedback_half_life",
@@ -241,6 +243,7 @@ def _job(name: str, job: Mapping[str, Any], setup: Setup) -> Iterator[_Rule]:
         "no two ranks share a host",
     )
     yield job.get("encoding") == "cbr", "frame_deviation", 'encoding is "cbr"'
+    yield "streams" in job, "load", "streams is set"
     has_circuits = setup.filled["switch"]["kind"] == "pcs"
     yield not has_circuits, "most_attempts", 'switch.kind is not "pcs"'
     yield has_circuits, "streams_per_vc", "a circuit has a VC of its own"

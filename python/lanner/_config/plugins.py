@@ -25,7 +25,7 @@ class Plugin:
     name: str
     """The name of the user's file."""
     sha256: str
-    """The hash of the user's file."""
+    """The hash of the user's file, followed by the headers of their own that it includes."""
     library: Path
     """Its name starts with a hash of all that went into it, included headers too."""
 
@@ -72,7 +72,14 @@ def build_plugin(file: PathLike) -> Plugin:
         raise InputError(f"{path}: the plug-in cannot be read: {error.strerror}") from None
     is_built = path.suffix == ".so"
     command = () if is_built else (*_compiler(), *compile_flags())
-    stamp = stamp_of_contents([path.name.encode(), contents]) if is_built else _stamp(command, path)
+    files, stamp = (
+        ([path], stamp_of_contents([path.name.encode(), contents]))
+        if is_built
+        else _scan(command, path)
+    )
+    included = (each for each in files if not each.samefile(path))
+    own = (each.read_bytes() for each in included if not each.is_relative_to(_headers()))
+    digest = hashlib.sha256(b"".join([contents, *own])).hexdigest()
     # The engine names a plug-in by what follows the first dash.
     name = f"{stamp}-{path.name}.so"
 
@@ -82,7 +89,7 @@ def build_plugin(file: PathLike) -> Plugin:
         else:
             _run_compiler(command, path, "-o", str(folder / name))
 
-    return Plugin(path.name, hashlib.sha256(contents).hexdigest(), cached(stamp, fill) / name)
+    return Plugin(path.name, digest, cached(stamp, fill) / name)
 
 
 def _compiler() -> list[str]:
@@ -96,8 +103,8 @@ _scanned: dict[tuple[Sequence[str], Path], tuple[list[Path], str]] = {}
 """By command and source: the files that it was last seen to read, and their stamp."""
 
 
-def _stamp(command: Sequence[str], source: Path) -> str:
-    """Covers the command, the source and every header that it includes, except the system's."""
+def _scan(command: Sequence[str], source: Path) -> tuple[list[Path], str]:
+    """The source and its headers, except the system's; and a stamp of those and the command."""
 
     def stamp_of(files: Iterable[Path]) -> str:
         words = map(os.fsencode, (*command, source.name))
@@ -110,7 +117,7 @@ def _stamp(command: Sequence[str], source: Path) -> str:
         files = [source.absolute(), *_included_by(command, source)]
         stamp = stamp_of(files)
         _scanned[key] = files, stamp
-    return stamp
+    return files, stamp
 
 
 def _included_by(command: Sequence[str], source: Path) -> list[Path]:

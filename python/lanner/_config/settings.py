@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from lanner._base.checks import as_list
 from lanner._base.declarations import Model, Parameter
 from lanner._base.errors import InputError, show
 from lanner._base.scope import Scope
@@ -57,6 +58,11 @@ class Settings:
         filled, values = fill(prefix, table, parameters, self.scope, also)
         self.values |= values
         return filled
+
+    def routing_algorithms(self) -> set[str]:
+        """Those of all classes."""
+        own = as_list(self.values.get("routing.class_kind", "default"))
+        return {self.filled["routing"]["kind"] if each == "default" else each for each in own}
 
     def fill_model(
         self, key: str, table: Mapping[str, Any], common: Iterable[Parameter] = ()

@@ -1,6 +1,6 @@
 """Turns an experiment's tables into checked, complete settings."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from lanner._base.declarations import LINK_KINDS
 from lanner._base.errors import InputError, show
 from lanner._base.inputs import InputFiles
 from lanner._base.scope import Scope
-from lanner._config import fecn
+from lanner._config import fecn, idle
 from lanner._config.catalogue import TOPOLOGIES, choose_model, kinds, sole_model
 from lanner._config.jobs import JobReader
 from lanner._config.plugins import Plugins
@@ -88,7 +88,12 @@ class Setup(Settings):
         read_run(self, given["run"], self.topology)
         if self.qos_file:
             self.qos_file.require_service({job.class_name for job in self.jobs})
-        self.warnings = [*self.topology.warnings, *reader.warnings, *self._idle_mechanisms()]
+        self.warnings = [
+            *self.topology.warnings,
+            *reader.warnings,
+            *idle.about_routing(self, self.topology, given["routing"]),
+            *idle.about_congestion_control(self, self.topology),
+        ]
         scheme = self.filled["congestion"]["kind"]
         if self.qos_file:
             self.warnings += self.qos_file.warnings(self.filled["routing"]["kind"], scheme)
@@ -110,20 +115,6 @@ class Setup(Settings):
         if not topology.bandwidths:
             return usual * len(hosts)
         return sum(topology.bandwidths.get(topology.attachment(host), usual) for host in hosts)
-
-    def _idle_mechanisms(self) -> Iterator[str]:
-        """Warnings about what was turned on, but cannot act in so small a network."""
-        topology, routing = self.topology, self.filled["routing"]
-        if "intermediate" in routing and not self.models["routing"].plugin:
-            leaves = (topology.attachment(host)[0] for host in range(topology.hosts))
-            if len(set(map(topology.group_of, leaves))) < 3:
-                yield (
-                    f"routing.kind: {show(routing['kind'])} takes no detour through a third "
-                    "group, as the network has none"
-                )
-        for table in ("switch", "congestion"):
-            if self.filled[table].get("sampling") == "input" and topology.switches == 1:
-                yield f"{table}.sampling: QCN samples nothing, as every input is from a host"
 
     def _read_topology(self, table: Mapping[str, Any]) -> Topology:
         if "kind" not in table:
@@ -171,6 +162,13 @@ class Setup(Settings):
                 "cannot go round failures" if is_own else f"does not route a {topology.model.name}"
             )
             raise InputError(f"routing.kind: {show(kind)} {fault}; choose from {', '.join(usable)}")
+        if kind not in usable and (
+            vain := sorted({*table} - {"kind", *kinds("routing")[usable[0]].keys})
+        ):
+            raise InputError(
+                f'routing.{vain[0]}: "minimal" stands for {show(usable[0])} here, which has no '
+                "such key; remove it"
+            )
         kind = kind if kind in usable else usable[0]
         defaults = topology.routing_defaults if kind in topology.own_routings else {}
         filled = self.fill_model("routing", {**defaults, **table, "kind": kind})

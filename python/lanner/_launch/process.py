@@ -9,9 +9,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from lanner._base.errors import EngineError, InputError
+from lanner._base.errors import BAD_INPUT, FATAL, EngineError, InputError
 
 _PROGRESS = "lanner-progress "
+_SST_PREFIX = "SST Core: "
 _GRACE_SECONDS = 3
 
 
@@ -35,6 +36,7 @@ def run_simulator(
     With the names of `plugins`, what the child prints is passed on, as it may be theirs.
     """
     last_lines: deque[str] = deque(maxlen=30)
+    fatal = ""
     with subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -51,8 +53,10 @@ def run_simulator(
                 if line.startswith(_PROGRESS):
                     on_progress(int(line.split()[1]))
                     continue
+                if line.startswith(FATAL):
+                    fatal = fatal or line
                 # The last line is held back, as it may be the message of an error.
-                if plugins and last_lines:
+                if plugins and last_lines and not fatal:
                     sys.stderr.write(last_lines.pop())
                 last_lines.append(line)
             child.wait()
@@ -60,7 +64,9 @@ def run_simulator(
             end_process(child)
             raise
     output = "".join(last_lines).strip()
-    if child.returncode == 2 and len(last_lines) == 1:
+    if child.returncode == BAD_INPUT and fatal:
+        raise InputError(message_of_fatal(fatal))
+    if child.returncode == BAD_INPUT and len(last_lines) == 1:
         raise InputError(output)
     if child.returncode == -signal.SIGKILL:
         raise EngineError(f"{Path(command[0]).name} was killed, perhaps for lack of memory")
@@ -75,6 +81,10 @@ def run_simulator(
         raise EngineError(f"{Path(command[0]).name} {end}{loaded}:\n{output}".rstrip(":\n"))
     if plugins:
         sys.stderr.writelines(last_lines)
+
+
+def message_of_fatal(line: str) -> str:
+    return line.removeprefix(FATAL).rpartition(_SST_PREFIX)[2].strip()
 
 
 def end_process(child: "subprocess.Popen[str]") -> None:

@@ -107,6 +107,11 @@ class SwitchNames:
         if ports := self._ports_in(key, text):
             ends = set(product(self.matching(key, ports[0]), ports[1]))
             found = [each for each in cables if each[:2] in ends or each[2:4] in ends]
+            cabled = {end[1] for each in found for end in (each[:2], each[2:4]) if end in ends}
+            if found and (idle := [port for port in ports[1] if port not in cabled]):
+                raise InputError(
+                    f"{key}: {show(text)} names port {idle[0]}, which has no cable to a switch"
+                )
         else:
             one, _, other = (text, "", "") if self._is_name(text) else text.partition(" to ")
             near = self.matching(key, one.strip())

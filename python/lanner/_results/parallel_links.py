@@ -11,20 +11,25 @@ from lanner._results.measurement import Measurement
 
 _IDLE = 0.1
 """A link is idle if it is busy for less than this share of the time that a parallel one is."""
+_ALWAYS_BUSY = 0.9
 
 
 def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
-    filled, ports, topology = run.setup.filled, run.records.ports, run.setup.topology
-    if (filled["topology"]["kind"], filled["routing"]["kind"]) != ("dragonfly", "minimal"):
+    ports, topology = run.records.ports, run.setup.topology
+    is_minimal = "minimal" in run.setup.routing_algorithms()
+    if topology.model.name != "dragonfly" or topology.damage or not is_minimal:
         return
     blocked = ports[ports["without_credit"] > BLOCKED * run.window]
-    if topology.damage or not blocked.size:
-        return
     links = ports[ports["kind"] == LINK_KINDS.index("global")]
+    if not (links["busy"] > run.window / 2).any():
+        return
     groups = np.array([*map(topology.group_of, range(topology.switches))])
     pairs = [groups[links["node"]], groups[links["peer"]]]
     busy = pd.Series(links["busy"])
     is_full = (busy > run.window / 2) & np.isin(links["node"], blocked["peer"])
+    # A burst may fit the buffers, so that no port lacks credit. A lone sender would fill any link.
+    if ports["busy"][ports["node"] >= topology.switches].max() < _ALWAYS_BUSY * run.window:
+        is_full |= busy > _ALWAYS_BUSY * run.window
     beside_full = busy.where(is_full, 0).groupby(pairs).transform("max")
     if idle := int((busy < _IDLE * beside_full).sum()):
         yield (

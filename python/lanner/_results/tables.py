@@ -49,7 +49,7 @@ def _ports(run: Measurement, nodes: Sequence[str], overloaded: Sequence[int]) ->
             "link": _named(raw["kind"], LINK_KINDS),
             "packets": raw["packets"],
             "bytes": raw["bytes"],
-            "utilisation": run.utilisation,
+            "utilisation": raw["busy"] / window,
             "without_credit": raw["without_credit"] / window,
             "pauses": raw["pauses"],
             "overloaded": raw.index.isin(overloaded),

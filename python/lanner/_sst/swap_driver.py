@@ -6,11 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from lanner._base.errors import InputError
-
-FATAL = "FATAL: "
-"""SST begins an element's last message so."""
-BAD_INPUT = 2
+from lanner._base.errors import BAD_INPUT, FATAL, InputError
 
 
 def run_swapped(request_file: str) -> None:

@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from lanner._base.checks import require_positive
 from lanner._base.engine import PACKAGE
-from lanner._base.errors import EngineError, InputError
+from lanner._base.errors import BAD_INPUT, FATAL, EngineError, InputError
 from lanner._base.files import scratch_in
 from lanner._base.ownership import refuse_to_replace
 from lanner._base.paths import PathLike, expand_home
 from lanner._config.plugins import PluginFiles, with_plugins
-from lanner._launch.process import end_process, simulator_environment
+from lanner._launch.process import end_process, message_of_fatal, simulator_environment
 from lanner._launch.sst_install import SST_GUIDE, has_element, on_ranks
 from lanner._results.files import RESULT_FILES
-from lanner._sst.swap_driver import BAD_INPUT, FATAL
 from lanner._sst.swap_records import SwapRecords
 
 if TYPE_CHECKING:
@@ -30,7 +29,6 @@ STUCK_WARNING = "SST ran out of events"
 _WARNING = "lanner: warning: "
 _REPLACED = "lanner: replaced "
 # By default, SST puts this before an element's message.
-_SST_PREFIX = "SST Core: "
 
 
 def swap(
@@ -142,8 +140,7 @@ def _run(command: Sequence[str], script: Path, warn: Callable[[str], None]) -> N
             end_process(child)
             raise
     if child.returncode == BAD_INPUT and from_fatal:
-        message = from_fatal[0].removeprefix(FATAL).rpartition(_SST_PREFIX)[2]
-        raise InputError(f"{script}: {message.strip()}")
+        raise InputError(f"{script}: {message_of_fatal(from_fatal[0])}")
     sys.stderr.writelines(from_fatal)
     if child.returncode != 0:
         raise EngineError(f"{script}: sst ended with status {child.returncode}")

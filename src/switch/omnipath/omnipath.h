@@ -21,6 +21,17 @@ public:
         return centre_speedup > 1 ? std::string() : SwitchConfig::why_outputs_stay_empty();
     }
 
+    std::string why_shares_are_missed(const ArbiterConfig& /*arbiter*/) const override {
+        const char* const key = speedup <= 1                ? "speedup"
+                                : centre_speedup <= 1       ? "centre_speedup"
+                                : links * link_speedup <= 1 ? "centre_link_speedup"
+                                                            : nullptr;
+        if (key == nullptr) return {};
+        return concat(
+            "on some paths packets reach an output no faster than it sends; raise switch.", key,
+            " above 1");
+    }
+
     std::optional<QueueSize> smallest_inner_queue(const TrafficClasses& classes,
                                                   int channels) const override {
         QueueSize smallest{max_packet_flits, "centre_buffer"};

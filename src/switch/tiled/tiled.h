@@ -26,14 +26,6 @@ public:
     }
     bool retransmits() const override { return use == StashUse::retransmission; }
 
-    std::string why_shares_are_missed(const ArbiterConfig& /*arbiter*/) const override {
-        const bool is_bounded = !output_buffer.dynamic || output_buffer.lane_max > 0 ||
-                                output_buffer_on(LinkKind::host).pool_share < 1;
-        if (is_bounded) return {};
-        return "a class that waits can take a tiled switch's whole shared buffer; set "
-               "switch.pool_share.host to 0.5";
-    }
-
     Tiling tiling(const SwitchContext& context) const;
     /// What each port stores. Refuses a stash that could hold no packet.
     std::vector<int> stash_flits(const SwitchContext& context) const;

@@ -268,7 +268,7 @@ void TiledSwitch::show_queues(QueueVisitor& visitor) const {
     }
     for (const Tickets::Ticket& ticket : tickets_.all())
         show(inside(ticket.end_port, 0), ticket.nack, {});
-    for (const OutputPort& port : ports_) port.show_queues(visitor);
+    show_output_queues(visitor);
 }
 
 void TiledSwitch::finish(Time end, FinalStateVisitor& visitor) {

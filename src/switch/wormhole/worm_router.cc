@@ -22,6 +22,15 @@ int oldest(Mask ready, const std::vector<FlitBuffer>& buffers) {
     return first;
 }
 
+/// Worms that follow each other on one VC wait for each head's routing in the next router.
+int best_credited(Mask among, const std::vector<int>& credits) {
+    int best = lowest_bit(among);
+    for (Mask left = among & (among - 1); left != 0; left &= left - 1) {
+        if (credits[lowest_bit(left)] > credits[best]) best = lowest_bit(left);
+    }
+    return best;
+}
+
 /// On a link that is slower than the router, a flit takes more than one cycle to come in.
 Mask wholly_arrived(Mask among, const std::vector<FlitBuffer>& buffers, Time begun_by) {
     for (Mask left = among; left != 0; left &= left - 1) {
@@ -258,7 +267,7 @@ void WormRouter::grant_vcs(int index) {
         }
         // One that the last worm has left is better than one that it is still in.
         const Mask drained = free & ~output.outputs_waiting;
-        const int vc = lowest_bit(drained != 0 ? drained : free);
+        const int vc = best_credited(drained != 0 ? drained : free, output.credits);
         output.held |= bit(vc);
         input.targets[claim.from.queue] = Terminal::of(index, vc);
         input.connected |= bit(claim.from.queue);

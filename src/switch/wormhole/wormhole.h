@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "switch/switch.h"
@@ -15,7 +16,11 @@ public:
     std::unique_ptr<Node> build(SwitchContext context) const override;
     std::string why_outputs_stay_empty() const override { return {}; }
     std::string why_shares_are_missed(const ArbiterConfig& arbiter) const override {
-        if (has_full_crossbar || !arbiter.weighs_classes) return {};
+        if (has_full_crossbar) {
+            if (std::count(vcs.begin(), vcs.end(), 1) == 0) return {};
+            return "a class with one VC has nothing to send between two worms; raise switch.vcs";
+        }
+        if (!arbiter.weighs_classes) return {};
         return "a multiplexed crossbar has it at each input, where it cannot weigh one input "
                "against another; set switch.crossbar to \"full\"";
     }

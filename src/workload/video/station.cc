@@ -1,7 +1,6 @@
 #include "workload/video/station.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace lanner {
 
@@ -12,9 +11,9 @@ Station::Station(const Video& job, std::uint32_t position, const HostContext& co
       account_(context.first_account),
       position_(position),
       most_unsent_(std::max(least_posted_ahead, static_cast<int>(context.host.open_messages()))) {
-    for (std::uint32_t slot = 0; slot < job.streams_per_host; ++slot) {
+    for (std::uint32_t slot = 0; slot < job.streams_of[position]; ++slot) {
         StreamHeader label;
-        label.stream = position * job.streams_per_host + slot;
+        label.stream = position * job.slots_per_host + slot;
         label.target = job.streams[label.stream].target;
         label.source_vc = slot;
         outgoing_.push_back({label, Random(job.seed, label.stream, Purpose::arrivals)});
@@ -70,7 +69,7 @@ void Station::probe(std::uint32_t slot, Time now) {
 void Station::answer(StreamHeader word, Time now) {
     if (word.kind == StreamHeader::Kind::probe) {
         word.kind = StreamHeader::Kind::acceptance;
-        host_.post(account_, job_.hosts[word.stream / job_.streams_per_host], job_.flit_bytes,
+        host_.post(account_, job_.hosts[word.stream / job_.slots_per_host], job_.flit_bytes,
                    MessageHeader::of(word), now);
     } else if (word.kind == StreamHeader::Kind::acceptance) {
         start(word.source_vc, now);
@@ -100,15 +99,12 @@ void Station::schedule(std::uint32_t slot) {
 }
 
 void Station::begin_frame(Outgoing& stream) const {
-    const double bytes = job_.frame_bytes + job_.frame_deviation * stream.random.normal();
-    stream.uncut_bytes = std::max<std::int64_t>(1, std::llround(bytes));
+    stream.uncut_bytes = job_.frame_at(stream.random.normal());
     stream.next_message = 0;
     StreamHeader& label = stream.label;
     ++label.frame;
     label.messages_in_frame = divide_up(stream.uncut_bytes, job_.message_payload);
-    const std::int64_t flits = flits_for(
-        stream.uncut_bytes + label.messages_in_frame * job_.header_bytes, job_.flit_bytes);
-    stream.vtick = std::max<Time>(1, job_.frame_interval / flits);
+    stream.vtick = std::max<Time>(1, job_.frame_interval / job_.flits_of_frame(stream.uncut_bytes));
 }
 
 std::int64_t Station::advance(std::uint32_t slot) {
@@ -178,7 +174,7 @@ void Station::finish(Time end) {
     }
     for (auto& [number, stream] : incoming_) {
         stream.tally.stream = number;
-        stream.tally.source = job_.hosts[number / job_.streams_per_host];
+        stream.tally.source = job_.hosts[number / job_.slots_per_host];
         stream.tally.destination = job_.hosts[position_];
         account().program.streams.push_back(stream.tally);
     }

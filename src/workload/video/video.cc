@@ -18,66 +18,109 @@ std::uint8_t take_vc(std::uint32_t* streams_on, std::uint32_t vcs, std::int64_t 
 
 }  // namespace
 
+template <class Figure>
+double Video::mean_over_frames(Figure&& figure) const {
+    constexpr int steps = 1000;
+    constexpr double widest = 5;
+    double sum = 0;
+    double weights = 0;
+    for (int step = -steps; step <= steps; ++step) {
+        const double deviations = widest * step / steps;
+        const double weight = std::exp(-deviations * deviations / 2);
+        sum += weight * static_cast<double>(figure(frame_at(deviations)));
+        weights += weight;
+    }
+    return sum / weights;
+}
+
 Video::Video(const Params& params, const JobContext& context)
     : hosts(context.hosts),
       seed(context.seed),
       level(context.level),
       circuits(context.circuits),
-      flit_bytes(context.uplink.flit_bytes),
+      flit_bytes(context.uplink_of(hosts.front()).flit_bytes),
       header_bytes(circuits > 0 ? 0 : flit_bytes),
       message_payload(params.integer("message_flits") * flit_bytes - header_bytes),
       frame_bytes(params.number("frame")),
       frame_deviation(params.choice("encoding") == "vbr" ? params.number("frame_deviation") : 0),
       frame_interval(params.integer("frame_interval")),
       most_attempts(params.integer("most_attempts")) {
-    constexpr double most_streams = 1e8;
-    const double with_headers =
-        frame_bytes * static_cast<double>(largest_message()) / static_cast<double>(message_payload);
-    const double load_of_one =
-        8 * with_headers * second / static_cast<double>(frame_interval) / context.uplink.bandwidth;
-    const double wanted = std::round(params.number("load") / load_of_one);
-    if (wanted < 1) params.refuse("load", "is less than one stream; raise it to ", load_of_one);
-    if (wanted * static_cast<double>(hosts.size()) > most_streams)
-        params.refuse("load", "takes over ", most_streams,
-                      " streams; lower it, or make frames larger");
-    streams_per_host = static_cast<std::uint32_t>(wanted);
+    const double flits =
+        mean_over_frames([&](std::int64_t bytes) { return flits_of_frame(bytes); });
+    const double rate = 8 * flits * flit_bytes * second / static_cast<double>(frame_interval);
+    std::vector<double> loads_of_one;
+    loads_of_one.reserve(hosts.size());
+    for (const HostId host : hosts)
+        loads_of_one.push_back(rate / context.uplink_of(host).bandwidth);
+    count_streams(params, loads_of_one);
     if (largest_message() > context.mtu)
         params.refuse("message_flits",
                       "a message must fit one packet; lower it, or raise nic.mtu to ",
                       largest_message(), "B");
-    is_limit_raised = params.integer_or("most_incoming", streams_per_host) < streams_per_host;
-    if (hosts.size() > 1) draw_streams(params, load_of_one, context.host_vcs);
+    is_limit_raised_ = params.integer_or("most_incoming", slots_per_host) < slots_per_host;
+    if (hosts.size() > 1) draw_streams(params, loads_of_one, context.host_vcs);
 }
 
-void Video::draw_streams(const Params& params, double load_of_one, std::uint32_t vcs) {
+std::int64_t Video::frame_at(double deviations) const {
+    return std::max<std::int64_t>(1, std::llround(frame_bytes + frame_deviation * deviations));
+}
+
+std::int64_t Video::flits_of_frame(std::int64_t bytes) const {
+    return flits_for(bytes + divide_up(bytes, message_payload) * header_bytes, flit_bytes);
+}
+
+void Video::count_streams(const Params& params, const std::vector<double>& loads_of_one) {
+    constexpr double most_streams = 1e8;
+    const char* const key = params.has("streams") ? "streams" : "load";
+    for (const double load_of_one : loads_of_one) {
+        const double wanted = params.has("streams")
+                                  ? params.number("streams")
+                                  : std::round(params.number("load") / load_of_one);
+        if (wanted < 1) params.refuse(key, "is less than one stream; raise it to ", load_of_one);
+        if (wanted * static_cast<double>(hosts.size()) > most_streams)
+            params.refuse(key, "takes over ", most_streams,
+                          " streams; lower it, or make frames larger");
+        streams_of.push_back(static_cast<std::uint32_t>(wanted));
+        slots_per_host = std::max(slots_per_host, streams_of.back());
+    }
+}
+
+void Video::draw_streams(const Params& params, const std::vector<double>& loads_of_one,
+                         std::uint32_t vcs) {
     const auto others = static_cast<std::uint32_t>(hosts.size() - 1);
     const std::int64_t per_vc = circuits == 0 ? params.integer_or("streams_per_vc", 0) : 0;
     const double on_all_vcs = per_vc > 0 ? static_cast<double>(per_vc * vcs) : HUGE_VAL;
-    const double allowed =
-        params.has("most_incoming") ? params.number("most_incoming") : std::floor(1 / load_of_one);
-    const double most_incoming = std::min(on_all_vcs, std::max<double>(streams_per_host, allowed));
-    const double admitted = params.has("admission_limit")
-                                ? std::floor(params.number("admission_limit") / load_of_one)
-                                : HUGE_VAL;
+    const auto chosen_incoming = static_cast<double>(params.integer_or("most_incoming", 0));
+    const auto most_incoming = [&](std::uint32_t host) {
+        const double most =
+            chosen_incoming > 0 ? chosen_incoming : std::floor(1 / loads_of_one[host]);
+        return std::min(on_all_vcs, std::max<double>(streams_of[host], most));
+    };
+    const double limit =
+        params.has("admission_limit") ? params.number("admission_limit") : HUGE_VAL;
+    const auto admitted = [&](std::uint32_t host) {
+        return std::floor(limit / loads_of_one[host]);
+    };
     std::vector<std::uint32_t> drawn(hosts.size());
     std::vector<std::uint32_t> incoming(hosts.size());
     std::vector<std::uint32_t> outgoing(hosts.size());
     std::vector<std::uint32_t> on_vc(per_vc > 0 ? hosts.size() * vcs : 0);
-    streams.resize(hosts.size() * streams_per_host);
+    streams.resize(hosts.size() * slots_per_host);
     Random random(seed, 0, Purpose::permutation);
     // Slot by slot, so that no host has the first pick.
-    for (std::uint32_t slot = 0; slot < streams_per_host && slot < on_all_vcs; ++slot) {
+    for (std::uint32_t slot = 0; slot < slots_per_host && slot < on_all_vcs; ++slot) {
         for (std::uint32_t sender = 0; sender <= others; ++sender) {
+            if (slot >= streams_of[sender]) continue;
             // The only room that is left may be the sender's own, so the search has an end.
             std::uint32_t target = draw_other(random, sender, others);
-            for (std::uint32_t tries = 0; drawn[target] >= most_incoming && tries < 20 * others;
-                 ++tries)
+            for (std::uint32_t tries = 0;
+                 drawn[target] >= most_incoming(target) && tries < 20 * others; ++tries)
                 target = draw_other(random, sender, others);
             ++drawn[target];
-            Stream& stream = streams[std::size_t{sender} * streams_per_host + slot];
+            Stream& stream = streams[std::size_t{sender} * slots_per_host + slot];
             stream.target = target;
-            stream.is_admitted =
-                outgoing[sender] < admitted && incoming[target] < std::min(admitted, on_all_vcs);
+            stream.is_admitted = outgoing[sender] < admitted(sender) &&
+                                 incoming[target] < std::min(admitted(target), on_all_vcs);
             if (!stream.is_admitted) continue;
             ++outgoing[sender];
             ++incoming[target];
@@ -88,9 +131,20 @@ void Video::draw_streams(const Params& params, double load_of_one, std::uint32_t
 }
 
 std::vector<std::string> Video::check() const {
-    if (!is_limit_raised) return {};
-    return {concat("most_incoming is raised to ", streams_per_host,
-                   ", as each host sends so many streams; to refuse some, set admission_limit")};
+    constexpr double most_excess = 1.01;
+    std::vector<std::string> warnings;
+    if (is_limit_raised_) {
+        warnings.push_back(
+            concat("most_incoming is raised to ", slots_per_host,
+                   ", as each host sends so many streams; to refuse some, set admission_limit"));
+    }
+    const double mean = mean_over_frames([](std::int64_t bytes) { return bytes; });
+    if (mean > most_excess * frame_bytes) {
+        warnings.push_back(
+            concat("the mean frame has ", std::llround(mean),
+                   "B, as none is below 1B; lower frame_deviation to a third of frame"));
+    }
+    return warnings;
 }
 
 void Video::install(std::uint32_t position, const HostContext& context) const {
@@ -106,6 +160,8 @@ LANNER_MODEL(JobModel, video) {
                "Whether frames vary in size (vbr) or are all alike (cbr)."},
               {"load", Unit::number, "0.5", "0..100",
                "The share of each host's link, header flits included; rounded to whole streams."},
+              {"streams", Unit::integer, "", "1..100000000",
+               "The streams that each host sends, in place of as many as make its load."},
               {"frame", Unit::size, "16666B", "1B..1GiB", "The mean size of a frame."},
               {"frame_deviation", Unit::size, "3333B", "0B..1GiB",
                "For vbr: the standard deviation of a frame's size, which is normally distributed."},

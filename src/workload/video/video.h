@@ -30,6 +30,11 @@ public:
     void install(std::uint32_t position, const HostContext& context) const override;
     std::vector<std::string> check() const override;
 
+    /// The size of a frame that is so many standard deviations from the mean.
+    std::int64_t frame_at(double deviations) const;
+    /// With its messages' headers.
+    std::int64_t flits_of_frame(std::int64_t bytes) const;
+
     std::vector<HostId> hosts;
     std::uint64_t seed;
     int level;
@@ -42,13 +47,22 @@ public:
     double frame_deviation;
     Time frame_interval;
     std::int64_t most_attempts;
-    std::uint32_t streams_per_host;
-    /// Whether `most_incoming` was set below `streams_per_host`.
-    bool is_limit_raised;
+    /// The streams that each host sends, and the most of these.
+    std::vector<std::uint32_t> streams_of;
+    std::uint32_t slots_per_host = 0;
     std::vector<Stream> streams;
 
 private:
-    void draw_streams(const Params& params, double load_of_one, std::uint32_t vcs);
+    /// The mean of `figure(bytes)` over the frames' sizes.
+    template <class Figure>
+    double mean_over_frames(Figure&& figure) const;
+    /// `loads_of_one` has the share of each host's link that one stream takes.
+    void count_streams(const Params& params, const std::vector<double>& loads_of_one);
+    void draw_streams(const Params& params, const std::vector<double>& loads_of_one,
+                      std::uint32_t vcs);
+
+    /// Whether `most_incoming` was set below `slots_per_host`.
+    bool is_limit_raised_ = false;
 };
 
 }  // namespace lanner

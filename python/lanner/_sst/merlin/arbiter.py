@@ -10,6 +10,7 @@ from lanner._base.typed import netlist_text
 from lanner._base.values import checked, written_names
 from lanner._config.catalogue import choose_model
 from lanner._config.plugins import PluginFiles, plugins_from_environment, with_plugins
+from lanner._sst.merlin.agreement import check_when_built, note_classes_of_router, warn_once
 
 
 class Arbiter:
@@ -23,6 +24,7 @@ class Arbiter:
         built = with_plugins(plugins_from_environment(), plugins)
         model = choose_model("arbiter", kind, built)
         self.kind = model.name
+        self._is_plugin = bool(model.plugin)
         self._libraries = [str(plugin.library) for plugin in built]
         self._declared = {each.name: each for each in model.parameters}
         written = written_names("arbiter.", parameters, model.parameters)
@@ -31,10 +33,26 @@ class Arbiter:
 
     def install(self, router: Any, classes: Sequence[str] | None = None) -> None:
         """Makes this the output arbiter of a stock hr_router template."""
+        if self._is_plugin:
+            self._check_plugin_in_hr_router()
+        note_classes_of_router(classes)
+        check_when_built(router, classes, has_shares=self.kind != "round_robin")
         router.output_arb = "lanner.arbiter"
         settings = _class_settings(classes) | self._settings(classes)
         router._getGroupParams("params").update(
             {f"portcontrol.arbitration.{key}": value for key, value in settings.items()}
+        )
+
+    def _check_plugin_in_hr_router(self) -> None:
+        for name, declared in self._declared.items():
+            if declared.unit in ("time", "bandwidth"):
+                raise InputError(
+                    f"arbiter.{name}: is a {declared.unit}, but hr_router counts in flit times; "
+                    "use one of Lanner's switches"
+                )
+        warn_once(
+            f"hr_router gives the arbiter {show(self.kind)} times in flits, and no packet's time "
+            "of arrival; if it needs those, use one of Lanner's switches"
         )
 
     def _settings(self, classes: Sequence[str] | None) -> dict[str, str]:

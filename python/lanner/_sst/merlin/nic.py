@@ -3,6 +3,7 @@ from typing import Any
 from sst.merlin.base import NetworkInterface
 
 from lanner._base.scope import Scope
+from lanner._sst.merlin.agreement import check_classes_of_nic
 from lanner._sst.merlin.arbiter import qos_settings
 from lanner._sst.merlin.statistics import enable_statistics
 
@@ -30,6 +31,7 @@ class LannerNIC(NetworkInterface):
         use_nid_remap: bool = False,
         link: Any = None,
     ) -> Any:
+        check_classes_of_nic(self.classes)
         nic = comp.setSubComponent(slot, "lanner.nic", slot_num)
         nic.addParams(self._getGroupParams("params") | qos_settings(self))
         if self.traffic_class is not None:

@@ -6,6 +6,7 @@ from sst.merlin.interface import LinkControl
 
 from lanner._base.errors import InputError
 from lanner._config.catalogue import kinds
+from lanner._sst.merlin.agreement import note_classes_of_router
 from lanner._sst.merlin.arbiter import qos_settings
 from lanner._sst.merlin.statistics import enable_statistics
 
@@ -91,6 +92,7 @@ class _Switch(RouterTemplate):
         count = len(self.classes or ())
         if count and int(settings.setdefault("num_vns", count)) != count:
             raise InputError(f"classes: has {count} names; give one for each of num_vns")
+        note_classes_of_router(self.classes)
         return settings
 
 

@@ -98,12 +98,10 @@ def _video(point: Point, shrink: int, megabits: int, vcs: int) -> dict[str, Any]
     most_streams = megabits // _STREAM_MBPS
     streams = round(point.load * point.video / 100 * most_streams)
     flits = int(point.case.split()[0]) if point.case.endswith(" flits") else 20
-    with_headers = 1 if point.case == CIRCUITS else flits / (flits - 1)
     frame = round(_FRAME_BYTES / shrink)
-    load_of_one = 8 * frame * with_headers / (1000 * FRAME_MS / shrink) / megabits
     job = {
         "kind": "video",
-        "load": streams * load_of_one,
+        "streams": streams,
         "frame": f"{frame}B",
         "frame_interval": f"{1000 * FRAME_MS / shrink}us",
         "message_flits": flits,

@@ -1,0 +1,53 @@
+"""Warns of mechanisms that an experiment turns on, or expects, but that cannot act in it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from lanner._base.errors import show
+from lanner._config.settings import Settings
+from lanner._network.topology import Topology
+
+
+def about_routing(
+    settings: Settings, topology: Topology, given: Mapping[str, Any]
+) -> Iterator[str]:
+    routing = settings.filled["routing"]
+    if settings.models["routing"].plugin:
+        return
+    usual = (topology.own_routings or topology.routings)[0]
+    if given.get("kind", "minimal") == "minimal" and usual not in topology.routings:
+        yield (
+            f"routing.kind: is {show(routing['kind'])}, as {show(usual)} cannot go round failures; "
+            "set it on the intact network too, or a comparison will show the change of routing"
+        )
+    if "intermediate" in routing:
+        leaves = (topology.attachment(host)[0] for host in range(topology.hosts))
+        if len(set(map(topology.group_of, leaves))) < 3:
+            yield (
+                f"routing.kind: {show(routing['kind'])} takes no detour through a third "
+                "group, as the network has none"
+            )
+    is_flagging = (
+        "piggyback" in settings.routing_algorithms() and topology.model.name == "dragonfly"
+    )
+    if is_flagging and topology.values["global_links_per_switch"] <= routing["flag_factor"]:
+        yield (
+            "routing.flag_factor: piggyback flags no link and so acts as ugal, as no link's load "
+            "can be over that many times the mean of a switch's global links; lower it"
+        )
+
+
+def about_congestion_control(settings: Settings, topology: Topology) -> Iterator[str]:
+    values, host_rate = settings.values, settings.link("host", "bandwidth")
+    tables = ["congestion"] * (not settings.models["congestion"].plugin)
+    for table in tables + ["nic.qcn"] * values["nic.qcn.react"]:
+        if values.get(f"{table}.gain") == 0:
+            yield f"{table}.gain: QCN slows nothing, as it is 0"
+        if values.get(f"{table}.least_rate", 0) >= host_rate:
+            yield f"{table}.least_rate: is not below the hosts' rate, so none is ever slowed"
+    longest = max(settings.per_class("nic.mtu")) + values["nic.header"]
+    if values["congestion.kind"] == "fecn" and values["congestion.least_packet"] > longest:
+        yield "congestion.least_packet: FECN marks nothing, as every packet is shorter"
+    for table in ("switch", *tables):
+        if settings.filled[table].get("sampling") == "input" and topology.switches == 1:
+            yield f"{table}.sampling: QCN samples nothing, as every input is from a host"

@@ -1,0 +1,91 @@
+"""What a failure, a class's own algorithm or an intermediate switch does to a packet's path."""
+
+import pytest
+from pytest import approx
+
+import lanner
+from helpers import DRAGONFLY, DRAGONFLY_PLUS, flood, simulate
+
+SHORT = {"run": {"warmup": "5us", "duration": "10us"}}
+
+
+def warnings(result):
+    return " ".join(result.summary["warnings"])
+
+
+def global_hops(result):
+    packets = result.ports.groupby("link")["packets"].sum()
+    return packets["global"] / (packets["host"] / 2)
+
+
+@pytest.mark.parametrize(("kind", "hops"), [("minimal", 1), ("valiant", 2)])
+def test_a_failed_local_link_adds_no_global_hop_and_costs_little(kind, hops):
+    settings = SHORT | {"routing.kind": kind, "job.a": {"pattern": "adversarial", "load": 1}}
+    intact = simulate(settings | {"topology": DRAGONFLY})
+    damaged = simulate(settings | {"topology": DRAGONFLY | {"failed_links": ["32 to 33"]}})
+    light = lanner.Experiment(damaged.summary["experiment"]).with_settings({"job.a.load": 0.1})
+    assert global_hops(lanner.run(light)) == approx(hops, rel=0.03)
+    assert damaged.jobs["accepted"].item() == approx(intact.jobs["accepted"].item(), rel=0.1)
+    assert "virtual channel" not in warnings(damaged)
+
+
+def test_a_dragonfly_goes_round_a_failed_global_link():
+    topology = DRAGONFLY | {"failed_links": ["0[5]"]}
+    result = simulate({"run": {}, "topology": topology, "job.a": flood("0-7", "8-15", messages=50)})
+    assert (result.status, global_hops(result)) == ("ok", 2)
+
+
+def test_a_failure_that_changes_the_routing_is_reported():
+    torus = {"kind": "torus", "shape": [3, 3], "failed_links": ["0 to 1"]}
+    assert '"dimension_order" cannot go round' in warnings(simulate({"topology": torus}))
+    assert "go round" not in warnings(simulate({"topology": torus, "routing.kind": "ecmp"}))
+
+
+def test_each_failed_port_must_have_a_cable():
+    with pytest.raises(lanner.InputError, match="names port 99"):
+        simulate({"topology": {"kind": "torus", "shape": [3, 3], "failed_links": ["0[1,99]"]}})
+
+
+@pytest.mark.parametrize("kind", ["par", "qcn"])
+def test_a_minimal_class_takes_the_parallel_links_of_minimal_routing(kind):
+    settings = SHORT | {
+        "topology": DRAGONFLY | {"groups": 3},
+        "switch": {"kind": "ethernet"},
+        "job.a": {"hosts": "0-15", "pattern": "bit_complement", "load": 0.05},
+    }
+    plain = simulate(settings)
+    own = simulate(settings | {"routing": {"kind": kind, "class_kind": "minimal"}})
+    assert own.ports["packets"].equals(plain.ports["packets"])
+
+
+def test_idle_parallel_links_are_reported_in_a_burst_that_fits_the_buffers():
+    job = {"pattern": "bit_complement", "load": 1, "messages": 1, "message": "32KiB"}
+    result = simulate({"run": {}, "topology": DRAGONFLY | {"groups": 2}, "job.a": job})
+    assert "14 of the global links stayed idle" in warnings(result)
+
+
+@pytest.mark.parametrize("topology", [DRAGONFLY_PLUS, DRAGONFLY | {"failed_links": ["32 to 33"]}])
+def test_valiant_over_switches_keeps_a_groups_own_traffic_inside(topology):
+    routing = {"kind": "valiant", "intermediate": "switch"}
+    result = simulate(SHORT | {"topology": topology, "routing": routing, "job.a.hosts": "0-3"})
+    assert (result.jobs["misrouted"].item(), global_hops(result)) == (0, 0)
+
+
+@pytest.mark.parametrize(("source", "target", "share"), [(0, 1, 0), (0, 3, 0), (1, 2, 0.5)])
+def test_a_detour_that_is_a_shortest_path_is_not_misrouted(source, target, share):
+    line = {"topology": {"kind": "mesh", "shape": [4]}, "routing.kind": "valiant"}
+    result = simulate(SHORT | line | {"job.a": flood(source, target, load=0.3)})
+    assert result.jobs["misrouted"].item() == approx(share, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("topology", "routing", "warning"),
+    [
+        (DRAGONFLY, {"kind": "piggyback"}, "flags no link"),
+        (DRAGONFLY, {"kind": "ugal", "parallel_links": "message"}, "parallel_links: has no effect"),
+        (DRAGONFLY_PLUS, {"kind": "par", "intermediate": "switch"}, "intermediate: has no effect"),
+        ({"kind": "torus", "shape": [3, 3]}, {"spread": "packets"}, "spread: has no effect"),
+    ],
+)
+def test_a_choice_that_the_network_does_not_offer_is_reported(topology, routing, warning):
+    assert warning in warnings(simulate(SHORT | {"topology": topology, "routing": routing}))
