@@ -62,9 +62,9 @@ public:
     void leave_output(int port, Packet& packet, Time now) override {
         const std::int64_t behind =
             std::int64_t{switch_.flits_queued_with(packet, port)} * flit_bytes_;
+        if (behind <= rules_.k_min) return;
         // Whole packets, or other queues' share of the buffer, may keep a queue below k_max.
         const bool is_full = switch_.leaves_full_queue(packet, port);
-        if (behind <= rules_.k_min && !is_full) return;
         const auto range = static_cast<double>(k_max_[port] - rules_.k_min);
         if (is_full || behind > k_max_[port] ||
             random_.unit() * range <= rules_.p_max * static_cast<double>(behind - rules_.k_min))

@@ -79,8 +79,11 @@ private:
 
     // In setup_warnings.cc. Each is empty if there is nothing to warn of.
     std::string why_arbiter_has_no_say() const;
-    std::string why_output_misses_shares(NodeId node, int port) const;
-    std::string why_shares_are_missed() const;
+    /// The first reason that `why_at(plan, needs)` gives for an output of a packet switch.
+    template <class Why>
+    std::string at_any_output(Why&& why_at) const;
+    std::string why_buffers_miss_shares() const;
+    std::string why_queues_are_too_short() const;
     std::string why_worms_are_slow() const;
 
     // In congestion_setup.cc.

@@ -24,33 +24,56 @@ std::string NetworkConfig::why_arbiter_has_no_say() const {
     return switch_config->why_outputs_stay_empty();
 }
 
-// With room for one packet only, a class has none waiting whenever it has just sent one.
-std::string NetworkConfig::why_output_misses_shares(NodeId node, int port) const {
-    const PortPlan output = plan(node, port);
-    if (!output.link.connected()) return {};
-    const std::vector<QueueNeed> queues = needs(node, port);
-    const std::size_t channels = output.link.channels;
-    const std::size_t data_queues = has_control_class() ? control.lane * channels : queues.size();
-    for (std::size_t first = 0; first < data_queues; first += channels) {
-        const QueueNeed& need = queues[first];
-        const auto packet = flits_for(need.largest_packet_bytes, switch_config->flit_bytes);
-        if (!need.used || output.own.certain_room_of(first, channels) >= 2 * packet) continue;
-        return concat("class \"", need.class_name,
-                      "\" is sure of room for only one packet at an output; ",
-                      output.own.pool.free >= packet ? "set switch.buffer_sharing to \"static\""
-                                                     : "enlarge the switch's output buffers");
+template <class Why>
+std::string NetworkConfig::at_any_output(Why&& why_at) const {
+    if (switch_config->moves_flits()) return {};
+    for (NodeId node = 0; node < netlist.switches(); ++node) {
+        for (int port = 0; port < netlist.ports(node); ++port) {
+            if (!netlist.plug(node, port).connected()) continue;
+            if (std::string why = why_at(plan(node, port), needs(node, port)); !why.empty())
+                return why;
+        }
     }
     return {};
 }
 
-std::string NetworkConfig::why_shares_are_missed() const {
-    std::string why = switch_config->why_shares_are_missed(*arbiter_config);
-    if (switch_config->moves_flits()) return why;
-    for (NodeId node = 0; node < netlist.switches(); ++node) {
-        for (int port = 0; port < netlist.ports(node) && why.empty(); ++port)
-            why = why_output_misses_shares(node, port);
-    }
-    return why;
+// With room for one packet only, a class has none waiting whenever it has just sent one.
+std::string NetworkConfig::why_buffers_miss_shares() const {
+    return at_any_output([&](const PortPlan& output, const std::vector<QueueNeed>& queues) {
+        const std::size_t channels = output.link.channels;
+        const bool has_credits = !output.link.uses_pfc && output.link.kind != LinkKind::host;
+        const auto used = std::count_if(queues.begin(), queues.end(),
+                                        [](const QueueNeed& each) { return each.used; });
+        const int smaller = std::min(output.own.size(),
+                                     has_credits ? output.downstream.size() : BufferPlan::no_bound);
+        const bool is_shared = switch_config->output_buffer.dynamic;
+        const std::size_t end = has_control_class() ? control.lane * channels : queues.size();
+        for (std::size_t first = 0; first < end; first += channels) {
+            const QueueNeed& need = queues[first];
+            if (!need.used) continue;
+            const auto two = 2 * flits_for(need.largest_packet_bytes, switch_config->flit_bytes);
+            const bool fits_if_static = smaller / used >= two;
+            if (is_shared ? output.own.certain_room_of(first, channels) >= two : fits_if_static)
+                continue;
+            return concat("class \"", need.class_name,
+                          "\" is sure of room for only one packet in a queue; ",
+                          fits_if_static ? "" : "enlarge the switch's buffers",
+                          is_shared && !fits_if_static ? ", and " : "",
+                          is_shared ? "set switch.buffer_sharing to \"static\"" : "");
+        }
+        return std::string();
+    });
+}
+
+std::string NetworkConfig::why_queues_are_too_short() const {
+    constexpr int least_packets = 5;
+    const auto packet = flits_for(largest_packet_of(classes), switch_config->flit_bytes);
+    return at_any_output([&](const PortPlan& output, const std::vector<QueueNeed>& /*queues*/) {
+        const auto packets = output.own.largest_limit() / packet;
+        if (packets >= least_packets) return std::string();
+        return concat("an output queue holds only ", packets, packets == 1 ? " packet" : " packets",
+                      "; enlarge the switch's output buffers, or send smaller packets");
+    });
 }
 
 std::string NetworkConfig::why_worms_are_slow() const {
@@ -85,6 +108,7 @@ std::vector<std::string> NetworkConfig::check() const {
                     [](const auto& scheme) { return scheme->watches_outputs; })) {
         warn("congestion control may find no queue at the outputs: ",
              switch_config->why_outputs_stay_empty());
+        warn("congestion control cannot tell congestion from chance: ", why_queues_are_too_short());
     }
     for (const auto& scheme : congestion) {
         if ((scheme->watches_inputs || scheme->watches_outputs) && !scheme->needs_acks &&
@@ -107,7 +131,9 @@ std::vector<std::string> NetworkConfig::check() const {
     if (const std::string why = why_arbiter_has_no_say(); !why.empty()) {
         warn(arbiter + "has no say in the switches: ", why);
     } else if (user_classes > 1) {
-        warn(arbiter + "may miss its shares: ", why_shares_are_missed());
+        const std::string of_switch = switch_config->why_shares_are_missed(*arbiter_config);
+        warn(arbiter + "may miss its shares: ",
+             of_switch.empty() ? why_buffers_miss_shares() : of_switch);
     }
     return warnings;
 }

@@ -109,9 +109,9 @@ inline Time Host::opens_at(const ClassQueue& queue, const OpenMessage& open, Tim
 void Host::serve_destinations(ClassQueue& queue, Time now) {
     SendQueues& queues = *queue.by_destination;
     while (queues.size() < config_.open_messages) {
-        // Nobody knows yet which of the open messages will have begun by a later time.
-        if (queue.backlog) suppress_while_full(queue, now, now);
-        if (queue.due > now) break;
+        // Nobody knows yet which of the open messages will have begun by now, or by a later time.
+        if (queue.backlog) suppress_while_full(queue, now - 1, now);
+        if (queue.due > now || (queue.backlog && queue.backlog->was_full_at(queue.due))) break;
         OpenMessage open;
         take_message(queue, open, now);
         queues.add(open);
@@ -123,6 +123,7 @@ void Host::serve_destinations(ClassQueue& queue, Time now) {
                 queue.backlog->begin(open.uncut_bytes, now);
             cut_packet(queue, open, now);
         });
+    if (queue.backlog) suppress_while_full(queue, now, now);
 }
 
 inline void Host::open_message(OpenMessage& open, int account, int level) {

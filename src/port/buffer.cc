@@ -124,6 +124,9 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
     if (reserved > plan.pool.free) {
         throw InputError(key, size, "B is less than the ", reserved * flit_bytes,
                          "B reserved for its ", queues, queues == 1 ? " queue" : " queues",
+                         channels > 1 ? concat(", as the routing gives a lane up to ", channels,
+                                               " virtual channels")
+                                      : "",
                          "; raise it, or ",
                          lane_min == 0 ? "send smaller packets" : "lower " + prefix + "lane_min");
     }

@@ -151,11 +151,12 @@ private:
         const std::uint32_t first_group = detours_.group_of_leaf[source];
         const std::uint32_t last_group = detours_.group_of_leaf[target];
         const std::size_t groups = detours_.leaves_of_group.size();
-        if (first_group == last_group || groups < 3) return no_leaf;
+        if (first_group == last_group && groups > 1) return no_leaf;
         if (algorithm == RoutingAlgorithm::valiant && policy_.via_switches) {
             const std::uint32_t leaf = random_.below(paths_.leaves());
             return leaf == source ? no_leaf : leaf;
         }
+        if (groups < 3) return no_leaf;
         const NodeId first = paths_.switch_of(source);
         // At a second switch, about one draw in as many as the first has ports will do.
         for (int draws = paths_.graph().ports(first); draws > 0; --draws) {

@@ -11,7 +11,7 @@ namespace lanner {
 /// The packets that come in more slowly than their output would send them.
 ///
 /// Each has room in its output's buffer, but joins the queue only once its head could leave without
-/// outrunning its tail. Until then it holds up no other packet, and is no sign of congestion.
+/// outrunning its tail. Until then others may pass it, and it is no sign of congestion.
 class RateMatching {
 public:
     struct Entry {

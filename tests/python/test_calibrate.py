@@ -169,6 +169,13 @@ def test_a_spreadsheets_empty_row_is_passed_over():
     assert read_benchmarks([saved(LATENCY + '"";""\n' + rows(SHORT))]) == plain
 
 
+def test_a_stream_without_short_messages_still_shows_the_copy():
+    stream = {n: rate for n, rate in CSD3_MB_PER_SECOND.items() if n >= 128}
+    path = saved(LATENCY + rows(CSD3_LATENCY) + BANDWIDTH + rows(stream))
+    copy = tomllib.loads(lanner.calibrate(path, bandwidth="100Gb/s").toml)["host"]["copy_bandwidth"]
+    assert float(copy.removesuffix("GB/s")) == approx(14.8, rel=0.3)
+
+
 @pytest.mark.parametrize(
     ("latency_sizes", "stream_sizes", "warning"),
     [

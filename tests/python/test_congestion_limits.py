@@ -31,19 +31,27 @@ def test_a_free_class_that_fills_the_output_hides_no_congestion(switch, scheme):
     assert counted(settings | {"congestion": {"kind": scheme, "classes": ["held"]}}, "notices") > 5
 
 
-@pytest.mark.parametrize(
-    ("switch", "thresholds"), [("tiled", {}), ("ethernet", {"k_min": "97kB", "k_max": "99kB"})]
-)
-def test_dcqcn_marks_a_queue_that_whole_packets_fill_below_its_thresholds(switch, thresholds):
-    settings = {"switch.kind": switch, "congestion": {"kind": "dcqcn", **thresholds}}
-    assert counted(settings | INCAST, "rate_cuts") > 10
+def test_dcqcn_marks_a_queue_that_whole_packets_fill_below_k_max():
+    congestion = {"kind": "dcqcn", "k_min": "90kB", "k_max": "99kB", "p_max": 0}
+    assert counted({"switch.kind": "ethernet", "congestion": congestion} | INCAST, "rate_cuts") > 10
+
+
+def test_dcqcn_spares_a_queue_of_two_packets_and_says_that_it_is_too_short():
+    settings = {"switch.kind": "tiled", "congestion.kind": "dcqcn", "job.a": {"load": 0.6}}
+    summary = simulate(REAL | settings).summary
+    assert summary["counters"] == {}
+    assert "an output queue holds only 2 packets" in summary["warnings"][0]
 
 
 @pytest.mark.parametrize(
     "queues", [{"congestion.kind": "dcqcn"}, {"nic.send_queues": "destination"}]
 )
-def test_open_messages_count_in_the_backlog(queues):
-    job = flood("0", "1", 1024, load=1.5, arrivals="poisson")
+@pytest.mark.parametrize(
+    "arrivals",
+    [{"load": 1.5, "arrivals": "poisson"}, {"load": 0.2, "arrivals": "burst", "burst": 2}],
+)
+def test_open_messages_count_in_the_backlog(queues, arrivals):
+    job = flood("0", "1", 1024, **arrivals)
     settings = REAL | {"job.a": job, "nic.backlog": "64KiB"}
     figures = ["accepted", "latency_mean_ns", "suppressed"]
     assert simulate(settings | queues).jobs[figures].equals(simulate(settings).jobs[figures])

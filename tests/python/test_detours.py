@@ -71,6 +71,13 @@ def test_valiant_over_switches_keeps_a_groups_own_traffic_inside(topology):
     assert (result.jobs["misrouted"].item(), global_hops(result)) == (0, 0)
 
 
+def test_valiant_over_switches_needs_no_third_group():
+    routing = {"kind": "valiant", "intermediate": "switch"}
+    result = simulate(SHORT | {"topology": DRAGONFLY_PLUS | {"groups": 2}, "routing": routing})
+    assert result.jobs["misrouted"].item() > 0.2
+    assert "no detour" not in warnings(result)
+
+
 @pytest.mark.parametrize(("source", "target", "share"), [(0, 1, 0), (0, 3, 0), (1, 2, 0.5)])
 def test_a_detour_that_is_a_shortest_path_is_not_misrouted(source, target, share):
     line = {"topology": {"kind": "mesh", "shape": [4]}, "routing.kind": "valiant"}

@@ -167,7 +167,7 @@ CASES = {
         program("conjugate_gradient", cells=8, iterations=2),
     ),
     "gpcnet": (
-        "0d324b0d2a39f82f",
+        "a5170f5c72cf4dca",
         program("gpcnet", rings=1, latency_iterations=2, settle_time="1us") | {"topology": CLOS},
     ),
     "ping_pong": ("3578628e5abd42da", program("ping_pong", message="1KiB", iterations=3)),

@@ -16,13 +16,21 @@ def table_of(settings):
 
 
 def test_two_victims_on_one_switch_feel_nothing_and_take_the_idle_times():
-    table = table_of(gpcnet({"topology": {"kind": "single_switch", "hosts": 10}}))
+    table = table_of(gpcnet({"topology": {"kind": "single_switch", "hosts": 10}}, skew="0ns"))
     one_way = 10 + 20 + 10 + 1
     assert table["allreduce"]["alone_ns"]["mean"] == one_way
     assert table["ring_latency"]["alone_ns"]["mean"] == pytest.approx(one_way / 2, abs=0.5)
     assert table["ring_bandwidth"]["alone_gbps"]["mean"] == pytest.approx(512, rel=0.01)
     for results in table.values():
         assert results["impact"]["mean"] == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("control_first", [False, True])
+def test_victims_that_share_no_link_with_a_congestor_lose_no_bandwidth(seed, control_first):
+    settings = {"topology": {"kind": "single_switch", "hosts": 20}, "links": {}, "seed": seed}
+    table = table_of(gpcnet(settings | {"host.control_first": control_first}, rings=2))
+    assert table["ring_bandwidth"]["impact"]["mean"] == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize(("hosts", "per_host"), [(10, 1), (13, 3), (20, 2)])

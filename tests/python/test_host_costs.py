@@ -4,10 +4,11 @@ import pytest
 from pytest import approx
 
 import lanner
-from dumpi_writer import irecv, isend, pause, recv, send, waitall
+from dumpi_writer import WORLD, irecv, isend, pause, recv, send, waitall
 from helpers import CASE_FILES, DRAGONFLY, experiment, flood, simulate
 from lanner._report.overview import notes
 from test_mpi import finish
+from tracers import Communicator, Dumpi
 
 EAGER, LONG = 6400, 64_000
 # The request and the clearance of a rendezvous take one flit each.
@@ -208,6 +209,24 @@ def test_a_multigrid_iteration_computes_for_its_compute_time(cells):
 def test_a_rank_copies_one_message_within_its_host_at_a_time():
     job = {"kind": "bandwidth_test", "message": "1MiB", "ranks_per_host": 2}
     assert benchmark({}, **job)["jobs"]["a"]["pair_gbps"] == approx(8 * 20, rel=0.01)
+
+
+def test_a_late_rank_does_not_make_an_exchange_within_a_host_take_turns():
+    exchange = [[irecv(1 - rank, 1), isend(1 - rank, 10**6, 2), waitall(1, 2)] for rank in (0, 1)]
+    times = finish([exchange[0], [pause(300), *exchange[1]]], ranks_per_host=2)
+    assert max(times) == approx(10**6 / 20, rel=0.03)
+
+
+def test_each_rank_copies_what_it_gets_within_its_host():
+    tracer, world = Dumpi(8), Communicator(WORLD, list(range(8)))
+    for rank in range(8):
+        tracer.open_window(rank, world)
+        tracer.fence(rank, world)
+        if rank > 0:
+            tracer.access(rank, world, "Get", 0, 10**6, 2)
+        tracer.fence(rank, world)
+    job = {"kind": "trace", "path": str(tracer.write("t")), "ranks_per_host": 8, "compute": False}
+    assert simulate({"run": {}, "job.a": job}).jobs["finish_ns"].item() == approx(52_000, rel=0.03)
 
 
 def test_a_short_synchronous_send_pays_for_no_rendezvous():

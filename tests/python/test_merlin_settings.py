@@ -8,7 +8,7 @@ from pytest import approx
 
 import lanner
 from helpers import ONE_SWITCH, simulated_ns, sst
-from merlin_helpers import GROUPS, UGAL, merlin, peers, shifted, statistic
+from merlin_helpers import GROUPS, merlin, peers, shifted, statistic
 
 pytestmark = pytest.mark.sst
 
@@ -231,12 +231,14 @@ def test_stop_at_is_a_warning_and_not_a_stall(run):
 def test_an_arbiter_behind_hr_routers_slow_crossbar_gets_a_warning():
     for rate, warnings in (("4GB/s", 1), ("8GB/s", 0)):
         router = {"num_vns": 2, "arbiter": {"kind": "strict_priority"}, "xbar_bw": rate}
-        output = merlin(routers=["hr_router"], topology=UGAL, router=router)
+        output = merlin(routers=["hr_router"], router=router, peers=shifted(4, 1, 1))
         assert output.count("has no say in hr_router") == warnings
 
 
 def test_classes_in_another_order_at_the_nics_get_a_warning():
     router = {"num_vns": 2, "classes": ["a", "b"]}
     for classes, warnings in (("ba", 1), ("ab", 0)):
-        output = merlin(router=router, nic_kind="lanner", nic={"classes": [*classes]})
+        output = merlin(
+            router=router, nic_kind="lanner", nic={"classes": [*classes]}, peers=shifted(4, 1, 1)
+        )
         assert output.count("list the classes in one order") == warnings

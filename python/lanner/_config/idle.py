@@ -20,7 +20,11 @@ def about_routing(
             f"routing.kind: is {show(routing['kind'])}, as {show(usual)} cannot go round failures; "
             "set it on the intact network too, or a comparison will show the change of routing"
         )
-    if "intermediate" in routing:
+    is_intact_dragonfly = topology.model.name == "dragonfly" and not topology.damage
+    passes_any_switch = (
+        routing.get("intermediate") == "switch" and "valiant" in settings.routing_algorithms()
+    )
+    if "intermediate" in routing and (is_intact_dragonfly or not passes_any_switch):
         leaves = (topology.attachment(host)[0] for host in range(topology.hosts))
         if len(set(map(topology.group_of, leaves))) < 3:
             yield (

@@ -51,6 +51,8 @@ public:
     std::int64_t congestor_bytes;
     bool congestors_are_eager;
     Time settle_time;
+    Time skew;
+    std::uint64_t seed;
 
 private:
     struct TeamPosition {
@@ -77,7 +79,7 @@ public:
     /// One iteration of a test, or what stands between two tests.
     bool more(std::vector<Call>& calls) override {
         if (pass_ == passes) return false;
-        if (iteration_ == 0) barrier(calls);
+        if (iteration_ == 0 && !is_late_) barrier(calls);
         if (test_ == tests) {
             signal_congestors(calls);
             test_ = 0;
@@ -85,6 +87,11 @@ public:
             return true;
         }
         const bool is_bandwidth = test_ == ring_bandwidth;
+        is_late_ = is_bandwidth && !is_late_;
+        if (is_late_) {
+            fall_behind(Script(calls, team_));
+            return true;
+        }
         const std::int64_t measured =
             is_bandwidth ? job_.bandwidth_iterations : job_.latency_iterations;
         const std::int64_t warm_up = is_bandwidth ? 1 : measured;
@@ -110,6 +117,14 @@ private:
     /// Of all teams, so that none disturbs another's test with a later one.
     void barrier(std::vector<Call>& calls) const {
         Script(calls, victims_).collective("MPI_Barrier", Collective::barrier, victims_, 0);
+    }
+
+    /// Ranks in perfect step never meet at a link, so the least disturbance would look like harm.
+    /// Both passes draw the same delays.
+    void fall_behind(Script script) const {
+        Random random(hash_of(job_.seed, ring_, iteration_), rank_, Purpose::arrivals);
+        script.compute(static_cast<Time>(random.unit() * static_cast<double>(job_.skew)));
+        script.wait_for_all(0);
     }
 
     void iterate(Script script) const {
@@ -155,6 +170,8 @@ private:
     std::size_t test_ = 0;
     std::size_t ring_ = 0;
     std::int64_t iteration_ = 0;
+    /// Whether its last calls were the delay before an iteration of the bandwidth test.
+    bool is_late_ = false;
     /// The name of the timing that the calls now running count for; null if none.
     const char* timed_ = nullptr;
     Time began_ = 0;
@@ -258,7 +275,9 @@ Gpcnet::Gpcnet(const Params& params, const JobContext& context)
       bandwidth_iterations(params.integer("bandwidth_iterations")),
       congestor_bytes(params.integer("congestor_message")),
       congestors_are_eager(congestor_bytes <= params.integer("eager_limit")),
-      settle_time(params.integer("settle_time")) {
+      settle_time(params.integer("settle_time")),
+      skew(params.integer("skew")),
+      seed(context.seed) {
     const std::size_t hosts = context.hosts.size();
     const auto per_host = static_cast<std::size_t>(params.integer("ranks_per_host"));
     if (hosts < 10) params.refuse("hosts", "GPCNeT needs 10 or more, and there are ", hosts);
@@ -320,6 +339,10 @@ LANNER_MODEL(JobModel, gpcnet) {
                "The class of the congestors' messages. Unset, that of the victims: the job's."},
               {"congestor_message", Unit::size, "4KiB", "1B..2GiB",
                "The payload of each message of a congestor."},
+              {"skew", Unit::time, "1us", "0ps..1s",
+               "Each victim begins each iteration of the bandwidth test late by a random time of "
+               "up "
+               "to this, as real ranks are never in perfect step."},
               {"settle_time", Unit::time, "200us", "0ps..100s",
                "How long the congestors run before the victims begin their loaded tests."}})},
         Generated::job<Gpcnet>};

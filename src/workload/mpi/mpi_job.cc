@@ -133,11 +133,20 @@ private:
             }
             return;
         }
-        Time& copied = copied_until_[envelope.from - first_rank_];
-        copied = std::max(std::max(copied, now) + time_at_rate(bytes, job_.local_bandwidth),
-                          host_.memory().pass(bytes, host_.costs().memory_bandwidth, now));
+        const Time copied = copy_within_host(envelope, bytes, now);
         sent(header, copied);
         schedule(copied + job_.local_latency, Action::arrive, envelope.to, envelope);
+    }
+
+    /// Returns when the copy ends. Control messages go between a core's copies of data.
+    Time copy_within_host(const Envelope& envelope, std::int64_t bytes, Time now) {
+        const Time length = time_at_rate(bytes, job_.local_bandwidth);
+        const Time passed = host_.memory().pass(bytes, host_.costs().memory_bandwidth, now);
+        if (!envelope.has_payload()) return std::max(now + length, passed);
+        const bool is_get =
+            envelope.kind == Envelope::Kind::data && envelope.send_slot == Envelope::no_slot;
+        Time& until = copied_until_[(is_get ? envelope.to : envelope.from) - first_rank_];
+        return until = std::max(std::max(until, now) + length, passed);
     }
 
     void count(const Envelope& envelope) {

@@ -219,6 +219,7 @@ def _fit_causes(
     if not has_short(periods):
         affordable = (room[slopes[:, 0] > 0] / slopes[slopes[:, 0] > 0, 0]).min()
         least[0] = most[0] = min(ASSUMED_CPU_SHARE * times.min(), affordable)
+    if not any(size <= eager_limit for size in periods):
         most[2] = 0.0
     best = linprog(-slopes.sum(axis=0), slopes, room, bounds=list(zip(least, most, strict=True)))
     return Costs(wire, eager_limit, *best.x.tolist())
