@@ -173,7 +173,7 @@ CONTRADICTIONS = [
     ("D4", ("4 VCs, full crossbar", 100, 0.8), {"std": 3}),
     ("D5", ("8 flits", 100, 0.8), {"std": 0.03}),
     ("D5", ("640 flits", 100, 0.64), {"std": 0.5}),
-    ("D6", (worm.CIRCUITS, 100, 0.87), {"std": 0.5}),
+    ("D6", (worm.CIRCUITS, 100, 0.84), {"std": 0.5}),
     ("D6", (worm.WORMS, 100, 0.64), {"std": 0.5}),
     ("D6", (worm.CIRCUITS, 100, 0.8), {"dropped": 40}),
     ("D7", (worm.MESH, 80, 0.9), {"std": 0.04}),

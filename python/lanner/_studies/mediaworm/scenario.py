@@ -19,6 +19,8 @@ LARGE_MESH_LOAD = 0.15
 MESSAGE_FLITS = (8, 20, 80, 640)
 MESSAGE_LOADS = (0.64, 0.8)
 CIRCUIT_LOADS = (0.37, 0.42, 0.64, 0.67, 0.74, 0.8, 0.87, 0.91)
+# Table 3's loads, and one for each number of streams that those pass over.
+SLOW_LINK_LOADS = tuple(sorted((*CIRCUIT_LOADS, 0.44, 0.48, 0.52, 0.56, 0.6, 0.76, 0.84)))
 
 CLOCK, FIFO, CBR = "Virtual Clock", "FIFO", "CBR"
 FEWER_VCS = ("8 VCs", "4 VCs", "4 VCs, full crossbar")
@@ -51,7 +53,9 @@ def points() -> Iterator[Point]:
     for flits, load in product(MESSAGE_FLITS, MESSAGE_LOADS):
         if flits != 20 or load not in VIDEO_LOADS:
             yield Point(sized(flits), 100, load)
-    yield from (Point(case, 100, load) for case, load in product((WORMS, CIRCUITS), CIRCUIT_LOADS))
+    yield from (
+        Point(case, 100, load) for case, load in product((WORMS, CIRCUITS), SLOW_LINK_LOADS)
+    )
 
 
 def tables(point: Point, shrink: int) -> dict[str, Any]:
@@ -94,7 +98,7 @@ def tables(point: Point, shrink: int) -> dict[str, Any]:
 
 
 def _video(point: Point, shrink: int, megabits: int, vcs: int) -> dict[str, Any]:
-    """As Table 3 shows, the paper's load counts streams of 4 Mb/s, and leaves out their headers."""
+    """The load counts streams of 4 Mb/s, as in Table 3. A worm's header flits come on top."""
     most_streams = megabits // _STREAM_MBPS
     streams = round(point.load * point.video / 100 * most_streams)
     flits = int(point.case.split()[0]) if point.case.endswith(" flits") else 20

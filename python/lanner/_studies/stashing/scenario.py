@@ -99,15 +99,22 @@ def hot_spots(size: int, point: Point) -> dict[str, Any]:
     }
     run = {"warmup": "10us", "duration": "110us", "bin": "2us"}
     victims = sorted(set(range(hosts(size))) - set(chosen))
-    return _congested(size, point.switch, run, aggressor, {"hosts": victims})
+    tables = _congested(size, point.switch, run, aggressor, {"hosts": victims})
+    if point.test == ALL_TO_ALL:
+        # The paper's send queues have no bound, so one closed window holds up no other.
+        tables["nic"]["open_messages"] = 4096
+    return tables
 
 
 def bursts(size: int, switch: str, packets: int) -> dict[str, Any]:
     aggressor = {"load": 1.0, "message": f"{packets * PACKET_BYTES}B", "arrivals": "constant"}
     # With its ACKs, a smooth aggressor overloads its links by 4%, which fills the buffers slowly.
-    run = {"warmup": "40us" if packets > 8 else "120us", "duration": "40us", "bin": "2us"}
+    run = {"warmup": "120us", "duration": "80us", "bin": "2us"}
     half = {"size": hosts(size) // 2}
-    return _congested(size, switch, run, aggressor | half | {"placement": "random"}, half)
+    tables = _congested(size, switch, run, aggressor | half | {"placement": "random"}, half)
+    # Section VI-B has a message's packets leave one after the other.
+    tables["nic"]["open_messages"] = 1
+    return tables
 
 
 def _congested(
