@@ -80,6 +80,7 @@ class Stashing(Study[Point]):
             Choice("routing", as_settings(scenario.ROUTING), "E2, E3"),
             Choice("acknowledgements", "a VC of their own, routed minimally and sent first"),
             Choice("hot spots", "evenly spaced; four senders keep to each target", "E5, E6, E7"),
+            Choice("bursts", "a NIC sends one message at a time; windows of 80 or 160 us", "E8"),
             *(Choice(name, as_settings(job)) for name, job in self._applications.items()),
         ]
 
