@@ -41,7 +41,11 @@ def test_a_failure_that_changes_the_routing_is_reported():
     assert "go round" not in warnings(simulate({"topology": torus, "routing.kind": "ecmp"}))
 
 
-def test_each_failed_port_must_have_a_cable():
+def test_each_failed_port_must_have_a_cable_unless_a_range_spans_it():
+    spanning = simulate(
+        {"topology": {"kind": "torus", "shape": [3, 3], "failed_links": ["0[4-9]"]}}
+    )
+    assert spanning.summary["topology"]["failed_links"] == 1
     with pytest.raises(lanner.InputError, match="names port 99"):
         simulate({"topology": {"kind": "torus", "shape": [3, 3], "failed_links": ["0[1,99]"]}})
 

@@ -108,7 +108,9 @@ class SwitchNames:
             ends = set(product(self.matching(key, ports[0]), ports[1]))
             found = [each for each in cables if each[:2] in ends or each[2:4] in ends]
             cabled = {end[1] for each in found for end in (each[:2], each[2:4]) if end in ends}
-            if found and (idle := [port for port in ports[1] if port not in cabled]):
+            idle = [port for port in ports[1] if port not in cabled]
+            # A range may well span a switch's spare ports.
+            if found and idle and "-" not in text.rpartition("[")[2]:
                 raise InputError(
                     f"{key}: {show(text)} names port {idle[0]}, which has no cable to a switch"
                 )
