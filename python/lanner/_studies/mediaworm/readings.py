@@ -78,7 +78,7 @@ def table_2(readings: Readings) -> pd.DataFrame:
 
 def table_3(readings: Readings) -> pd.DataFrame:
     names = ["attempted", "established", "dropped"]
-    ours = by_load(readings, CIRCUITS, 100).loc[list(CIRCUIT_LOADS), names].to_numpy()
+    ours = by_load(readings, CIRCUITS, 100).reindex(CIRCUIT_LOADS)[names].to_numpy()
     rows = [
         [
             f"{own} ({quoted})"
