@@ -156,6 +156,8 @@ private:
     void cut_packets(Time now);
     /// When congestion control lets the message's next packet go.
     Time opens_at(const ClassQueue& queue, const OpenMessage& open, Time now) const;
+    /// Whether the next message can join the queues by destination. It may skip some before that.
+    bool may_open(ClassQueue& queue, Time now);
     void serve_destinations(ClassQueue& queue, Time now);
     void serve_urgent(ClassQueue& queue, Time now);
     /// Opens the class's oldest message in `open`.

@@ -106,24 +106,33 @@ inline Time Host::opens_at(const ClassQueue& queue, const OpenMessage& open, Tim
     return earliest;
 }
 
+bool Host::may_open(ClassQueue& queue, Time now) {
+    if (queue.by_destination->size() == config_.open_messages) return false;
+    if (!queue.backlog) return queue.due <= now;
+    // Nobody knows yet which of the open messages will have begun by now, or by a later time.
+    suppress_while_full(queue, now - 1, now);
+    return queue.due <= now && (accounts_[earliest(queue.feeds).account].is_program ||
+                                !queue.backlog->was_full_at(queue.due));
+}
+
 void Host::serve_destinations(ClassQueue& queue, Time now) {
-    SendQueues& queues = *queue.by_destination;
-    while (queues.size() < config_.open_messages) {
-        // Nobody knows yet which of the open messages will have begun by now, or by a later time.
-        if (queue.backlog) suppress_while_full(queue, now - 1, now);
-        if (queue.due > now || (queue.backlog && queue.backlog->was_full_at(queue.due))) break;
-        OpenMessage open;
-        take_message(queue, open, now);
-        queues.add(open);
-    }
-    queue.resume_at = queues.serve(
-        now, [&](const OpenMessage& open) { return opens_at(queue, open, now); },
-        [&](OpenMessage& open) {
-            if (queue.backlog && open.uncut_bytes == open.message.bytes)
-                queue.backlog->begin(open.uncut_bytes, now);
-            cut_packet(queue, open, now);
-        });
-    if (queue.backlog) suppress_while_full(queue, now, now);
+    bool has_cut = false;
+    do {
+        while (may_open(queue, now)) {
+            OpenMessage open;
+            take_message(queue, open, now);
+            queue.by_destination->add(open);
+        }
+        queue.resume_at = queue.by_destination->serve(
+            now, [&](const OpenMessage& open) { return opens_at(queue, open, now); },
+            [&](OpenMessage& open) {
+                if (queue.backlog && open.uncut_bytes == open.message.bytes)
+                    queue.backlog->begin(open.uncut_bytes, now);
+                cut_packet(queue, open, now);
+                has_cut = true;
+            });
+        if (queue.backlog) suppress_while_full(queue, now, now);
+    } while (!has_cut && may_open(queue, now));
 }
 
 inline void Host::open_message(OpenMessage& open, int account, int level) {
