@@ -26,7 +26,11 @@ public:
           half_life(params.integer_or("feedback_half_life", never)),
           source_processing(params.flag("source_processing")),
           traced(parse_ranges(params.key("trace"), params.text("trace"))),
-          seed(shape.seed()) {}
+          seed(shape.seed()) {
+        // Notifications have a class beyond these, and go minimally.
+        for (int level = 0; level < static_cast<int>(shape.classes().size()); ++level)
+            adapting |= bit(level) & ~paths.wiring.ordered_levels;
+    }
 
     std::unique_ptr<Router> make(NodeId node) const override;
     int channels(LinkKind kind) const override { return paths.channels(kind); }
@@ -37,7 +41,7 @@ public:
     }
 
     Detours paths;
-    Mask adapting = ~paths.wiring.ordered_levels;
+    Mask adapting = 0;
     double limiting_factor;
     double increase;
     std::int64_t increase_packets;
