@@ -202,3 +202,10 @@ def test_every_model_is_pinned(section):
     if section == "job":
         tables = [job for jobs in tables for job in jobs.values()]
     assert {table["kind"] for table in tables} == set(kinds(section))
+
+
+def test_qcn_keeps_its_notifications_off_the_channels_of_detours():
+    switch = {"kind": "ethernet", "flow_control": "credit", "output_buffer": "4KiB"}
+    settings = {"run": {"duration": "5us"}, "topology": DRAGONFLY, "switch": switch}
+    described = experiment(settings | {"routing.kind": "qcn", "job.a.pattern": "adversarial"})
+    assert lanner.run(described).fingerprint == "dbb94a22d4db68cc"
