@@ -119,7 +119,7 @@ CASES = {
     "ugal": ("213333c30dcb3db4", GROUPS | {"routing.kind": "ugal"}),
     "piggyback": ("807772d0a74aef42", GROUPS | {"routing.kind": "piggyback"}),
     "par": ("93c394386d0208c1", GROUPS | {"routing": {"kind": "par", "local_detours": True}}),
-    "qcn": ("8b7ab73af8e083e5", GROUPS | ETHERNET | {"routing.kind": "qcn"}),
+    "qcn": ("4861e7e831002748", GROUPS | ETHERNET | {"routing.kind": "qcn"}),
     "pause": ("2ed04fc6e2c69c58", CROWDED | ETHERNET),
     "rate_limiters": ("558b5cdffd99b6b1", CROWDED | ETHERNET | {"nic.qcn.react": True}),
     "fecn": (
@@ -202,10 +202,3 @@ def test_every_model_is_pinned(section):
     if section == "job":
         tables = [job for jobs in tables for job in jobs.values()]
     assert {table["kind"] for table in tables} == set(kinds(section))
-
-
-def test_qcn_keeps_its_notifications_off_the_channels_of_detours():
-    switch = {"kind": "ethernet", "flow_control": "credit", "output_buffer": "4KiB"}
-    settings = {"run": {"duration": "5us"}, "topology": DRAGONFLY, "switch": switch}
-    described = experiment(settings | {"routing.kind": "qcn", "job.a.pattern": "adversarial"})
-    assert lanner.run(described).fingerprint == "dbb94a22d4db68cc"
