@@ -12,6 +12,7 @@ from pathlib import Path
 from lanner._base.errors import BAD_INPUT, FATAL, EngineError, InputError
 
 _PROGRESS = "lanner-progress "
+# By default, SST puts this before an element's message.
 _SST_PREFIX = "SST Core: "
 _GRACE_SECONDS = 3
 

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 STUCK_WARNING = "SST ran out of events"
 _WARNING = "lanner: warning: "
 _REPLACED = "lanner: replaced "
-# By default, SST puts this before an element's message.
 
 
 def swap(

@@ -341,8 +341,7 @@ LANNER_MODEL(JobModel, gpcnet) {
                "The payload of each message of a congestor."},
               {"skew", Unit::time, "1us", "0ps..1s",
                "Each victim begins each iteration of the bandwidth test late by a random time of "
-               "up "
-               "to this, as real ranks are never in perfect step."},
+               "up to this, as real ranks are never in perfect step."},
               {"settle_time", Unit::time, "200us", "0ps..100s",
                "How long the congestors run before the victims begin their loaded tests."}})},
         Generated::job<Gpcnet>};
