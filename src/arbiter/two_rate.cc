@@ -179,8 +179,7 @@ LANNER_MODEL(ArbiterModel, two_rate) {
            "The share of the link up to which a class's packets are green.", true},
           {"peak", Unit::number, "1", "0..1",
            "The share of the link up to which a class's packets are yellow. Beyond it they are "
-           "red, and go only when no "
-           "other colour can.",
+           "red, and go only when no other colour can.",
            true},
           {"priority", Unit::integer, "0", "0..31",
            "Among packets of one colour, the class with the lowest number goes first; among "

@@ -66,7 +66,8 @@ public:
         return behind > 0 && behind + 2 * packet.flits > room_of_queue(packet, port);
     }
 
-    /// Has `after_allocation` called at the end of the current instant.
+    /// Has `after_allocation` called at the end of the current instant. It may not ask again
+    /// itself.
     virtual void call_after_allocation() = 0;
     /// Sends a notification to the source of `about`, which is queued at `port`. Call it from
     /// `after_allocation` only, so that it takes no room that the allocator has counted on.

@@ -77,13 +77,20 @@ private:
     /// Of the peer that sends into `input`.
     CreditSlack slack(const Link& out, const BufferPlan& input) const;
 
-    // In setup_warnings.cc. Each is empty if there is nothing to warn of.
+    struct PortSurvey {
+        /// The most virtual channels of any link.
+        int channels = 1;
+        /// The least, over the switches' outputs, of the flits that one queue may hold.
+        int shortest_queue = BufferPlan::no_bound;
+        std::string why_shares_are_missed;
+    };
+
+    // In setup_warnings.cc. A reason is empty if there is nothing to warn of.
+    PortSurvey survey_ports(bool with_shares) const;
     std::string why_arbiter_has_no_say() const;
-    /// The first reason that `why_at(plan, needs)` gives for an output of a packet switch.
-    template <class Why>
-    std::string at_any_output(Why&& why_at) const;
-    std::string why_buffers_miss_shares() const;
-    std::string why_queues_are_too_short() const;
+    std::string why_buffers_miss_shares(const PortPlan& output,
+                                        const std::vector<QueueNeed>& queues) const;
+    std::string why_queue_is_too_short(int flits) const;
     std::string why_worms_are_slow() const;
 
     // In congestion_setup.cc.

@@ -24,56 +24,56 @@ std::string NetworkConfig::why_arbiter_has_no_say() const {
     return switch_config->why_outputs_stay_empty();
 }
 
-template <class Why>
-std::string NetworkConfig::at_any_output(Why&& why_at) const {
-    if (switch_config->moves_flits()) return {};
-    for (NodeId node = 0; node < netlist.switches(); ++node) {
+NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
+    PortSurvey survey;
+    for (NodeId node = 0; node < netlist.nodes(); ++node) {
+        const bool has_outputs = !netlist.is_host(node) && !switch_config->moves_flits();
         for (int port = 0; port < netlist.ports(node); ++port) {
-            if (!netlist.plug(node, port).connected()) continue;
-            if (std::string why = why_at(plan(node, port), needs(node, port)); !why.empty())
-                return why;
+            const PortPlan output = plan(node, port);
+            survey.channels = std::max(survey.channels, output.link.channels);
+            if (!has_outputs || !output.link.connected()) continue;
+            survey.shortest_queue = std::min(survey.shortest_queue, output.own.largest_limit());
+            if (with_shares && survey.why_shares_are_missed.empty())
+                survey.why_shares_are_missed = why_buffers_miss_shares(output, needs(node, port));
         }
+    }
+    return survey;
+}
+
+// With room for one packet only, a class has none waiting whenever it has just sent one.
+std::string NetworkConfig::why_buffers_miss_shares(const PortPlan& output,
+                                                   const std::vector<QueueNeed>& queues) const {
+    const std::size_t channels = output.link.channels;
+    const bool has_credits = !output.link.uses_pfc && output.link.kind != LinkKind::host;
+    const auto used = std::count_if(queues.begin(), queues.end(),
+                                    [](const QueueNeed& each) { return each.used; });
+    const int smaller =
+        std::min(output.own.size(), has_credits ? output.downstream.size() : BufferPlan::no_bound);
+    const bool is_shared = switch_config->output_buffer.dynamic;
+    const std::size_t end = has_control_class() ? control.lane * channels : queues.size();
+    for (std::size_t first = 0; first < end; first += channels) {
+        const QueueNeed& need = queues[first];
+        if (!need.used) continue;
+        const auto two = 2 * flits_for(need.largest_packet_bytes, switch_config->flit_bytes);
+        const bool fits_if_static = smaller / used >= two;
+        if (is_shared ? output.own.certain_room_of(first, channels) >= two : fits_if_static)
+            continue;
+        return concat("class \"", need.class_name,
+                      "\" is sure of room for only one packet in a queue; ",
+                      fits_if_static ? "" : "enlarge the switch's buffers",
+                      is_shared && !fits_if_static ? ", and " : "",
+                      is_shared ? "set switch.buffer_sharing to \"static\"" : "");
     }
     return {};
 }
 
-// With room for one packet only, a class has none waiting whenever it has just sent one.
-std::string NetworkConfig::why_buffers_miss_shares() const {
-    return at_any_output([&](const PortPlan& output, const std::vector<QueueNeed>& queues) {
-        const std::size_t channels = output.link.channels;
-        const bool has_credits = !output.link.uses_pfc && output.link.kind != LinkKind::host;
-        const auto used = std::count_if(queues.begin(), queues.end(),
-                                        [](const QueueNeed& each) { return each.used; });
-        const int smaller = std::min(output.own.size(),
-                                     has_credits ? output.downstream.size() : BufferPlan::no_bound);
-        const bool is_shared = switch_config->output_buffer.dynamic;
-        const std::size_t end = has_control_class() ? control.lane * channels : queues.size();
-        for (std::size_t first = 0; first < end; first += channels) {
-            const QueueNeed& need = queues[first];
-            if (!need.used) continue;
-            const auto two = 2 * flits_for(need.largest_packet_bytes, switch_config->flit_bytes);
-            const bool fits_if_static = smaller / used >= two;
-            if (is_shared ? output.own.certain_room_of(first, channels) >= two : fits_if_static)
-                continue;
-            return concat("class \"", need.class_name,
-                          "\" is sure of room for only one packet in a queue; ",
-                          fits_if_static ? "" : "enlarge the switch's buffers",
-                          is_shared && !fits_if_static ? ", and " : "",
-                          is_shared ? "set switch.buffer_sharing to \"static\"" : "");
-        }
-        return std::string();
-    });
-}
-
-std::string NetworkConfig::why_queues_are_too_short() const {
+std::string NetworkConfig::why_queue_is_too_short(int flits) const {
     constexpr int least_packets = 5;
     const auto packet = flits_for(largest_packet_of(classes), switch_config->flit_bytes);
-    return at_any_output([&](const PortPlan& output, const std::vector<QueueNeed>& /*queues*/) {
-        const auto packets = output.own.largest_limit() / packet;
-        if (packets >= least_packets) return std::string();
-        return concat("an output queue holds only ", packets, packets == 1 ? " packet" : " packets",
-                      "; enlarge the switch's output buffers, or send smaller packets");
-    });
+    const auto packets = flits / packet;
+    if (packets >= least_packets) return {};
+    return concat("an output queue holds only ", packets, packets == 1 ? " packet" : " packets",
+                  "; enlarge the switch's output buffers, or send smaller packets");
 }
 
 std::string NetworkConfig::why_worms_are_slow() const {
@@ -90,12 +90,10 @@ std::string NetworkConfig::why_worms_are_slow() const {
 }
 
 std::vector<std::string> NetworkConfig::check() const {
-    int channels = 1;
-    for (NodeId node = 0; node < netlist.nodes(); ++node) {
-        for (int port = 0; port < netlist.ports(node); ++port)
-            channels = std::max(channels, plan(node, port).link.channels);
-    }
-    switch_config->smallest_inner_queue(classes, channels);
+    const std::string& kind = netlist.text("arbiter.kind");
+    const bool has_qos = kind != ArbiterConfig::default_kind;
+    const PortSurvey ports = survey_ports(has_qos && user_classes > 1);
+    switch_config->smallest_inner_queue(classes, ports.channels);
     std::vector<std::string> warnings = routing->check(switch_config->lanes, user_classes);
     const auto warn = [&](const std::string& what, const std::string& why) {
         if (!why.empty()) warnings.push_back(what + why);
@@ -108,7 +106,8 @@ std::vector<std::string> NetworkConfig::check() const {
                     [](const auto& scheme) { return scheme->watches_outputs; })) {
         warn("congestion control may find no queue at the outputs: ",
              switch_config->why_outputs_stay_empty());
-        warn("congestion control cannot tell congestion from chance: ", why_queues_are_too_short());
+        warn("congestion control cannot tell congestion from chance: ",
+             why_queue_is_too_short(ports.shortest_queue));
     }
     for (const auto& scheme : congestion) {
         if ((scheme->watches_inputs || scheme->watches_outputs) && !scheme->needs_acks &&
@@ -125,15 +124,14 @@ std::vector<std::string> NetworkConfig::check() const {
                 "a wormhole router does not count its arbiter's stalls, so the counts of zero say "
                 "nothing");
     }
-    const std::string& kind = netlist.text("arbiter.kind");
-    if (kind == ArbiterConfig::default_kind) return warnings;
+    if (!has_qos) return warnings;
     const std::string arbiter = concat("the arbiter \"", kind, "\" ");
     if (const std::string why = why_arbiter_has_no_say(); !why.empty()) {
         warn(arbiter + "has no say in the switches: ", why);
     } else if (user_classes > 1) {
         const std::string of_switch = switch_config->why_shares_are_missed(*arbiter_config);
         warn(arbiter + "may miss its shares: ",
-             of_switch.empty() ? why_buffers_miss_shares() : of_switch);
+             of_switch.empty() ? ports.why_shares_are_missed : of_switch);
     }
     return warnings;
 }

@@ -51,8 +51,7 @@ RoutingModel detour_model(const char* summary) {
            "Leave out of a load the credits that a busy cable has under way anyhow."},
           {"local_detours", Unit::flag, "false", "",
            "For par on a dragonfly: also allow two local hops in place of one, on six virtual "
-           "channels in place "
-           "of four."},
+           "channels in place of four."},
           {"parallel_links", Unit::choice, "load", "load|message",
            "On a dragonfly with several links between two groups: whether ugal, piggyback and par "
            "take the least loaded, or draw one for each message as valiant does."},
@@ -115,8 +114,7 @@ LANNER_MODEL(RoutingModel, piggyback) {
 LANNER_MODEL(RoutingModel, par) {
     return detour_model<RoutingAlgorithm::par>(
         "For a dragonfly or a Dragonfly+: progressive adaptive. A packet that left on the minimal "
-        "path may still "
-        "turn off at its second switch.");
+        "path may still turn off at its second switch.");
 }
 
 }  // namespace lanner

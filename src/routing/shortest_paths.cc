@@ -9,7 +9,7 @@
 namespace lanner {
 
 ShortestPaths::ShortestPaths(NetworkGraph network, bool start_anywhere, Metric metric)
-    : graph_(std::move(network)), levels_(graph_.switches(), unreachable), metric_(metric) {
+    : graph_(std::move(network)), levels_(graph_.switches(), unreachable) {
     std::vector<std::uint32_t> leaf_of_switch(graph_.switches());
     for (HostId host = 0; host < graph_.hosts(); ++host) {
         const NodeId node = graph_.attachment(host).node;
@@ -19,6 +19,8 @@ ShortestPaths::ShortestPaths(NetworkGraph network, bool start_anywhere, Metric m
         }
         leaf_of_host_.push_back(leaf_of_switch[node]);
     }
+    if (metric == Metric::global_hops_first)
+        global_hops_.resize(leaves_.size() * graph_.switches());
     find_levels();
     if (search(start_anywhere)) return;
     orders_levels_ = true;
@@ -27,9 +29,9 @@ ShortestPaths::ShortestPaths(NetworkGraph network, bool start_anywhere, Metric m
 
 bool ShortestPaths::search(bool start_anywhere) {
     // A dragonfly's way round a failure has up to five hops.
-    const int most_by_hops = metric_ == Metric::hops ? 3 : 5;
+    const int most_by_hops = counts_global_hops() ? 5 : 3;
     hops_.assign(leaves_.size() * graph_.switches(), unreachable);
-    if (metric_ == Metric::global_hops_first) global_hops_ = hops_;
+    if (counts_global_hops()) global_hops_ = hops_;
     channels_ = 1;
     for (std::uint32_t leaf = 0; leaf < leaves(); ++leaf) {
         count_channels(leaf, search_from(leaf), start_anywhere);
@@ -69,7 +71,7 @@ std::vector<NodeId> ShortestPaths::search_from(std::uint32_t leaf) {
                                  " hops apart, which is too far for this routing; add cables");
             }
             hops[node] = static_cast<std::uint8_t>(distance);
-            if (!global_hops_.empty()) global_hops_[row + node] = global_hops;
+            if (counts_global_hops()) global_hops_[row + node] = global_hops;
             reached.push_back(node);
         };
         // Both they and the switches behind them are taken in the order of their hops.

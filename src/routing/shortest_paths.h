@@ -63,9 +63,11 @@ private:
     /// More than the hops of any two paths together.
     static constexpr int global_hop = 2 * unreachable;
 
+    bool counts_global_hops() const { return !global_hops_.empty(); }
+
     int length(NodeId from, std::uint32_t leaf) const {
         const std::size_t place = std::size_t{leaf} * graph_.switches() + from;
-        return hops_[place] + (global_hops_.empty() ? 0 : global_hop * global_hops_[place]);
+        return hops_[place] + (counts_global_hops() ? global_hop * global_hops_[place] : 0);
     }
 
     void find_levels();
@@ -76,7 +78,7 @@ private:
     void count_channels(std::uint32_t leaf, const std::vector<NodeId>& reached,
                         bool start_anywhere);
     bool is_global(NodeId from, NodeId to) const {
-        return metric_ == Metric::global_hops_first && graph_.group(from) != graph_.group(to);
+        return counts_global_hops() && graph_.group(from) != graph_.group(to);
     }
 
     NetworkGraph graph_;
@@ -87,7 +89,6 @@ private:
     std::vector<std::uint8_t> hops_;
     /// Likewise; empty if they do not count.
     std::vector<std::uint8_t> global_hops_;
-    Metric metric_;
     int channels_ = 1;
     bool orders_levels_ = false;
 };

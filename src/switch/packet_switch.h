@@ -193,6 +193,7 @@ private:
     bool watches_inputs_ = false;
     bool watches_outputs_ = false;
     bool points_want_call_ = false;
+    bool is_after_allocation_ = false;
     int notification_bytes_ = 0;
     RateMatching rate_matching_;
     std::vector<Watcher> input_points_;

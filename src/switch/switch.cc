@@ -57,15 +57,13 @@ Parameters SwitchConfig::parameters_and(const Parameters& own,
          "Whether lanes share a buffer between lane_min and lane_max, or split it equally."},
         {"lane_min", Unit::size, "", "1B..1GiB",
          "What a port's shared buffer reserves for each lane. Unset, each queue has its largest "
-         "packet "
-         "and an equal part of lane_reserve."},
+         "packet and an equal part of lane_reserve."},
         {"lane_reserve", Unit::number, "0.5", "0..1",
          "Without lane_min: the share of a shared buffer, beyond least_reserve, that is reserved "
          "equally among its queues."},
         {"least_reserve", Unit::choice, "packet", "packet|flit",
          "Without lane_min, what a port's shared buffer keeps for each queue at least. With a "
-         "flit, as in "
-         "a DAMQ, an empty queue still takes one packet, which overdraws the buffer."},
+         "flit, as in a DAMQ, an empty queue still takes one packet, which overdraws the buffer."},
         {"lane_max", Unit::size, "", "1B..1GiB",
          "The most that a lane may take of a port's shared buffer. Unset, all that is not "
          "reserved."},

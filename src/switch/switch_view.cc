@@ -50,11 +50,20 @@ const OutputPort& PacketSwitch::output_for_point(int port) const {
     return ports_[port];
 }
 
-void PacketSwitch::call_after_allocation() { points_want_call_ = true; }
+void PacketSwitch::call_after_allocation() {
+    if (is_after_allocation_) {
+        throw InputError("congestion.kind",
+                         "the scheme calls call_after_allocation from after_allocation, so time "
+                         "would never advance; ask from another hook");
+    }
+    points_want_call_ = true;
+}
 
 void PacketSwitch::call_points_after_allocation(Time now) {
     points_want_call_ = false;
+    is_after_allocation_ = true;
     for (const auto& point : points_) point->after_allocation(now);
+    is_after_allocation_ = false;
 }
 
 void PacketSwitch::mark(Packet& packet, int port, Time now) {
@@ -93,6 +102,11 @@ void PacketSwitch::notify_source(const Packet& about, int port, int feedback, Ti
     if (notification_bytes_ == 0)
         throw InputError("congestion.kind",
                          "the scheme notifies, so it must set notification_bytes");
+    if (!is_after_allocation_) {
+        throw InputError("congestion.kind",
+                         "the scheme may call notify_source only from after_allocation; ask for "
+                         "that with call_after_allocation");
+    }
     using Origin = NotificationHeader::Origin;
     const bool is_at_host = output_for_point(port).link().kind == LinkKind::host;
     Packet* const packet =

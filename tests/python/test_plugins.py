@@ -158,6 +158,10 @@ def test_a_faulty_plugin_gets_one_message(old, new, message):
 
 
 BACKING_OFF = ONE_SWITCH | {"congestion": {"kind": "back_off"}, "job": {"a": flood("1-7", "0", 4)}}
+ASKS_FOR_EVER = """
+void leave_output(int, Packet&, Time) override { switch_.call_after_allocation(); }
+void after_allocation(Time) override { switch_.call_after_allocation(); }
+"""
 PER_FLOW = "Time earliest_start(HostId, int) const override { return rests_until_; }\n"
 
 
@@ -167,6 +171,8 @@ PER_FLOW = "Time earliest_start(HostId, int) const override { return rests_until
         ("watches_outputs = true;", "", "must set watches_inputs or watches_outputs"),
         ("Time send(", PER_FLOW + "Time send(", "must set limits_flows"),
         ("mark(packet, port,", "mark(packet, port + 100,", "names port 100"),
+        ("mark(packet, port,", "notify_source(packet, port, 1,", "only from after_allocation"),
+        ("void enter_output(", ASKS_FOR_EVER + "void enter_output(", "never advance"),
     ],
 )
 def test_a_scheme_that_could_not_act_is_refused(old, new, message):

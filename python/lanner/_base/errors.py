@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ BAD_INPUT = 2
 """The exit status of the command, the engine or SST after an InputError."""
 FATAL = "FATAL: "
 """SST begins an element's last message so."""
+WARNING = "lanner: warning: "
+"""Every warning on the standard error begins so, the element library's too."""
 
 
 class InputError(ValueError):
@@ -18,6 +21,10 @@ class InputError(ValueError):
 
 class EngineError(RuntimeError):
     """A simulator process failed for a reason other than bad input."""
+
+
+def print_warning(text: str) -> None:
+    print(WARNING + text, file=sys.stderr)
 
 
 def show(value: object) -> str:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from lanner._base.errors import WARNING
 from lanner._base.units import rounded_time
 from lanner._cli import terminal
 from lanner._cli.options import add_experiment_options, experiment_of
@@ -38,7 +39,7 @@ def execute(options: Namespace) -> int:
             on_progress=lambda ns: bar.update(
                 task, completed=ns, description=rounded_time(1000 * ns)
             ),
-            on_warning=lambda text: bar.console.print(f"lanner: warning: {text}", soft_wrap=True),
+            on_warning=lambda text: bar.console.print(WARNING + text, soft_wrap=True),
         )
     # It needs pandas, which was loaded while the engine ran.
     from lanner._cli.display import print_result

@@ -1,7 +1,7 @@
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from lanner._base.errors import print_warning
 from lanner._cli.options import add_plugin_option, settings_of
 from lanner._cli.status import STUCK
 from lanner._tools.swap import STUCK_WARNING, swap
@@ -46,7 +46,7 @@ def execute(options: Namespace) -> int:
 
     def warn(text: str) -> None:
         warnings.append(text)
-        print(f"lanner: warning: {text}", file=sys.stderr)
+        print_warning(text)
 
     result = swap(
         options.script,

@@ -11,7 +11,8 @@ from lanner._results.measurement import Measurement
 
 _IDLE = 0.1
 """A link is idle if it is busy for less than this share of the time that a parallel one is."""
-_ALWAYS_BUSY = 0.9
+_BUSY_IN_BURST = 0.9
+"""A link that is busy for more than this share of the time is full, though none waits for it."""
 
 
 def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
@@ -28,8 +29,8 @@ def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
     busy = pd.Series(links["busy"])
     is_full = (busy > run.window / 2) & np.isin(links["node"], blocked["peer"])
     # A burst may fit the buffers, so that no port lacks credit. A lone sender would fill any link.
-    if ports["busy"][ports["node"] >= topology.switches].max() < _ALWAYS_BUSY * run.window:
-        is_full |= busy > _ALWAYS_BUSY * run.window
+    if ports["busy"][ports["node"] >= topology.switches].max() < _BUSY_IN_BURST * run.window:
+        is_full |= busy > _BUSY_IN_BURST * run.window
     beside_full = busy.where(is_full, 0).groupby(pairs).transform("max")
     if idle := int((busy < _IDLE * beside_full).sum()):
         yield (

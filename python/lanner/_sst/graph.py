@@ -1,11 +1,10 @@
 """Builds an experiment inside SST's own interpreter, as one component per region."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 from lanner._base.checks import require_positive
-from lanner._base.errors import InputError
+from lanner._base.errors import InputError, print_warning
 from lanner._base.ownership import refuse_to_replace
 from lanner._base.paths import PathLike, expand_home
 from lanner._base.units import parse
@@ -54,7 +53,7 @@ def prepare_in_sst(
     refuse_to_replace(workspace.folder, [workspace.netlist.name, workspace.manifest_path.name])
     workspace.folder.mkdir(parents=True, exist_ok=True)
     for warning in prepare(experiment, partition, workspace):
-        print(f"lanner: warning: {warning}", file=sys.stderr)
+        print_warning(warning)
     for region in range(partition.regions):
         workspace.records(region).unlink(missing_ok=True)
     return partition, workspace

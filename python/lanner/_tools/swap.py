@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lanner._base.checks import require_positive
 from lanner._base.engine import PACKAGE
-from lanner._base.errors import BAD_INPUT, FATAL, EngineError, InputError
+from lanner._base.errors import BAD_INPUT, FATAL, WARNING, EngineError, InputError, print_warning
 from lanner._base.files import scratch_in
 from lanner._base.ownership import refuse_to_replace
 from lanner._base.paths import PathLike, expand_home
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 # The element library's lines begin so.
 STUCK_WARNING = "SST ran out of events"
-_WARNING = "lanner: warning: "
 _REPLACED = "lanner: replaced "
 
 
@@ -64,7 +63,7 @@ def swap(
         request = {"script": str(script), "arguments": list(map(str, arguments)), "swap": how}
         driver = _write_driver(folder, request)
         command = ["sst", f"--num-threads={threads}", *sst_options, str(driver)]
-        _run(on_ranks(command, ranks), script, on_warning or _print_warning)
+        _run(on_ranks(command, ranks), script, on_warning or print_warning)
         if out is None:
             return None
         from lanner._tools.swap_results import swap_result
@@ -104,10 +103,6 @@ def _write_driver(folder: Path, request: Mapping[str, Any]) -> Path:
     return driver
 
 
-def _print_warning(text: str) -> None:
-    print(_WARNING + text, file=sys.stderr)
-
-
 def _run(command: Sequence[str], script: Path, warn: Callable[[str], None]) -> None:
     """Passes SST's messages on. A refusal becomes an error, without SST's backtrace."""
     warned: set[str] = set()
@@ -128,12 +123,12 @@ def _run(command: Sequence[str], script: Path, warn: Callable[[str], None]) -> N
                 has_swapped |= line.startswith(_REPLACED)
                 if from_fatal or line.startswith(FATAL):
                     from_fatal.append(line)
-                elif not line.startswith(_WARNING):
+                elif not line.startswith(WARNING):
                     sys.stderr.write(line)
                 elif line not in warned:
                     # Each rank has its own say.
                     warned.add(line)
-                    warn(line.removeprefix(_WARNING).strip())
+                    warn(line.removeprefix(WARNING).strip())
             child.wait()
         except BaseException:
             end_process(child)

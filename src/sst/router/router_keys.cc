@@ -95,8 +95,7 @@ Parameters router_parameters(const SwitchModel& model) {
             parameter.fallback = "";
             parameter.help =
                 "The switch's delay, as switch.latency in an experiment. Unset, it follows from "
-                "input_latency and "
-                "output_latency, as in hr_router.";
+                "input_latency and output_latency, as in hr_router.";
         }
         if (!is_about_sharing(parameter.name)) all.push_back(parameter);
     }

@@ -88,11 +88,11 @@ public:
                 "compute_scale");
         }
         if (left_open > 0) {
-            notes_.warnings.push_back(concat("the trace has no status for ", left_open,
-                                             " of its wildcard or cancelled receives, as the "
-                                             "program or dumpi.conf ignored them; "
-                                             "the replay decides them afresh, and stalls if the "
-                                             "program relied on their outcome"));
+            notes_.warnings.push_back(
+                concat("the trace has no status for ", left_open,
+                       " of its wildcard or cancelled receives, as the program or dumpi.conf "
+                       "ignored them; the replay decides them afresh, and stalls if the program "
+                       "relied on their outcome"));
         }
         balance_.close(notes_);
     }

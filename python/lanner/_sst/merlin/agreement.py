@@ -1,20 +1,15 @@
 """Checks that the templates of a Merlin script, which do not know each other, fit together."""
 
-import sys
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from lanner._base.errors import show
+from lanner._base.errors import print_warning, show
 from lanner._base.units import parse
 
 _DEFAULT_VNS = 2
 _classes_of_routers: set[tuple[str, ...]] = set()
-
-
-@cache
-def warn_once(text: str) -> None:
-    print(f"lanner: warning: {text}", file=sys.stderr)
+warn_once = cache(print_warning)
 
 
 def note_classes_of_router(classes: Sequence[str] | None) -> None:
