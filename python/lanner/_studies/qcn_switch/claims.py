@@ -7,6 +7,7 @@ from lanner._studies.qcn_switch.readings import Readings
 from lanner._studies.qcn_switch.scenario import (
     ADV,
     AS_FOGSIM,
+    BESIDE_HOT_REGION,
     BIN_US,
     FAIR_VARIANTS,
     FAIRNESS_LOAD,
@@ -193,7 +194,9 @@ def _other_patterns(readings: Readings) -> Claim:
         1 - after["accepted"] / before["accepted"]
         for before, after in zip(near, beyond, strict=True)
     )
-    as_fogsim = readings[Point("main", AS_FOGSIM[QCN], HOT_REGION, 1)]
+    base, as_fogsim, base_as_fogsim = (
+        run["accepted"] for run in _runs(readings, HOT_REGION, 1, *BESIDE_HOT_REGION)
+    )
     paired = _runs(readings, PERMUTATION, 1, QCN, "Piggyback")
     behind, ahead = (run["accepted"] for run in paired)
     holds = 0.09 <= ours <= 0.36 and max(piggyback, valiant) < 0.04 and behind < ahead
@@ -205,6 +208,6 @@ def _other_patterns(readings: Readings) -> Claim:
         "a fall of 18% within a factor of 2, against under 4% for Piggyback and Valiant",
         f"falls of {ours:.1%}, {piggyback:.1%} and {valiant:.1%}; in a permutation {behind:.3f} "
         f"against {ahead:.3f}. At full load the hot region carries {beyond[0]['accepted']:.3f}, "
-        f"and {as_fogsim['accepted']:.3f} as FOGSim",
+        f"and {base:.3f} without comparison; as FOGSim, {as_fogsim:.3f} and {base_as_fogsim:.3f}",
         if_settled(holds, throughput=beyond[:1] if cannot_hold else near + beyond + paired),
     )

@@ -53,10 +53,13 @@ PACES: dict[str, dict[str, Any]] = {
 SLOW_PACES = ("10% sent", "Lf = 1/128")
 # The paper's text has PFC. Its simulator, FOGSim, has credits and checks them at the crossbar.
 AS_FOGSIM = {pace: f"{pace}, as FOGSim" for pace in PACES}
+BASE_AS_FOGSIM = "output, as FOGSim"
 _FOGSIM_SETTINGS = {
-    name: PACES[pace] | _CREDITS | {"switch.credit_check": "crossbar"}
-    for pace, name in AS_FOGSIM.items()
+    name: (VARIANTS | PACES)[routing] | _CREDITS | {"switch.credit_check": "crossbar"}
+    for routing, name in (AS_FOGSIM | {"output": BASE_AS_FOGSIM}).items()
 }
+# The paper has only the design with feedback comparison lose throughput to a hot region.
+BESIDE_HOT_REGION = ("output", AS_FOGSIM[QCN], BASE_AS_FOGSIM)
 MISTUNED: dict[str, dict[str, Any]] = {
     "Th2 = 0": {"routing.upper_threshold": 0},
     "PI = 0.1%": {"routing.increase": 0.001},
@@ -103,10 +106,10 @@ def points_of_claims(sizes: list[str]) -> Iterator[Point]:
     yield from (Point("main", each, PERMUTATION, 1.0) for each in (QCN, "Piggyback"))
 
 
-def points_as_fogsim() -> Iterator[Point]:
+def points_beside_claims() -> Iterator[Point]:
     """Shown beside C7 and C10, whose verdicts do not rest on them."""
     yield from (Point("main", name, TO_ADV, TRANSIENT_LOAD) for name in AS_FOGSIM.values())
-    yield Point("main", AS_FOGSIM[QCN], HOT_REGION, 1.0)
+    yield from (Point("main", name, HOT_REGION, 1.0) for name in BESIDE_HOT_REGION)
 
 
 def points_of_curves() -> Iterator[Point]:

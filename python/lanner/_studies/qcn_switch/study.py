@@ -26,7 +26,7 @@ class QcnSwitch(Study[Point]):
 
     def points(self) -> Iterator[Point]:
         yield from scenario.points_of_claims(list(self._sizes))
-        yield from scenario.points_as_fogsim()
+        yield from scenario.points_beside_claims()
         yield from scenario.points_of_curves()
 
     def seeds(self, point: Point) -> int:
