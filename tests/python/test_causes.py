@@ -189,3 +189,24 @@ def test_a_result_of_the_first_release_gets_todays_report():
 def test_a_run_does_not_import_what_only_many_runs_need():
     code = "import sys, lanner._cli.run, lanner._report.run; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+def test_the_root_of_a_starved_jobs_tree_is_the_link_on_which_it_starves():
+    jobs = {
+        "hog": flood("1", "0", 4) | {"class": "hi"},
+        "victim": flood("4-5", "0", 4, pattern="fixed", load=0.5, start="1us") | {"class": "lo"},
+    }
+    priorities = {"classes": ["hi", "lo"], "arbiter.kind": "strict_priority", "job": jobs}
+    run = {"warmup": "2us", "duration": "40us", "monitor": True}
+    result = simulate(priorities | {"topology": TREE, "run": run})
+    assert result.congestion.query("depth == 0")["peer"].to_list() == ["host 0"]
+    answer = next(sentences(result))
+    assert 'fed by job "hog"' in answer and "avoids the root" not in answer
+
+
+def test_a_programs_tables_file_its_messages_under_the_class_that_they_took():
+    job = {"kind": "allreduce", "class": "p2p", "collective_class": "coll", "iterations": 3}
+    run = {"bins_by_creation": True}
+    result = simulate({"classes": ["p2p", "coll"], "job": {"a": job}, "run": run})
+    for table in (result.timeline, result.by_creation, result.latency):
+        assert {*table.query("messages > 0")["class"]} == {"coll"}

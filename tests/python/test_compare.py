@@ -138,3 +138,42 @@ def test_a_wrong_metric_is_refused_before_the_runs(key, message):
 )
 def test_a_programs_figures_can_be_ranked(figure, sense):
     assert Metric.named(f"jobs.a.{figure}").sense == sense
+
+
+def default_metrics_of(first, second):
+    result = lanner.compare([experiment(first), experiment(second)], seeds=2)
+    return verdicts(result, "design 2")
+
+
+@pytest.mark.parametrize("absent", [{}, {"job.noise": {"message": "64B", "enabled": False}}])
+def test_short_messages_that_join_a_class_do_not_make_it_better(absent):
+    quiet = SHORT | {"job.a.message": "1KiB"}
+    table = default_metrics_of(quiet | absent, quiet | {"job.noise": {"message": "64B"}})
+    assert {Metric.named(key).owner for key in table.index} == {("jobs", "a")}
+    assert "better" not in {*table["verdict"]}
+
+
+def test_a_late_start_neither_wins_by_a_longer_window_nor_hides_a_slowdown():
+    def design(messages, load):
+        timer = flood("0", "1", messages=messages, load=load, start="5us")
+        return {"run": {}, "job": {"timer": timer, "late": flood("2", "3", start="6us")}}
+
+    table = default_metrics_of(design(500, 1), design(500, 0.5))
+    assert not table.index.str.endswith("accepted_gbps").any()
+    own = table.loc["jobs.timer.own_gbps"]
+    assert own["mean"] / (own["mean"] - own["difference"]) == approx(0.5, rel=0.1)
+
+
+def test_a_mean_does_not_improve_by_the_seeds_that_did_not_finish():
+    def runs(*times):
+        jobs = ({"a": {"iteration_ns": time, "unfinished": time is None}} for time in times)
+        return [{"seed": seed, "status": "ok", "jobs": each} for seed, each in enumerate(jobs)]
+
+    designs = {"whole": runs(5, 5.1, 9, 9.1, 9.2, 9), "cut off": runs(5, 5.1, *[None] * 4)}
+    table = side_by_side(designs, [Metric.named("jobs.a.iteration_ns")])
+    assert table["verdict"][1] == "unknown" and table["mean"].isna().to_list() == [False, True]
+
+
+def test_finished_runs_are_not_said_to_have_read_the_same_files():
+    runs = [lanner.run(experiment(SHORT))] * 2
+    assert "their contents may differ" in lanner.compare(runs).warnings[-1]

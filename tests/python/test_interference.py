@@ -116,3 +116,20 @@ def test_copies_are_jobs_written_out_and_a_star_sets_every_job():
 def test_bad_input_is_named(settings, message):
     with pytest.raises(lanner.InputError, match=message):
         lanner.interference(experiment(settings))
+
+
+def test_jobs_that_are_pushed_into_saturation_suffer_most():
+    loads = {
+        "a": ("0", "4", 0.52),
+        "b": ("1", "4", 0.52),
+        "c": ("2", "5", 0.4),
+        "d": ("3", "5", 0.4),
+    }
+    jobs = {
+        name: flood(source, target, load=load, arrivals="poisson")
+        for name, (source, target, load) in loads.items()
+    }
+    result, table = slowdowns(jobs, {"run": {"warmup": "10us", "duration": "300us"}})
+    assert table["slowdown"].idxmax() in "cd"
+    assert result.answer.startswith(('Job "a" suffers most', 'Job "b" suffers most'))
+    assert "is saturated among the others, but not alone" in result.answer

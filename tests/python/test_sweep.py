@@ -15,7 +15,7 @@ from helpers import EXAMPLES, command, experiment, flood, simulate
 from lanner._config.experiment import Draft
 from lanner._config.overrides import parse_values
 from lanner._report.curves import curves
-from lanner._report.labels import with_short_labels
+from lanner._report.labels import legend_labels, with_short_labels
 from lanner._report.style import new_figure
 from lanner._report.swept_axis import SweptAxis
 from lanner._tools.grid import Grid
@@ -247,3 +247,10 @@ def test_an_axis_leaves_out_the_labels_that_would_collide(values, labels):
     axes = new_figure(4, 3).subplots()
     SweptAxis("load", pd.Series(values), 1).label(axes)
     assert [label.get_text() for label in axes.get_xticklabels()] == labels
+
+
+def test_a_legend_keeps_the_values_that_tell_its_curves_apart():
+    keys = ["job.traffic.arrivals", "job.traffic.message"]
+    table = pd.DataFrame([["poisson", "256B"], ["poisson", "4KiB"]], columns=keys)
+    assert legend_labels(table, keys)[1] == "arrivals = poisson, message = 4KiB"
+    assert legend_labels(table, keys[1:])[1] == "job.traffic.message = 4KiB"

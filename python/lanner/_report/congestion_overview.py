@@ -23,7 +23,7 @@ def sentences(result: RunData) -> Iterator[str]:
     if trees.empty:
         return
     for _, tree in trees[trees["tree"] <= MOST_TOLD].groupby("tree"):
-        yield " ".join([_about_root(tree), *_about_jobs(tree, links), *_beyond(tree, result)])
+        yield " ".join([_about_root(tree), *_about_jobs(tree, result), *_beyond(tree, result)])
     if not (rest := _blocked(trees[trees["tree"] > MOST_TOLD])).empty:
         verb = "blocks" if rest["tree"].nunique() == 1 else "block"
         yield (
@@ -43,7 +43,7 @@ def without_trees(result: RunData) -> Iterator[str]:
                 f"No port was blocked for as much as {BLOCKED:.0%} of the window. The busiest link "
                 f"is {port['node']} port {port['port']} to {port['peer']} "
                 f"({_percent(port['utilisation'])} busy).",
-                *_about_jobs(busiest.assign(depth=0), result.links),
+                *_about_jobs(busiest.assign(depth=0), result),
             ]
         )
 
@@ -100,15 +100,19 @@ def _some(names: list[str], noun: str) -> str:
     )
 
 
-def _about_jobs(tree: pd.DataFrame, links: pd.DataFrame) -> Iterator[str]:
-    if links.empty:
+def _about_jobs(tree: pd.DataFrame, result: RunData) -> Iterator[str]:
+    if (links := result.links).empty:
         return
     at_root = tree["depth"] == tree["depth"].min()
     feeding = jobs_on(tree[at_root], links)
     if feeding:
         shares = [f"{show(job)} ({share:.0%})" for job, share in feeding.items()]
         yield f"It is fed by {_jobs(shares)}."
-    if victims := [show(job) for job in jobs_on(tree[~at_root], links) if job not in feeding]:
+    others = [job for job in jobs_on(tree[~at_root], links) if job not in feeding]
+    starving = {name for name, job in result.summary["jobs"].items() if job.get("starved")}
+    if starved := [show(job) for job in others if job in starving]:
+        yield f"The blocked ports hold the starved {_jobs(starved)}."
+    if victims := [show(job) for job in others if job not in starving]:
         yield f"The blocked ports also carry {_jobs(victims)}, whose traffic avoids the root."
 
 

@@ -48,9 +48,11 @@ def _sentences(rows: Sequence[Row], pairs: pd.DataFrame) -> Iterator[str]:
     known = [row for row in rows if not math.isnan(row["slowdown"])]
     slowed = [row for row in known if _is_slowed(row)]
     if slowed:
-        worst = max(slowed, key=lambda row: row["slowdown"])
+        worst = max(slowed, key=_severity)
         culprit = _culprit(worst, rows, pairs)
         yield f"Job {show(worst['job'])} suffers most: {_harm(worst)}.{culprit}"
+        if tipped := [row for row in slowed if row is not worst and _is_tipped(row)]:
+            yield f"{_named(tipped, 'Job')} saturated among the others, but not alone."
         if bounded := [row for row in known if row is not worst and row["lower_bound"]]:
             yield f"But {_named(bounded)} known only by a lower bound, and may suffer more."
     unclear = [row for row in known if row not in slowed and _may_be_slowed(row)]
@@ -80,6 +82,16 @@ def _is_slowed(row: Row) -> bool:
     return bool(row["slowdown"] > _NOTICEABLE and not row["slowdown"] - row["slowdown_ci95"] < 1)
 
 
+def _is_tipped(row: Row) -> bool:
+    """Whether the other jobs push it into saturation, so that its latency keeps growing."""
+    return bool(row["saturated"] and not row["saturated_alone"] and row["latency_slowdown"] > 1)
+
+
+def _severity(row: Row) -> float:
+    by_latency = row["measure"] == "throughput" and _is_tipped(row)
+    return float(max(row["slowdown"], row["latency_slowdown"]) if by_latency else row["slowdown"])
+
+
 def _may_be_slowed(row: Row) -> bool:
     return bool(row["lower_bound"] or row["slowdown"] > _NOTICEABLE)
 
@@ -100,7 +112,11 @@ def _harm(row: Row) -> str:
         return f"its mean latency is {factor} times that alone"
     if math.isinf(row["slowdown"]):
         return "it delivers nothing among the others"
-    return f"it gets {1 / row['slowdown']:.0%} of its throughput alone, a slowdown of {factor}"
+    harm = f"it gets {1 / row['slowdown']:.0%} of its throughput alone, a slowdown of {factor}"
+    if not _is_tipped(row):
+        return harm
+    wait = _factor(row["latency_slowdown"], row["latency_lower_bound"])
+    return f"{harm}, and its messages take {wait} times as long"
 
 
 def _culprit(victim: Row, rows: Sequence[Row], pairs: pd.DataFrame) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from lanner._config.export import inline_toml
 
+LONGEST_IN_LEGEND = 40
 _LONGEST = 32
 
 
@@ -39,6 +40,17 @@ def as_written(cell: object) -> str:
 def setting_labels(table: pd.DataFrame, keys: Sequence[str]) -> list[str]:
     """For each row, such as "arbiter.kind = vlarb, nic.mtu = 1KiB"."""
     return [", ".join(f"{key} = {row[key]}" for key in keys) for row in table.to_dict("records")]
+
+
+def legend_labels(table: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    """The same, with only as much of each key as leaves every value room in a legend."""
+    labels = setting_labels(table, keys)
+    ends = [key.rpartition(".")[2] for key in keys]
+    if max(map(len, labels), default=0) > LONGEST_IN_LEGEND and len({*ends}) == len(keys):
+        labels = setting_labels(table[list(keys)].set_axis(ends, axis=1), ends)
+    if max(map(len, labels), default=0) > LONGEST_IN_LEGEND and len(keys) > 1:
+        labels = [", ".join(str(row[key]) for key in keys) for row in table.to_dict("records")]
+    return labels
 
 
 def _value_of(cell: object) -> Any:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from lanner._base.errors import show
 from lanner._report.answer import Answer, TextTable
 from lanner._report.curves import plot_grid
-from lanner._report.labels import setting_labels, with_short_labels
+from lanner._report.labels import legend_labels, setting_labels, with_short_labels
 from lanner._report.page import answer_page
 from lanner._report.style import picture_names, plotting
 from lanner._report.swept_axis import choose_x
@@ -78,7 +78,7 @@ def write_saturation_report(
 def _loads(loads: pd.DataFrame, axes: Sequence[Sequence[str]]) -> Figure:
     x, others = choose_x(loads, axes)
     points = loads.assign(
-        setting=setting_labels(loads, others),
+        setting=legend_labels(loads, others),
         y=loads["saturation_load"],
         spread=loads["saturation_load_ci95"],
         hollow=loads["lower_bound"],

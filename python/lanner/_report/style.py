@@ -18,6 +18,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from lanner._base.ownership import PICTURE_METADATA
 from lanner._base.units import rounded_time
+from lanner._report.labels import LONGEST_IN_LEGEND
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -81,8 +82,10 @@ def draw_steps(axes: Axes, by_start: "pd.Series[Any]", end: float, series: int) 
     return axes.stairs(by_start.to_numpy(), edges, baseline=None, **line_style(series))
 
 
-def shortened(label: str, most: int = 40) -> str:
-    return label if len(label) <= most else label[: most - 1] + "…"
+def shortened(label: str, most: int = LONGEST_IN_LEGEND) -> str:
+    """Cut in the middle, as labels that are alike differ at one end or the other."""
+    head = most // 2
+    return label if len(label) <= most else f"{label[:head]}…{label[head + 1 - most :]}"
 
 
 def add_legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from lanner._base.errors import counted
 from lanner._report import overview, sweep_overview
 from lanner._report.curves import curves, plot_grid
-from lanner._report.labels import setting_labels, with_short_labels
+from lanner._report.labels import legend_labels, with_short_labels
 from lanner._report.page import Page
 from lanner._report.style import picture_names, plotting
 from lanner._report.swept_axis import choose_x
@@ -70,7 +70,7 @@ def _panels(
     page: Page, table: pd.DataFrame, others: Sequence[str]
 ) -> tuple[dict[str, pd.DataFrame], str]:
     """The rows of plots by their titles, and the column that tells their series apart."""
-    table = table.assign(setting=setting_labels(table, others))
+    table = table.assign(setting=legend_labels(table, others))
     if table["name"].nunique() == 1 and others:
         return {str(table["name"].iloc[0]): table}, "setting"
     panels = [(str(label), part) for label, part in table.groupby("setting", sort=False)]

@@ -19,6 +19,8 @@ _FIGURES = {
     "undelivered": "undelivered messages",
     "misrouted": "misrouted packets",
 }
+_ROUNDING = 1e-12
+"""An interval of less than this share of its mean comes from floating-point arithmetic."""
 _UNITS = {"gbps": "Gb/s", "ms": "ms", "bytes": "B"}
 _SETTINGS = {"load": "offered load", "message": "message size", "mtu": "MTU", "kind": ""}
 _TABLES = {"links": "link", "nic": "NIC"}
@@ -69,7 +71,7 @@ def with_interval(
 ) -> str:
     if math.isnan(mean):
         return "-"
-    spread = f" ± {as_text(float(f'{ci95:.2g}'))}" if ci95 > 0 else ""
+    spread = f" ± {as_text(float(f'{ci95:.2g}'))}" if ci95 > _ROUNDING * abs(mean) else ""
     return as_text(LowerBound(mean) if lower_bound else mean) + spread
 
 

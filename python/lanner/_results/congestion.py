@@ -1,11 +1,11 @@
 """Congestion trees: the ports that wait for credit, each traced downstream to what it waits on.
 
 A blocked port waits on the output of the next switch that is busy or blocked for longest. Where
-the run was monitored, that output must also carry one of the port's jobs.
+the run was monitored, that output must also carry one of the port's jobs, or be overloaded: a job
+that starves there sends nothing on it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -86,7 +86,9 @@ class _Tracer:
         holds_back = (ports["without_credit"] >= BLOCKED) | overloaded
         # A link that a late job overloads is full at the end, whatever its mean over the window.
         taken = (ports["utilisation"] + ports["without_credit"]).mask(overloaded, 1.0)
-        ports = ports.assign(taken=taken, score=taken + _QUEUE_BONUS * holds_back)
+        ports = ports.assign(
+            overloaded=overloaded, taken=taken, score=taken + _QUEUE_BONUS * holds_back
+        )
         self._outputs: defaultdict[str, list[_Port]] = defaultdict(list)
         for port in ports.sort_values("score", ascending=False, kind="stable").itertuples():
             self._outputs[str(port.node)].append(port)
@@ -105,7 +107,7 @@ class _Tracer:
                 self.traced[port.Index] = (port.peer, "cycle"), 1
                 break
             trail[port.Index] = None
-            causes = list(self._causes(port))
+            causes = self._causes(port)
             if causes and self._passes_on(causes[0]):
                 port = causes[0]
                 continue
@@ -124,16 +126,14 @@ class _Tracer:
         """Whether the root lies beyond this port."""
         if port.without_credit >= BLOCKED:
             return True
-        return bool(port.without_credit >= _HELD_UP) and next(self._causes(port), None) is not None
+        return bool(port.without_credit >= _HELD_UP and self._causes(port))
 
-    def _causes(self, port: _Port) -> Iterator[_Port]:
+    def _causes(self, port: _Port) -> list[_Port]:
         """The outputs that a port may wait on, the likeliest first."""
-        jobs, best = self._jobs.get((port.node, port.port)), None
-        for output in self._outputs[port.peer]:
-            if best is not None and output.score < best - _ALIKE:
-                return
-            shares_a_job = not jobs or not jobs.isdisjoint(self._jobs[output.node, output.port])
-            is_taken = output.taken >= _EXPLAINS * (port.utilisation + port.without_credit)
-            if shares_a_job and is_taken and output.port != port.peer_port:
-                best = output.score if best is None else best
-                yield output
+        least = _EXPLAINS * (port.utilisation + port.without_credit)
+        outputs = self._outputs[port.peer]
+        taken = [each for each in outputs if each.taken >= least and each.port != port.peer_port]
+        if jobs := self._jobs.get((port.node, port.port)):
+            shared = [each for each in taken if jobs & self._jobs[each.node, each.port]]
+            taken = shared or [each for each in taken if each.overloaded]
+        return [each for each in taken if each.score >= taken[0].score - _ALIKE]

@@ -2,12 +2,14 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from lanner._base.declarations import LINK_KINDS
+from lanner._base.units import value_of
 from lanner._results.intervals import half_width_of_difference
 from lanner._results.metrics import Metric, Summary, metric_means
 from lanner._results.slowdown import is_finite
@@ -17,24 +19,49 @@ INPUT_FILES = "contents of input files"
 
 def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
     """Each finite job's finishing time, the others' throughput, and the latencies."""
-    jobs = [pair for summary in summaries for pair in summary["jobs"].items()]
+    jobs = [pair for summary in summaries for pair in _enabled_jobs(summary)]
+    designs = Counter(name for name, _ in jobs)
+    late = {name for summary in summaries for name in _late_jobs(summary)}
     finite = [(name, job) for name, job in jobs if is_finite(job)]
     paths: list[tuple[str, ...]] = [("jobs", name, "finish_ns") for name, _ in finite]
-    paths += [("jobs", name, "own_gbps") for name, job in finite if job.get("unfinished")]
+    paths += [
+        ("jobs", name, "own_gbps") for name, job in finite if job.get("unfinished") or name in late
+    ]
     paths += [("jobs", name, "lost_messages") for name, job in jobs if job.get("lost_messages")]
     last_class, has_end = {name: job["class"] for name, job in jobs}, dict(finite).keys()
     moved = {name for name, job in jobs if job["class"] != last_class[name]}
+    moved |= {name for name, count in designs.items() if count < len(summaries)}
+    # The bytes that these send in the window tell of its length, and not of their speed.
+    part_time = {*has_end, *late} if len({s["window_ns"] for s in summaries}) > 1 else has_end
     classes = (n for summary in summaries for n, e in summary["classes"].items() if e["senders"])
     for name in dict.fromkeys(classes):
         members = [member for member, job in jobs if job["class"] == name]
-        endless = [member for member in members if member not in has_end]
+        steady = [member for member in members if member not in part_time]
         # A class that a job joins or leaves holds different traffic in each design.
         owners = [("jobs", each) for each in members] if moved & {*members} else [("classes", name)]
-        # A finite job's bytes over the window tell of the window, and not of the job's speed.
-        senders = owners if endless and endless == members else [("jobs", each) for each in endless]
+        senders = owners if steady and steady == members else [("jobs", each) for each in steady]
         paths += [(*owner, "accepted_gbps") for owner in senders]
         paths += [(*owner, "latency_ns", figure) for owner in owners for figure in ("mean", "p99")]
-    return [Metric(path) for path in dict.fromkeys(paths)]
+    in_one = {("jobs", name) for name, count in designs.items() if count == 1}
+    comparable = [path for path in paths if path[:2] not in in_one]
+    return [Metric(path) for path in dict.fromkeys(comparable or paths)]
+
+
+def _enabled_jobs(summary: Summary) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    tables = summary["experiment"].get("job", {})
+    return (
+        (name, job)
+        for name, job in summary["jobs"].items()
+        if tables.get(name, {}).get("enabled", True)
+    )
+
+
+def _late_jobs(summary: Summary) -> Iterator[str]:
+    """Those that start after the warm-up."""
+    warmup_ns = summary["end_ns"] - summary["window_ns"]
+    for name, table in summary["experiment"].get("job", {}).items():
+        if value_of(table.get("start", "0ns"), "time") > round(1000 * warmup_ns):
+            yield name
 
 
 def side_by_side(runs: Mapping[str, Sequence[Summary]], metrics: Sequence[Metric]) -> pd.DataFrame:
@@ -111,8 +138,9 @@ def _settings(summary: Summary) -> dict[str, str]:
     plugins = (f"{each['name']} {each['sha256'][:6]}" for each in summary.get("plugins", ()))
     built_from = {"Lanner's version": summary["version"], "plug-ins": ", ".join(plugins)}
     # Results from before a job could be disabled do not list that key.
-    settings = _leaves(summary["experiment"], "")
-    return {k: v for k, v in settings if not (k.endswith(".enabled") and v == "true")} | built_from
+    enabled = [f"job.{name}.enabled" for name in summary["experiment"].get("job", ())]
+    settings = dict(_leaves(summary["experiment"], ""))
+    return settings | {key: "true" for key in enabled if key not in settings} | built_from
 
 
 def _leaves(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:

@@ -168,6 +168,10 @@ def metric_means(summaries: Sequence[Summary], metric: Metric) -> dict[str, Any]
     """The `MEANS_COLUMNS` of runs that differ only in their seeds."""
     values = [metric.of(summary) for summary in summaries]
     known = pd.Series(values, dtype=float).dropna()
+    # The seeds with which a job did not finish are its slowest, so the rest have no fair mean.
+    lacking = (each for each, value in zip(summaries, values, strict=True) if math.isnan(value))
+    if any(metric.entry(summary).get("unfinished") for summary in lacking):
+        known = known[:0]
     return {
         "metric": str(metric),
         "seeds": len(known),

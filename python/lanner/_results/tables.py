@@ -1,7 +1,7 @@
 """The tables of a result. docs/results.md describes their columns."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import pandas as pd
 
@@ -57,17 +57,22 @@ def _ports(run: Measurement, nodes: Sequence[str], overloaded: Sequence[int]) ->
     )
 
 
+def _accounts(run: Measurement) -> Iterator[tuple[str, str, Tally]]:
+    """Each job with each class that it may send in, and its tally there."""
+    for (job, level), tally in sorted(run.records.accounts.items()):
+        yield run.setup.jobs[job].name, run.setup.classes[level], tally
+
+
 def _timeline(run: Measurement) -> pd.DataFrame:
     rows = []
-    for job in run.setup.jobs:
-        traffic = run.jobs[job.name]
-        bandwidth = run.setup.host_bandwidth(traffic.senders)
-        bins = run.bins(traffic.tally, run.time_bins)
+    for job, class_name, tally in _accounts(run):
+        bandwidth = run.setup.host_bandwidth(run.jobs[job].senders)
+        bins = run.bins(tally, run.time_bins)
         for each, (start, end) in zip(bins, run.time_bins, strict=True):
             rows.append(
                 (
-                    job.name,
-                    job.class_name,
+                    job,
+                    class_name,
                     start / 1000,
                     end / 1000,
                     share_of(bandwidth, each.offered_bytes, end - start),
@@ -87,8 +92,8 @@ def _by_creation(run: Measurement) -> pd.DataFrame:
     ends = dict(run.time_bins)
     rows = [
         (
-            job.name,
-            job.class_name,
+            job,
+            class_name,
             each.start / 1000,
             ends[each.start] / 1000,
             each.messages,
@@ -98,8 +103,8 @@ def _by_creation(run: Measurement) -> pd.DataFrame:
             _ratio(each.network_latency_sum, each.messages) / 1000,
             _ratio(each.misrouted, each.packets),
         )
-        for job in run.setup.jobs
-        for each in run.creation_bins(run.jobs[job.name].tally)
+        for job, class_name, tally in _accounts(run)
+        for each in run.creation_bins(tally)
     ]
     return pd.DataFrame(rows, columns=OPTIONAL_TABLES["by_creation"].split())
 
@@ -120,9 +125,9 @@ def _ratio(total: int, count: int) -> float:
 
 def _histogram(run: Measurement, column: str, of: Callable[[Tally], Latencies]) -> pd.DataFrame:
     rows = [
-        (job.name, job.class_name, latency / 1000, count)
-        for job in run.setup.jobs
-        for latency, count in of(run.jobs[job.name].tally).buckets()
+        (job, class_name, latency / 1000, count)
+        for job, class_name, tally in _accounts(run)
+        for latency, count in of(tally).buckets()
     ]
     return pd.DataFrame(rows, columns=["job", "class", column, "messages"])
 

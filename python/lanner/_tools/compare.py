@@ -78,6 +78,8 @@ def compare(
         {name: summaries[0] for name, summaries in runs.items()},
         {name: experiment._setup.stamps for name, experiment in experiments.items()},
     )
+    if stored and differing.empty:
+        runner.warn("a finished run does not record its input files, so their contents may differ")
     if runner.out is not None:
         with replacing_results(runner.out) as draft:
             write_csv(table, draft / "compare.csv")
