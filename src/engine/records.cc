@@ -46,7 +46,8 @@ public:
                                  {"on_lane", on.lane},
                                  {"on_channel", on.channel},
                                  {"held_flits", flits},
-                                 {"unreturned_flits", wait->unreturned.value_or(-1)}});
+                                 {"unreturned_flits", wait->unreturned.value_or(-1)},
+                                 {"is_easing", wait->eases_until >= end_}});
         }
         if (place.stage != Place::Stage::output) return;
         for (const int job : jobs_) {
@@ -287,7 +288,11 @@ private:
                                   {"collective", each.collectives}});
         }
         for (const auto& each : tally.blocked)
-            file_.write("blocked", {{"job", job}, {"rank", each.rank}, {"peer", each.peer}},
+            file_.write("blocked",
+                        {{"job", job},
+                         {"rank", each.rank},
+                         {"peer", each.peer},
+                         {"needs_all", each.needs_all}},
                         each.reason);
         for (std::size_t rank = 0; rank < tally.under_way.size(); ++rank) {
             if (const std::int64_t messages = tally.under_way[rank]; messages != 0)

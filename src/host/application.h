@@ -40,6 +40,8 @@ struct ProgramTally {
         std::uint32_t rank;
         /// The rank that it waits for; negative for any.
         std::int64_t peer;
+        /// Whether it sends nothing until all its peers have answered, or may after any one has.
+        bool needs_all;
         std::string reason;
     };
 

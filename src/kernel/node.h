@@ -21,12 +21,15 @@ struct Place {
     int channel;
 };
 
-/// What the head of a queue waits for: room in another queue.
+/// What the head of a queue waits for: room in another queue. Of several waits at one place, the
+/// end of any may free it.
 struct Wait {
     Place on;
     /// Across a link, the flits that the sender has no credit back for. Unless the other queue
     /// holds just as many, something is still on the wire and the wait may end by itself.
     std::optional<int> unreturned;
+    /// Until then, something that is already under way may still make room here or upstream.
+    Time eases_until = 0;
 };
 
 /// What one output sent in the measured window, and in the whole run.
@@ -45,7 +48,7 @@ struct QueueState {
     std::optional<Wait> wait;
     /// Whether an arbiter decides when its head goes. Only such a queue can starve.
     bool is_arbitrated = false;
-    /// When it last sent a packet; known at output ports only.
+    /// When it last moved; known at output ports and in wormhole routers only.
     Time last_served = 0;
 };
 

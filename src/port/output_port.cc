@@ -164,7 +164,7 @@ const Packet* OutputPort::oldest_of(Mask classes) const {
     return oldest == nullptr ? nullptr : oldest->packets.front();
 }
 
-void OutputPort::send_pfc_frame(int queue, bool pauses, Time now) {
+Time OutputPort::send_pfc_frame(int queue, bool pauses, Time now) {
     if (frame_start_ < now) {
         release_sent(now);
         frame_start_ = std::max(now, free_at_);
@@ -174,6 +174,7 @@ void OutputPort::send_pfc_frame(int queue, bool pauses, Time now) {
     }
     if (pauses && now >= context_.warmup) meter_.add_pause();
     context_.kernel->send(link_.signal(EventKind::pfc_frame, free_at_, queue, 0));
+    return free_at_ + link_.latency;
 }
 
 void OutputPort::finish(Time end, FinalStateVisitor& visitor) {

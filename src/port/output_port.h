@@ -39,6 +39,9 @@ public:
     int flits_waiting_in(int queue) const {
         return flits_in(queue) - (retains_ ? retention_->flits_of(queue) : 0);
     }
+    Time retains_until(int queue) const {
+        return retains_ ? retention_->last_release_of(queue) : 0;
+    }
     /// The most flits that a queue could hold beside what the others hold.
     int room_of(int queue) const { return own_pool_.most_for(queues_[queue].own); }
     /// The queue that a packet takes in the peer's buffer.
@@ -91,7 +94,8 @@ public:
     void receive_pfc_frame(const Event& frame) { queues_[frame.queue].is_paused ^= true; }
 
     /// Pauses one of the peer's queues, or lets it go on, with a frame ahead of all that waits.
-    void send_pfc_frame(int queue, bool pauses, Time now);
+    /// Returns when the frame arrives.
+    Time send_pfc_frame(int queue, bool pauses, Time now);
 
     /// Whether flow control would let the packet start now.
     bool is_cleared(const Packet& packet) const {

@@ -36,9 +36,12 @@ public:
         queues_.resize(queues_.size() + queues);
     }
 
+    std::size_t queues() const { return queues_.size(); }
+    int number_of(int port, int queue) const { return ports_[port].first_queue + queue; }
+
     Arrival arrive(int port, int queue, int flits) {
         const PfcLevels& levels = ports_[port].levels;
-        Queue& held = queues_[ports_[port].first_queue + queue];
+        Queue& held = queues_[number_of(port, queue)];
         if (held.flits + flits > levels.capacity) return Arrival::overflows;
         held.flits += flits;
         if (held.flits < levels.pause || held.is_paused) return Arrival::fits;
@@ -48,7 +51,7 @@ public:
 
     /// Returns whether the sender must now be told to go on.
     bool leave(int port, int queue, int flits) {
-        Queue& held = queues_[ports_[port].first_queue + queue];
+        Queue& held = queues_[number_of(port, queue)];
         held.flits -= flits;
         return held.flits <= ports_[port].levels.resume && std::exchange(held.is_paused, false);
     }

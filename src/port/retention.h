@@ -32,6 +32,15 @@ public:
         return flits;
     }
 
+    /// When the last of a queue's packets is let go; zero if none is kept.
+    Time last_release_of(int queue) const {
+        for (std::uint32_t at = last_; at != first_; --at) {
+            const Sent& sent = ring_[(at - 1) & mask_];
+            if (sent.queue == queue) return sent.until;
+        }
+        return 0;
+    }
+
     void push(const Sent& sent) {
         if (is_full()) grow();
         ring_[last_++ & mask_] = sent;

@@ -29,12 +29,16 @@ public:
         allocator_.for_each_queue([&](Terminal from, Terminal to, const PacketQueue& packets) {
             std::optional<Wait> wait;
             if (!fabric().will_have_room(to, packets.front()->flits)) {
-                wait = {fabric().place(to, Place::Stage::output), std::nullopt};
+                wait = {fabric().place(to, Place::Stage::output), std::nullopt,
+                        fabric().resumes_sender_at(from)};
             }
             visitor.queue({fabric().place(from, Place::Stage::input), packets, wait});
         });
         show_output_queues(visitor);
     }
+
+    /// When the last PFC frame that resumed an input queue's sender arrives there.
+    static Time resumes_sender_at(Terminal /*input*/) { return 0; }
 
 protected:
     friend class Allocator<Fabric>;

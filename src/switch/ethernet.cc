@@ -64,6 +64,7 @@ public:
           crosses_on_credit_(config.crosses_on_credit) {
         for (const PortPlan& port : context.ports)
             pfc_.add_port(port.pfc_levels, port.input.shares.size());
+        resumes_at_.resize(pfc_.queues());
     }
 
     static constexpr bool outputs_share_room = false;
@@ -103,10 +104,15 @@ public:
     Time cross(Terminal from, Terminal to, Packet* packet, Time now) {
         const Time free_at = transfer(*packet, crossbar_, now);
         if (ports_[from.port].uses_pfc() && pfc_.leave(from.port, from.queue, packet->flits))
-            ports_[from.port].send_pfc_frame(from.queue, false, now);
+            resumes_at_[pfc_.number_of(from.port, from.queue)] =
+                ports_[from.port].send_pfc_frame(from.queue, false, now);
         leave_input(from, *packet, now);
         enter_output(to, packet, now);
         return free_at;
+    }
+
+    Time resumes_sender_at(Terminal input) const {
+        return resumes_at_[pfc_.number_of(input.port, input.queue)];
     }
 
     const PfcInputs& pfc() const { return pfc_; }
@@ -123,6 +129,8 @@ private:
     FlitRate crossbar_;
     bool crosses_on_credit_;
     PfcInputs pfc_;
+    /// By input queue. Few packets need it, so it stays out of `pfc_`.
+    std::vector<Time> resumes_at_;
 };
 
 struct EthernetPrefetch : SwitchPrefetch {

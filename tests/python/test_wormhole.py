@@ -293,3 +293,17 @@ def test_video_fills_its_load_whatever_its_frames(frame, encoding):
     result = simulate({"run.warmup": "10us", "job.a": job | {"frame_interval": "5us"}})
     assert result.ports["utilisation"].mean() == approx(0.3, rel=0.04)
     assert ("the mean frame has" in " ".join(result.summary["warnings"])) == (encoding == "vbr")
+
+
+@pytest.mark.parametrize("limit", [{"most_incoming": 10}, {"admission_limit": 0.81}])
+def test_a_circuit_that_draws_again_keeps_to_its_targets_limit(limit):
+    stream = {"kind": "video", "encoding": "cbr", "frame": "4000B", "frame_interval": "1ms"}
+    tables = {
+        "run": {"duration": "4ms"},
+        "topology": {"kind": "single_switch", "hosts": 8},
+        "links": {"bandwidth": "400Mb/s"},
+        "switch": {"kind": "pcs"},
+        "job": {"v": stream | {"streams": 10} | limit},
+    }
+    streams = lanner.run(tables).streams
+    assert streams["destination"].value_counts().max() == 10 and len(streams) > 70

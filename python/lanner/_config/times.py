@@ -19,11 +19,15 @@ _STALL_TIMEOUTS_IN_SLOW_TIMEOUT = 100
 _LEAST_TRAFFIC_BINS = 100
 
 
-def read_run(settings: Settings, table: Mapping[str, Any], topology: Topology) -> None:
+def read_run(
+    settings: Settings, table: Mapping[str, Any], topology: Topology, jobs: Iterable[str]
+) -> None:
     run = settings.filled["run"] = settings.fill("run.", table, RUN.parameters)
     # The engine reads the run's settings as plain integers.
     times = {"duration": 0} | {name: int(settings.values[f"run.{name}"]) for name in run}
-    timeout = max(_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings))
+    # A job that waits behind a periodic one gets its turn within a period.
+    periods = (int(settings.values.get(f"job.{job}.period", 0)) for job in jobs)
+    timeout = max(_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings), *periods)
     times.setdefault("stall_timeout", timeout)
     times.setdefault("slow_timeout", _STALL_TIMEOUTS_IN_SLOW_TIMEOUT * times["stall_timeout"])
     for name in ("stall_timeout", "slow_timeout"):

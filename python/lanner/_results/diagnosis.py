@@ -1,11 +1,12 @@
 """Decides whether a run was deadlocked or stalled, and says why."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from lanner._base.engine import constant
 from lanner._base.errors import counted, show
 from lanner._config.setup import Setup
-from lanner._results.records import Place, Records
+from lanner._results.records import Place, Records, Wait
 
 _STAGES = {"input": "input", "centre": "central buffer of", "output": "output"}
 
@@ -24,20 +25,34 @@ def describe(places: Sequence[Place], setup: Setup) -> list[str]:
 
 def find_deadlock(records: Records) -> list[Place]:
     """A cycle of queues that each wait for room in the next, with nothing on the wires between."""
-    waits = records.waits
-    successor = {
-        place: wait.on
-        for place, wait in waits.items()
-        if wait.on in waits and wait.unreturned_flits in (-1, waits[wait.on].held_flits)
-    }
-    for place in sorted(successor):
-        trail: dict[Place, int] = {}
-        while place in successor:
-            trail[place] = len(trail)
-            place = successor.pop(place)
-        if place in trail:
-            return list(trail)[trail[place] :]
-    return []
+    if not (stuck := _stuck_places(records.waits)):
+        return []
+    place, trail = min(stuck), dict[Place, int]()
+    while place not in trail:
+        trail[place] = len(trail)
+        place = records.waits[place][-1].on
+    return list(trail)[trail[place] :]
+
+
+def _stuck_places(waits: Mapping[Place, Sequence[Wait]]) -> set[Place]:
+    """Those of whose waits none can end."""
+
+    def may_end(wait: Wait) -> bool:
+        if wait.is_easing or wait.on not in waits:
+            return True
+        return wait.unreturned_flits not in (-1, waits[wait.on][-1].held_flits)
+
+    waiters = defaultdict(list)
+    for place, own in waits.items():
+        for wait in own:
+            waiters[wait.on].append(place)
+    moving = [place for place, own in waits.items() if any(map(may_end, own))]
+    stuck = waits.keys() - moving
+    while moving:
+        freed = stuck.intersection(waiters[moving.pop()])
+        stuck -= freed
+        moving += freed
+    return stuck
 
 
 def explain_deadlock(cycle: Sequence[Place], setup: Setup) -> list[str]:
@@ -81,7 +96,7 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
             continue
         chain = [max(places)]
         while chain[-1] in records.waits and chain.count(chain[-1]) == 1:
-            chain.append(records.waits[chain[-1]].on)
+            chain.append(records.waits[chain[-1]][-1].on)
         names = describe(chain, setup)
         lines += [f"  {name} waits for room in" for name in names[:-1]]
         lines.append(f"  {names[-1]}, which waits for its turn behind other traffic")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,9 +37,10 @@ class Ranks:
     finished: dict[int, int] = field(default_factory=dict)
     spent: dict[int, Sequence[int]] = field(default_factory=dict)
     """For each rank, its picoseconds in each of `ACTIVITIES`."""
-    blocked: dict[int, str] = field(default_factory=dict)
-    awaited: dict[int, int] = field(default_factory=dict)
-    """For each blocked rank, the one that it waits for."""
+    blocked: dict[int, dict[int, str]] = field(default_factory=dict)
+    """For each blocked rank, those that it waits for, each with the reason."""
+    needs_all: set[int] = field(default_factory=set)
+    """The blocked ranks that send nothing until all of those have answered."""
     under_way: Counter[int] = field(default_factory=Counter)
     """Each rank's messages that have not arrived."""
 
@@ -56,8 +57,9 @@ class Ranks:
             case "spent":
                 self.spent[fields["rank"]] = [fields[name] for name in ACTIVITIES]
             case "blocked":
-                self.blocked[fields["rank"]] = text
-                self.awaited[fields["rank"]] = fields["peer"]
+                self.blocked.setdefault(fields["rank"], {})[fields["peer"]] = text
+                if fields["needs_all"]:
+                    self.needs_all.add(fields["rank"])
             case "under_way":
                 self.under_way[fields["rank"]] += fields["messages"]
             case "collective":
@@ -100,23 +102,34 @@ class Ranks:
         """The ranks that wait for ranks which will never send again."""
         silent = {rank for rank in (*self.blocked, *self.finished) if not self.under_way[rank]}
         waiters = defaultdict(list)
-        for rank, peer in self.awaited.items():
-            waiters[peer].append(rank)
+        for rank, peers in self.blocked.items():
+            for peer in peers:
+                waiters[peer].append(rank)
+        lacking = {rank: len(self.blocked[rank]) for rank in self.needs_all}
         may_send = [rank for rank in range(ranks) if rank not in silent]
         if may_send:
             may_send.append(_ANY_RANK)
         while may_send:
-            woken = silent.intersection(waiters[may_send.pop()])
-            silent -= woken
-            may_send += woken
+            for rank in silent.intersection(waiters[may_send.pop()]):
+                lacking[rank] = lacking.get(rank, 1) - 1
+                if not lacking[rank]:
+                    silent.remove(rank)
+                    may_send.append(rank)
         return silent.intersection(self.blocked)
 
-    def explain_blocked(self, ranks: Iterable[int]) -> list[str]:
+    def explain_blocked(self, ranks: Collection[int]) -> list[str]:
         """Point-to-point calls first: a rank in a collective mostly waits for one of those."""
-        ordered = sorted(ranks, key=lambda rank: (" tag" not in self.blocked[rank], rank))
-        lines = [f"  rank {rank} waits {self.blocked[rank]}" for rank in ordered[:_MOST_NAMED]]
+
+        def reason_of(rank: int) -> str:
+            """The wait for a rank that is stuck too, if there is one."""
+            waits = self.blocked[rank]
+            return waits[max(waits, key=lambda peer: peer in ranks or peer in self.finished)]
+
+        reasons = {rank: reason_of(rank) for rank in ranks}
+        ordered = sorted(ranks, key=lambda rank: (" tag" not in reasons[rank], rank))
+        lines = [f"  rank {rank} waits {reasons[rank]}" for rank in ordered[:_MOST_NAMED]]
         if unnamed := ordered[_MOST_NAMED:]:
             lines.append(f"  and {len(unnamed)} more ranks")
-        if any("for a receive at" in self.blocked[rank] for rank in ordered):
+        if any("for a receive at" in reason for reason in reasons.values()):
             lines.append("  If the program relied on MPI to buffer its sends, raise eager_limit.")
         return lines

@@ -40,6 +40,8 @@ class Wait(NamedTuple):
     held_flits: int
     unreturned_flits: int
     """Flits whose credits have not come back over the link; -1 for a wait inside a switch."""
+    is_easing: bool
+    """Whether something under way may still make room."""
 
 
 class Bin(NamedTuple):
@@ -125,7 +127,8 @@ class Records:
         self.videos: defaultdict[int, Streams] = defaultdict(Streams)
         self.sizes: defaultdict[int, SizeBins] = defaultdict(SizeBins)
         self.silent_hosts: defaultdict[int, set[int]] = defaultdict(set)
-        self.waits: dict[Place, Wait] = {}
+        self.waits: dict[Place, list[Wait]] = {}
+        """The end of any of a place's waits may free it."""
         self.holders: defaultdict[int, list[Place]] = defaultdict(list)
         """For each finite job, queues that hold packets of it."""
         self.backlogs: defaultdict[int, list[Place]] = defaultdict(list)
@@ -164,10 +167,9 @@ class Records:
             case "account" | "bin" | "created" | "times":
                 _add_to_tally(self.accounts[fields["job"], fields["level"]], kind, fields, text)
             case "wait":
-                wait = Wait(
-                    Place.of(fields, "on_"), fields["held_flits"], fields["unreturned_flits"]
-                )
-                self.waits[Place.of(fields)] = wait
+                flits = fields["held_flits"], fields["unreturned_flits"]
+                wait = Wait(Place.of(fields, "on_"), *flits, bool(fields["is_easing"]))
+                self.waits.setdefault(Place.of(fields), []).append(wait)
             case "holds":
                 self.holders[fields["job"]].append(Place.of(fields))
             case "behind":

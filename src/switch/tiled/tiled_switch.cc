@@ -258,7 +258,10 @@ void TiledSwitch::show_queues(QueueVisitor& visitor) const {
     }
     tiles_.for_each([&](int input, const Transit& transit, bool is_blocked) {
         std::optional<Wait> wait;
-        if (is_blocked) wait = {place(transit.to, Place::Stage::output), std::nullopt};
+        if (is_blocked) {
+            wait = {place(transit.to, Place::Stage::output), std::nullopt,
+                    ports_[transit.to.port].retains_until(transit.to.queue)};
+        }
         show(input < 0 ? place(transit.to, Place::Stage::output) : inside(input, transit.row_vc),
              transit.packet, wait);
     });

@@ -110,6 +110,13 @@ private:
     Time occupy(Wire& wire, const Packet* head, Time now);
     Time next_edge(Time time) const { return divide_up(time, cycle_) * cycle_; }
 
+    // In final_state.cc.
+    Place place(Place::Stage stage, Terminal at) const;
+    /// The output VCs that an input's front worm holds or could take, if all of them are full.
+    Mask awaited_vcs(Terminal from) const;
+    void show_input(Terminal at, QueueVisitor& visitor) const;
+    void show_output(Terminal at, QueueVisitor& visitor) const;
+
     // In circuits.cc.
     void signal(int input, int vc, Packet* packet, Time now);
     void pass_signal(Terminal to, Packet* packet, Time now);

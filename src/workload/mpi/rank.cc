@@ -1,6 +1,7 @@
 #include "workload/mpi/rank.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
 #include "workload/mpi/collectives.h"
@@ -338,31 +339,55 @@ void Rank::take_in(const Envelope& envelope, std::uint32_t slot, Time now) {
 }
 
 void Rank::finish(Time end) const {
-    if (auto blocked = why_blocked(); blocked && !cpu_.has_work_at(end))
-        tally_.blocked.push_back(std::move(*blocked));
+    if (!cpu_.has_work_at(end)) {
+        for (ProgramTally::Blocked& each : why_blocked()) tally_.blocked.push_back(std::move(each));
+    }
     for (const auto& each : collectives_)
         tally_.open_collectives[name_of(each->call.collective)].add(end - each->start);
     ProgramTally::Spent& spent = tally_.spent.emplace_back(spent_);
     if (activity_ != nullptr) spent.*activity_ += end - last_run_;
 }
 
-std::optional<ProgramTally::Blocked> Rank::why_blocked() const {
-    const auto blocked = [&](const std::string& where, const Wanted& other, bool sends) {
-        return ProgramTally::Blocked{id_, other.source,
-                                     concat(where, " ", described(other, sends))};
+std::vector<ProgramTally::Blocked> Rank::why_blocked() const {
+    std::vector<ProgramTally::Blocked> reasons;
+    std::set<std::int64_t> peers;
+    // Any message of an open collective may make the rank send again.
+    const bool needs_all = collectives_.empty();
+    const auto add = [&](const std::string& where, const Wanted& other, bool sends) {
+        // Beyond so many, one entry for any rank stands for the rest.
+        constexpr std::size_t most_peers = 64;
+        const std::int64_t peer =
+            peers.size() < most_peers || peers.count(other.source) != 0 ? other.source : -1;
+        if (peers.insert(peer).second)
+            reasons.push_back({id_, peer, needs_all, concat(where, " ", described(other, sends))});
     };
-    if (probing_) return blocked(concat("in ", call_name_), *probing_, false);
+    const std::string in_call = concat("in ", call_name_);
+    if (probing_) add(in_call, *probing_, false);
+    std::vector<const Request*> in_background;
     for (const Request& request : requests_) {
         const bool sends = request.role == Request::Role::send;
-        if (request.done || (!sends && request.role != Request::Role::receive)) continue;
+        if (!request.awaits_peer()) continue;
         const bool is_of_collective = request.holder == Request::Holder::collective;
         const Request& whole = is_of_collective ? requests_[request.part_of->slot] : request;
-        if (whole.holder == Request::Holder::call)
-            return blocked(concat("in ", call_name_), request.other, sends);
-        if ((sends || is_of_collective) && awaited_ == 0)
-            return blocked("at its end", request.other, sends);
+        if (whole.holder == Request::Holder::call) {
+            add(in_call, request.other, sends);
+        } else if ((sends || is_of_collective) && awaited_ == 0) {
+            add("at its end", request.other, sends);
+        } else if (is_of_collective) {
+            in_background.push_back(&request);
+        }
     }
-    return {};
+    if (reasons.empty()) return reasons;
+    // An MPI_Waitall waits for one request after the other.
+    for (auto call = calls_.begin() + static_cast<std::ptrdiff_t>(next_call_);
+         call != calls_.end() && call->kind == Call::Kind::wait && !call->is_first; ++call) {
+        if (slot_of_name_.count(call->request) != 1) continue;
+        const Request& request = requests_[slot_of_name_.find(call->request)->second];
+        if (request.awaits_peer()) add(in_call, request.other, request.role == Request::Role::send);
+    }
+    for (const Request* const request : in_background)
+        add("in a nonblocking collective", request->other, request->role == Request::Role::send);
+    return reasons;
 }
 
 }  // namespace lanner

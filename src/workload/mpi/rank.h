@@ -77,6 +77,8 @@ private:
         /// Who will collect it: a later call, the call in progress, a collective, or nobody.
         enum class Holder : std::uint8_t { program, call, collective, nobody };
 
+        bool awaits_peer() const { return !done && (role == Role::send || role == Role::receive); }
+
         Role role = Role::free;
         Holder holder = Holder::program;
         bool done = false;
@@ -90,8 +92,8 @@ private:
         std::uint32_t matched = 0;
     };
 
-    /// What it waits for, if that is another rank.
-    std::optional<ProgramTally::Blocked> why_blocked() const;
+    /// The first thing that it waits for from each other rank.
+    std::vector<ProgramTally::Blocked> why_blocked() const;
     bool has_call(Time now);
     void run_calls(Time now);
     /// Returns whether the call is over, but for the requests that it waits for.

@@ -68,7 +68,9 @@ void Station::probe(std::uint32_t slot, Time now) {
 
 void Station::answer(StreamHeader word, Time now) {
     if (word.kind == StreamHeader::Kind::probe) {
-        word.kind = StreamHeader::Kind::acceptance;
+        const bool has_room = accepted_ < job_.most_circuits_to[position_];
+        accepted_ += has_room ? 1 : 0;
+        word.kind = has_room ? StreamHeader::Kind::acceptance : StreamHeader::Kind::rejection;
         host_.post(account_, job_.hosts[word.stream / job_.slots_per_host], job_.flit_bytes,
                    MessageHeader::of(word), now);
     } else if (word.kind == StreamHeader::Kind::acceptance) {

@@ -85,6 +85,8 @@ private:
     std::vector<StreamHeader> signals_;
     Time signalled_at_ = 0;
     bool has_begun_ = false;
+    /// The circuits that end here.
+    int accepted_ = 0;
     /// A backlog takes no memory, as only enough messages are posted to keep the NIC supplied.
     static constexpr int least_posted_ahead = 16;
     int most_unsent_;

@@ -101,6 +101,8 @@ void Video::draw_streams(const Params& params, const std::vector<double>& loads_
     const auto admitted = [&](std::uint32_t host) {
         return std::floor(limit / loads_of_one[host]);
     };
+    for (std::uint32_t host = 0; host <= others && circuits > 0; ++host)
+        most_circuits_to.push_back(std::min(most_incoming(host), admitted(host)));
     std::vector<std::uint32_t> drawn(hosts.size());
     std::vector<std::uint32_t> incoming(hosts.size());
     std::vector<std::uint32_t> outgoing(hosts.size());

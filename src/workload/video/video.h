@@ -51,6 +51,8 @@ public:
     std::vector<std::uint32_t> streams_of;
     std::uint32_t slots_per_host = 0;
     std::vector<Stream> streams;
+    /// A stream whose probe fails draws another target, so each host must keep to its own limit.
+    std::vector<double> most_circuits_to;
 
 private:
     /// The mean of `figure(bytes)` over the frames' sizes.

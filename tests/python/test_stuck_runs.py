@@ -1,0 +1,86 @@
+"""Runs on the edge of a deadlock or a stall are called stuck only if they are."""
+
+from pathlib import Path
+
+import pytest
+
+import lanner
+from dumpi_writer import irecv, pause, recv, send, waitall
+from helpers import flood, simulate
+from test_verdicts import PRIORITIES, replay
+
+SWITCHES = 5
+# Each load is just too light to deadlock. Every queue of the ring waits at the time given.
+NEAR_DEADLOCKS = {
+    "pfc": (6, 8, "500ns", "1KiB", 29, "10683ns"),
+    "tiled": (2, 2, "500ns", "256B", 337, "30855ns"),
+    "mediaworm": (7, 2, "20ns", "256B", 508, "18544ns"),
+}
+KINDS = {
+    "pfc": {"kind": "ethernet", "transit_queue": "40kB", "injection_queue": "40kB"},
+    "tiled": {"kind": "tiled"},
+    "mediaworm": {"kind": "mediaworm", "vcs": 4},
+}
+
+
+def ring(hosts):
+    """A ring whose shortest paths make a credit loop, as a topology."""
+    lines = []
+    for n in range(SWITCHES):
+        lines += [f'Switch {hosts + 2} "s{n}"', f'[1] "s{(n + 1) % SWITCHES}"[2]']
+        lines += [f'[2] "s{(n - 1) % SWITCHES}"[1]']
+        lines += [*(f'[{3 + k}] "h{n}{k}"[1]' for k in range(hosts)), ""]
+    for n in range(SWITCHES):
+        lines += [f'Hca 1 "h{n}{k}"\n[1] "s{n}"[{3 + k}]\n' for k in range(hosts)]
+    Path("ring.net").write_text("\n".join(lines))
+    return {"kind": "file", "path": str(Path("ring.net").absolute())}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_waits_that_something_under_way_will_end_are_no_deadlock(kind):
+    seed, hosts, latency, size, messages, moment = NEAR_DEADLOCKS[kind]
+
+    def run(duration, messages):
+        tables = {
+            "seed": seed,
+            "run": {"duration": duration},
+            "topology": ring(hosts),
+            "links": {"latency": latency},
+            "routing": {"kind": "min_hop", "credit_loops": "warn"},
+            "switch": KINDS[kind],
+            "nic": {"mtu": size},
+            "job": {"a": {"load": 1.0, "message": size, "messages": messages}},
+        }
+        return lanner.run(tables)
+
+    assert run("200us", messages).jobs.at["a", "undelivered"] == 0
+    assert run(moment, messages).status != "deadlock"
+    assert run("400us", 20 * messages).status == "deadlock"
+
+
+def test_a_job_behind_a_periodic_one_gets_a_period_before_it_is_stalled():
+    hog = flood("0-1", "3", 64, load=0.6, period="4ms", on_time="1ms") | {"class": "hi"}
+    late = flood("2", "3", 64, messages=10, start="100us") | {"class": "lo"}
+    result = simulate(PRIORITIES | {"run": {}, "job": {"hog": hog, "late": late}})
+    assert result.jobs.at["late", "finish_ns"] == pytest.approx(1.2e6, rel=0.01)
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_one_request_of_a_waitall_is_enough_for_a_deadlock(order):
+    waiting = [irecv(order[0], 5), irecv(order[1], 6), waitall(5, 6), send(1, 8)]
+    slow = [pause(10**6), send(0, 8)]
+    result = replay([waiting, [recv(0), send(0, 8)], slow], {"duration": "9us"})
+    assert result.status == "stalled"
+    assert "rank 0 waits in MPI_Waitall for a message from rank 1" in result.summary["diagnosis"][2]
+    assert replay([waiting, [*slow, recv(0)], slow], {"duration": "9us"}).status == "ok"
+
+
+def test_worms_that_take_turns_on_a_full_link_are_not_starved():
+    job = {"hosts": "0-7", "pattern": "fixed", "targets": "8", "load": 1.0, "message": "4KiB"}
+    tables = {
+        "run": {"duration": "200us"},
+        "topology": {"kind": "single_switch", "hosts": 9},
+        "switch": {"kind": "mediaworm"},
+        "job": {"a": job | {"messages": 80}},
+    }
+    assert lanner.run(tables).status == "ok"
