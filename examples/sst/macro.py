@@ -15,6 +15,9 @@ from sst.merlin.topology import topoFatTree
 OWN_TRACE = Path(__file__).absolute().parents[2] / "traces" / "jacobi-8" / "jacobi.meta"
 meta, ranks = sys.argv[1:] or (OWN_TRACE, "8")
 
+if sst.getMPIRankCount() * sst.getThreadCount() > 1:
+    sys.exit("macro.py: SST/Macro runs on one rank with one thread only")
+
 sst.setProgramOption("timebase", "100as")
 
 router = InfiniBandSwitch()
@@ -33,8 +36,7 @@ NODE = {
     "nic.module": "lanner.nic",
     "nic.port_name": "rtr",
     "nic.mtu": "4096B",
-    "nic.injection.bandwidth": "12.5GB/s",
-    "nic.injection.latency": "20ns",
+    "nic.link_bw": "12.5GB/s",
     "memory.name": "logp",
     "memory.latency": "10ns",
     "memory.bandwidth": "20GB/s",

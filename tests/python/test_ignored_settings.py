@@ -156,3 +156,9 @@ def test_the_congestion_scheme_decides_which_keys_count(kind, key, value, is_ign
 )
 def test_what_cannot_act_in_a_small_network_gets_a_warning(settings, warning):
     assert warning in simulate(settings | {"run.duration": "1us"}).summary["warnings"][0]
+
+
+@pytest.mark.parametrize("cost", [{"nic.header": "64B"}, {"host.send_overhead": "1us"}])
+def test_costs_that_endpoints_do_not_pay_get_a_warning(cost):
+    (warning,) = experiment({"external.hosts": "0-1"} | cost)._warnings
+    assert "only the experiment's own jobs pay" in warning

@@ -1,6 +1,7 @@
 """Each script in examples/sst shows what docs/sst.md says it does."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -77,3 +78,29 @@ def test_sst_macro_replays_amg_whose_matching_rests_on_order():
     carried = pd.read_csv("switches.csv").groupby("StatisticName")["Sum.u64"].sum()["packet_bytes"]
     # The trace's point-to-point bytes, each of which crosses one switch or three.
     assert 13_584_368 < carried < 4 * 13_584_368
+
+
+def ember_on_experiment_with(line, **options):
+    text = (SCRIPTS / "ember_on_experiment.py").read_text()
+    Path("background.toml").write_text((SCRIPTS / "background.toml").read_text())
+    Path("changed.py").write_text(text.replace("system = System()", f"{line}\nsystem = System()"))
+    return sst("changed.py", **options)
+
+
+def test_a_nic_on_an_experiment_knows_its_classes():
+    by_number, by_name = (
+        allreduce_us(ember_on_experiment_with(f"job.network_interface.traffic_class = {each!r}"))
+        for each in (1, "background")
+    )
+    assert by_number == by_name > allreduce_us(ember_on_experiment_with(""))
+    misplaced = ember_on_experiment_with('job.network_interface.classes = ["background"]')
+    assert "served as another class" in misplaced
+
+
+def test_an_experiments_network_refuses_a_router():
+    line = "from sst.lanner import OmniPathSwitch; topo.router = OmniPathSwitch()"
+    assert "[switch] table" in ember_on_experiment_with(line, fails=True)
+
+
+def test_the_sst_macro_example_refuses_threads():
+    assert "one thread only" in sst(SCRIPTS / "macro.py", options=["-n", "2"], fails=True)

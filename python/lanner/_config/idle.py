@@ -55,3 +55,20 @@ def about_congestion_control(settings: Settings, topology: Topology) -> Iterator
     for table in ("switch", *tables):
         if settings.filled[table].get("sampling") == "input" and topology.switches == 1:
             yield f"{table}.sampling: QCN samples nothing, as every input is from a host"
+
+
+def about_endpoints(settings: Settings) -> Iterator[str]:
+    """For an experiment with `external.hosts`, whose NICs are SST's."""
+    values = settings.values
+    nics_react = values["nic.ecn.react"] or values["nic.qcn.react"]
+    if settings.filled["congestion"]["kind"] != "none" or nics_react:
+        yield (
+            "external.hosts: congestion control slows only the experiment's own jobs; "
+            "SST's endpoints neither return marks nor slow down"
+        )
+    costs = ["nic.header"] * bool(values["nic.header"]) + ["[host]"] * settings.has_host_costs()
+    if costs:
+        yield (
+            f"external.hosts: only the experiment's own jobs pay the costs of {' and '.join(costs)}"
+            "; give SST's endpoints theirs in their own models"
+        )

@@ -59,6 +59,10 @@ class Settings:
         self.values |= values
         return filled
 
+    def has_host_costs(self) -> bool:
+        costs = self.filled["host"].keys() - {"eager_limit", "control_first"}
+        return any(self.values[f"host.{name}"] for name in costs)
+
     def routing_algorithms(self) -> set[str]:
         """Those of all classes."""
         own = as_list(self.values.get("routing.class_kind", "default"))

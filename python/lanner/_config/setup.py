@@ -40,7 +40,6 @@ _SECTIONS = (
     "vfabric",
     "external",
 )
-_NIC_SCHEMES = ("nic.ecn.react", "nic.qcn.react")
 
 
 class Setup(Settings):
@@ -97,11 +96,8 @@ class Setup(Settings):
         scheme = self.filled["congestion"]["kind"]
         if self.qos_file:
             self.warnings += self.qos_file.warnings(self.filled["routing"]["kind"], scheme)
-        if self.external and (scheme != "none" or any(self.values[key] for key in _NIC_SCHEMES)):
-            self.warnings.append(
-                "external.hosts: congestion control slows only the experiment's own jobs; "
-                "SST's endpoints neither return marks nor slow down"
-            )
+        if self.external:
+            self.warnings += idle.about_endpoints(self)
         if scheme == "fecn":
             self.warnings += fecn.faults(self, self.link("host", "bandwidth"))
 

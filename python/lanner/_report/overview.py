@@ -111,6 +111,8 @@ def notes(summary: Mapping[str, Any]) -> Iterator[str]:
     if any(job.get("own_gbps") is not None for job in summary["jobs"].values()):
         yield OWN_RATE_NOTE
     yield from notes_on_hosts(summary)
+    if summary["experiment"].get("external"):
+        yield "These figures leave out SST's endpoints, which count only in the links and the hops."
 
 
 def _traffic(noun: str, entries: Mapping[str, Mapping[str, Any]]) -> Table:

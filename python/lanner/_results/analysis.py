@@ -56,7 +56,7 @@ class _Summariser:
             "end_ns": self.run.end / 1000,
             "window_ns": self.run.window / 1000,
             "topology": self.setup.topology.counts(),
-            "ideal_hosts": self._has_ideal_hosts(),
+            "ideal_hosts": not self.setup.has_host_costs(),
             "packets": self._packets(total, counters["overflows"]),
             **self._stash(),
             "counters": dict(sorted(counters.items())),
@@ -99,10 +99,6 @@ class _Summariser:
         if packets["injected"] != packets["delivered"] + packets["dropped"] + packets["in_flight"]:
             raise EngineError(f"packets were lost or doubled, which is a bug in Lanner: {packets}")
         return packets
-
-    def _has_ideal_hosts(self) -> bool:
-        costs = self.setup.filled["host"].keys() - {"eager_limit", "control_first"}
-        return not any(self.setup.values[f"host.{name}"] for name in costs)
 
     def _stash(self) -> dict[str, Any]:
         capacities, held = (self.records.figures[name] for name in ("stash_capacity", "stash_held"))

@@ -28,7 +28,7 @@ class Traffic:
 
 class Measurement:
     def __init__(self, setup: Setup, records: Records, with_endpoints: bool) -> None:
-        self.setup, self.records = setup, records
+        self.setup, self.records, self.with_endpoints = setup, records, with_endpoints
         self.ended_by_jobs = setup.time("duration") == 0 and not with_endpoints
         self.jobs = {
             job.name: Traffic(records.jobs[number], set(job.hosts) - records.silent_hosts[number])

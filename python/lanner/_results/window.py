@@ -32,7 +32,11 @@ def warnings_about_window(
     elif not any(job.tally.latencies.counts for job in histories.values()) and any(
         job.ranks == 0 for job in run.setup.jobs
     ):
-        yield "no message arrived in the measured window; check run.warmup and run.duration"
+        yield (
+            "no message of the experiment's own jobs arrived before SST's endpoints ended the run"
+            if run.with_endpoints
+            else "no message arrived in the measured window; check run.warmup and run.duration"
+        )
     if cut := [n for n, job in histories.items() if job.tally.unfinished and n not in late]:
         yield from _about_unfinished(run, cut)
     times = {

@@ -17,6 +17,11 @@ def note_classes_of_router(classes: Sequence[str] | None) -> None:
         _classes_of_routers.add(tuple(classes))
 
 
+def classes_of_routers() -> Sequence[str]:
+    """Empty unless all routers that name their classes so far name them alike."""
+    return next(iter(_classes_of_routers)) if len(_classes_of_routers) == 1 else ()
+
+
 def check_classes_of_nic(classes: Sequence[str] | None) -> None:
     """A class's position is its virtual network, so a name in another place is another class."""
     for position, name in enumerate(classes or ()):

@@ -3,7 +3,7 @@ from typing import Any
 from sst.merlin.base import NetworkInterface
 
 from lanner._base.scope import Scope
-from lanner._sst.merlin.agreement import check_classes_of_nic
+from lanner._sst.merlin.agreement import check_classes_of_nic, classes_of_routers
 from lanner._sst.merlin.arbiter import qos_settings
 from lanner._sst.merlin.statistics import enable_statistics
 
@@ -49,4 +49,5 @@ class LannerNIC(NetworkInterface):
         return True
 
     def _level(self, key: str, named: object) -> object:
-        return Scope(self.classes or ()).level_of(key, named) if isinstance(named, str) else named
+        classes = self.classes or classes_of_routers()
+        return Scope(classes).level_of(key, named) if isinstance(named, str) else named

@@ -7,6 +7,7 @@ from lanner._base.checks import choose, plain, refuse_unknown
 from lanner._base.errors import InputError, show
 from lanner._config.catalogue import kinds
 from lanner._config.plugins import PluginFiles
+from lanner._sst.merlin.agreement import note_classes_of_router
 from lanner._sst.merlin.arbiter import Arbiter, qos_settings, spelt
 from lanner._sst.merlin.switch import ROUTER_KEYS, ROUTER_KINDS
 
@@ -24,6 +25,7 @@ class SwapSettings:
         self.classes = self.tables.get("classes")
         if not isinstance(self.classes, list | tuple | None):
             raise InputError(f'classes: {show(self.classes)} is not a list, such as ["a", "b"]')
+        note_classes_of_router(self.classes)
         self.arbiter = _arbiter(self.tables["arbiter"], plugins)
 
     def parameters(self) -> dict[str, str]:

@@ -8,6 +8,7 @@ from lanner._base.paths import PathLike
 from lanner._config.experiment import ExperimentLike, as_experiment
 from lanner._config.plugins import PluginFiles
 from lanner._sst.graph import add_regions, prepare_in_sst, tick, without_duration
+from lanner._sst.merlin.agreement import note_classes_of_router
 from lanner._sst.merlin.statistics import enable_statistics
 
 
@@ -34,6 +35,7 @@ class ExperimentTopology(Topology):
         self._addDirectAttribute("_experiment", without_duration(experiment))
         self._addDirectAttribute("_out", out)
         self._addDirectAttribute("_regions", regions)
+        self._addDirectAttribute("_merlins_router", self.router)
 
     def getName(self) -> str:
         return "Lanner experiment"
@@ -43,6 +45,12 @@ class ExperimentTopology(Topology):
 
     def _build_impl(self, endpoint: Any) -> None:
         setup = self._experiment._setup
+        if self.router is not self._merlins_router:
+            raise InputError(
+                "router: an ExperimentTopology has the experiment's switches; choose them in its "
+                "[switch] table"
+            )
+        note_classes_of_router(setup.classes)
         partition, workspace = prepare_in_sst(
             self._experiment, self._out, self._regions, with_endpoints=True
         )
