@@ -292,7 +292,7 @@ private:
                         {{"job", job},
                          {"rank", each.rank},
                          {"peer", each.peer},
-                         {"needs_all", each.needs_all}},
+                         {"of_collective", each.is_of_collective}},
                         each.reason);
         for (std::size_t rank = 0; rank < tally.under_way.size(); ++rank) {
             if (const std::int64_t messages = tally.under_way[rank]; messages != 0)

@@ -40,8 +40,8 @@ struct ProgramTally {
         std::uint32_t rank;
         /// The rank that it waits for; negative for any.
         std::int64_t peer;
-        /// Whether it sends nothing until all its peers have answered, or may after any one has.
-        bool needs_all;
+        bool is_of_collective;
+        /// Empty for a nonblocking collective's wait, which does not hold up the rank's call.
         std::string reason;
     };
 

@@ -98,11 +98,18 @@ BufferPlan BufferPolicy::plan(const std::vector<QueueNeed>& needs, int channels,
         const auto divide = [&](std::int64_t bytes, int ways, const char* among,
                                 const std::string& named) {
             if (whole_flits(bytes) / ways >= packet) return whole_flits(bytes) / ways;
+            // Advice for this queue alone could still be too little for another.
+            const QueueNeed& most = *std::max_element(
+                needs.begin(), needs.end(), [](const QueueNeed& one, const QueueNeed& other) {
+                    return std::pair(one.used, one.largest_packet_bytes) <
+                           std::pair(other.used, other.largest_packet_bytes);
+                });
             throw InputError(named, bytes, "B",
                              ways > 1 ? concat(", split among ", ways, among) : "",
-                             " cannot hold a ", need.largest_packet_bytes, "B packet of class \"",
-                             need.class_name, "\"; raise it to ",
-                             std::int64_t{packet} * ways * flit_bytes, "B or send smaller packets");
+                             " cannot hold a ", most.largest_packet_bytes, "B packet of class \"",
+                             most.class_name, "\"; raise it to ",
+                             flits_for(most.largest_packet_bytes, flit_bytes) * ways * flit_bytes,
+                             "B or send smaller packets");
         };
         Share& share = plan.shares[queue];
         if (dynamic) {

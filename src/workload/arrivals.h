@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -77,6 +78,14 @@ public:
         }
         const double time = offset_ + message_times * message_time_;
         return time < static_cast<double>(never) / 2 ? static_cast<Time>(time) : never;
+    }
+
+    /// When an arrival that came `gap` after the last would have come, had the process begun anew.
+    Time as_first(Time gap) const {
+        if (process_ == Process::poisson) return gap;
+        const double wait =
+            process_ == Process::constant ? 0 : static_cast<double>(gap) - message_time_;
+        return static_cast<Time>(offset_ + std::max(0.0, wait));
     }
 
 private:

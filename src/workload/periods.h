@@ -5,6 +5,7 @@
 
 #include "core/params.h"
 #include "core/time.h"
+#include "workload/arrivals.h"
 
 namespace lanner {
 
@@ -30,8 +31,9 @@ struct PeriodConfig {
 /// Spreads one sender's arrivals over the periods: their clock stands still between its turns.
 class PeriodClock {
 public:
-    /// When an arrival falls, counted from the job's start.
-    Time place(const PeriodConfig& config, Time arrival) {
+    /// When the next arrival falls, counted from the job's start.
+    Time place(const PeriodConfig& config, Arrivals& arrivals) {
+        const Time arrival = arrivals.next();
         if (arrival == never) return never;
         if (config.on_time > 0)
             return start_of(config, arrival / config.on_time, arrival % config.on_time);
@@ -39,10 +41,11 @@ public:
             // A turn that outlasts its period delays the next.
             const Time start = start_of(config, ++turn_, 0);
             if (start == never) return never;
-            paused_ = std::max(paused_, start + first_arrival_ - arrival);
+            paused_ =
+                std::max(paused_, start + arrivals.as_first(arrival - last_arrival_) - arrival);
             created_ = 0;
         }
-        first_arrival_ = std::min(first_arrival_, arrival);
+        last_arrival_ = arrival;
         return arrival + paused_ < never / 2 ? arrival + paused_ : never;
     }
 
@@ -60,8 +63,7 @@ private:
 
     std::int64_t turn_ = 0;
     std::int64_t created_ = 0;
-    /// Each turn begins this long after its period.
-    Time first_arrival_ = never;
+    Time last_arrival_ = 0;
     Time paused_ = 0;
 };
 

@@ -47,6 +47,20 @@ public:
                           "is missing; a change of pattern needs both later_pattern and change_at");
         }
         if (stop <= start) params.refuse("stop", "is not after start; make it later");
+        if (periods.messages == 0 || load == 0) return;
+        const double bits = 8 * sizes.mean() * static_cast<double>(periods.messages);
+        for (const HostId host : context.hosts) {
+            const double turn = bits * second / (load * context.uplink_of(host).bandwidth);
+            longest_turn = std::max(longest_turn, turn / static_cast<double>(periods.period));
+        }
+    }
+
+    std::vector<std::string> check() const override {
+        constexpr double rounding = 1.001;
+        if (longest_turn <= rounding) return {};
+        return {
+            concat("at its load, messages_per_period take ", std::ceil(100 * longest_turn),
+                   "% of the period, so it never pauses and sends fewer; raise load or period")};
     }
 
     bool finite() const override { return messages != endless || stop != never; }
@@ -76,6 +90,8 @@ public:
     std::uint64_t seed;
     int level;
     std::int64_t mtu;
+    /// The mean time in which the slowest host creates a period's messages, in periods.
+    double longest_turn = 0;
 };
 
 class SyntheticSource final : public Source {
@@ -107,13 +123,13 @@ public:
 private:
     /// Moves on to the next burst's time and length.
     void next_arrival() {
-        Time arrival = arrivals_.next();
-        left_in_burst_ = job_.burst;
         if (unlikely(job_.periods.period > 0)) {
-            arrival = clock_.place(job_.periods, arrival);
+            next_time_ = job_.start + clock_.place(job_.periods, arrivals_);
             left_in_burst_ = clock_.admit(job_.periods, job_.burst);
+        } else {
+            next_time_ = job_.start + arrivals_.next();
+            left_in_burst_ = job_.burst;
         }
-        next_time_ = job_.start + arrival;
     }
 
     void begin_burst() {

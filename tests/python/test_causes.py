@@ -210,3 +210,14 @@ def test_a_programs_tables_file_its_messages_under_the_class_that_they_took():
     result = simulate({"classes": ["p2p", "coll"], "job": {"a": job}, "run": run})
     for table in (result.timeline, result.by_creation, result.latency):
         assert {*table.query("messages > 0")["class"]} == {"coll"}
+
+
+def test_a_port_that_lacks_credit_is_not_blamed_on_an_incast_beside_its_path():
+    settings = {
+        "topology": {"kind": "mesh", "shape": [2], "hosts_per_switch": 4},
+        "links.local.latency": "300ns",
+        "switch.input_buffer": "8KiB",
+        "run.monitor": True,
+        "job": {"far": flood("0", "4", 4), "incast": flood("5-6", "7", 4)},
+    }
+    assert {*simulate(settings).congestion["cause"]} == {"node", "link"}

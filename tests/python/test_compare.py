@@ -175,5 +175,20 @@ def test_a_mean_does_not_improve_by_the_seeds_that_did_not_finish():
 
 
 def test_finished_runs_are_not_said_to_have_read_the_same_files():
-    runs = [lanner.run(experiment(SHORT))] * 2
-    assert "their contents may differ" in lanner.compare(runs).warnings[-1]
+    Path("sizes.txt").write_text("64 1")
+    drawn = lanner.run(experiment(SHORT | {"job.a": {"sizes": "sizes.txt"}}))
+    assert "their contents may differ" in lanner.compare([drawn] * 2).warnings[-1]
+    assert not lanner.compare([lanner.run(experiment(SHORT))] * 2).warnings
+
+
+def test_designs_that_name_their_job_differently_are_compared_by_class():
+    renamed = {"run.duration": "5us", "job": {"b": {"message": "64B", "load": 0.3}}}
+    table = default_metrics_of(SHORT, renamed | {"switch.latency": "200ns"})
+    assert table.at["classes.default.latency_ns.mean", "verdict"] == "worse"
+
+
+def test_a_job_that_starts_only_just_late_keeps_its_throughput():
+    jobs = {"timer": flood("0", "1", messages=5000), "late": flood("2", "3", start="10ns")}
+    first = {"run": {}, "job": jobs}
+    table = default_metrics_of(first, first | {"links.bandwidth": "32GB/s"})
+    assert table.at["jobs.late.accepted_gbps", "verdict"] == "worse"

@@ -162,3 +162,16 @@ def test_what_cannot_act_in_a_small_network_gets_a_warning(settings, warning):
 def test_costs_that_endpoints_do_not_pay_get_a_warning(cost):
     (warning,) = experiment({"external.hosts": "0-1"} | cost)._warnings
     assert "only the experiment's own jobs pay" in warning
+
+
+@pytest.mark.parametrize(
+    ("life", "idle"), [({"stop": "1us"}, "later_pattern"), ({"start": "3us"}, "job.a.pattern")]
+)
+def test_a_change_of_pattern_outside_a_jobs_life_gets_a_warning(life, idle):
+    job = {"pattern": "permutation", "later_pattern": "incast", "change_at": "2us"} | life
+    assert idle in " ".join(experiment({"job.a": job})._warnings)
+
+
+def test_a_job_that_is_placed_among_listed_hosts_is_told_of_idle_ones():
+    jobs = {"a": {"hosts": "0-1"}, "b": {"hosts": "0-5", "size": 2}}
+    assert "although 4 are idle" in experiment({"job": jobs})._warnings[0]

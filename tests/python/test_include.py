@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import lanner
+from helpers import DRAGONFLY
 from lanner._config.export import as_toml
 from lanner._config.include import MACHINES
 
@@ -108,3 +109,37 @@ def test_a_machine_gives_the_origin_of_each_figure_and_no_warning(machine):
     keys = [line for line in lines if re.match(r"\w+ = ", line) and "dragonfly_plus" not in line]
     assert [line for line in keys if not re.search("# (measured|fitted|assumed)", line)] == []
     assert lanner.Experiment(JOB | {"include": [machine]})._warnings == []
+
+
+@pytest.mark.parametrize("included", ['"2KiB"', '["2KiB", "3KiB"]', '{a = "2KiB"}'])
+def test_one_class_is_set_beside_the_others_that_are_included(included):
+    Path("base.toml").write_text(f'classes = ["a", "b"]\nnic.mtu = {included}')
+    for tables, settings in (({"nic": {"mtu": {"b": "1KiB"}}}, {}), ({}, {"nic.mtu.b": "1KiB"})):
+        described = lanner.Experiment(JOB | SWITCH | {"include": "base.toml"} | tables)
+        assert [*described.with_settings(settings)._setup.per_class("nic.mtu")] == [2048, 1024]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"topology.kind": "mesh"},
+        {"arbiter": {"kind": "two_rate"}},
+        {"job.a": {"load": 0.1}},
+        {"job": {"c": {"load": 0.1}}},
+    ],
+)
+def test_a_setting_does_the_same_to_an_included_file_as_to_the_file_itself(settings):
+    Path("base.toml").write_text(
+        'run.duration = "1us"\narbiter = {kind = "two_rate", peak = 0.2}\n'
+        'topology = {kind = "torus", shape = [4, 4], hosts_per_switch = 4, trunk = 2}\n'
+        'job.a = {pattern = "incast", size = 8}\njob.b = {size = 8}'
+    )
+    direct = lanner.load("base.toml", settings).to_dict()
+    included = lanner.Experiment({"include": "base.toml"}).with_settings(settings).to_dict()
+    assert included == direct and [*included["job"]] == [*direct["job"]]
+
+
+def test_routing_from_a_file_without_a_topology_outlives_another_files_topology():
+    Path("ugal.toml").write_text('routing.kind = "ugal"')
+    tables = filled({"include": ["csd3", "ugal.toml"], "topology": DRAGONFLY})
+    assert tables["routing"]["kind"] == "ugal"

@@ -144,3 +144,10 @@ def test_the_command_refuses_in_one_line_and_leaves_nothing(tmp_path, arguments,
     assert words in done.stderr
     assert len(done.stderr.splitlines()) == 1
     assert [path.name for path in tmp_path.iterdir()] == ["broken.toml"]
+
+
+def test_the_size_that_a_refusal_advises_is_enough_for_every_class():
+    jobs = {name: {"class": name, "message": size} for name, size in (("s", "1KiB"), ("l", "4KiB"))}
+    tables = {"classes": ["s", "l"], "job": jobs, "switch.buffer_sharing": "static"}
+    with pytest.raises(lanner.InputError, match="raise it to 8192B"):
+        lanner.run(experiment(tables | {"switch.input_buffer": "1KiB"}))

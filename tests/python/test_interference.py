@@ -118,16 +118,17 @@ def test_bad_input_is_named(settings, message):
         lanner.interference(experiment(settings))
 
 
-def test_jobs_that_are_pushed_into_saturation_suffer_most():
+@pytest.mark.parametrize("load", [0.505, 0.52])
+def test_jobs_that_are_pushed_into_saturation_suffer_most(load):
     loads = {
-        "a": ("0", "4", 0.52),
-        "b": ("1", "4", 0.52),
+        "a": ("0", "4", load),
+        "b": ("1", "4", load),
         "c": ("2", "5", 0.4),
         "d": ("3", "5", 0.4),
     }
     jobs = {
-        name: flood(source, target, load=load, arrivals="poisson")
-        for name, (source, target, load) in loads.items()
+        name: flood(source, target, load=share, arrivals="poisson")
+        for name, (source, target, share) in loads.items()
     }
     result, table = slowdowns(jobs, {"run": {"warmup": "10us", "duration": "300us"}})
     assert table["slowdown"].idxmax() in "cd"

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import experiment, simulate
+from helpers import experiment, flood, simulate
 
 PAIR = {"hosts": "0", "targets": "1"}
 
@@ -136,3 +136,20 @@ def test_a_burst_longer_than_a_turn_loses_no_message():
     job = {"load": 0.2, "arrivals": "burst", "burst": 16, "period": "100ns", "message": "64B"}
     result = simulate({"run": {"duration": "50us"}, "job.a": job | {"messages_per_period": 2}})
     assert result.jobs.at["a", "messages"] == approx(8 * 500 * 2, rel=0.01)
+
+
+@pytest.mark.parametrize("arrivals", ["poisson", "bernoulli"])
+def test_random_arrivals_begin_anew_in_each_period(arrivals):
+    """With one draw for all periods, a sender's messages would all fall in one or two bins."""
+    job = flood("0", "1", 64, arrivals=arrivals, load=0.25, period="20us", messages_per_period=1)
+    run = {"duration": "20ms", "bin": "500ns", "bins_by_creation": True}
+    bins = simulate({"run": run, "job.a": job}).by_creation
+    by_phase = bins.groupby(bins["start_ns"] % 20_000)["messages"].sum()
+    assert by_phase.sum() == 1000 and by_phase.max() < 500
+
+
+@pytest.mark.parametrize(("messages", "warns"), [(1, False), (2, True)])
+def test_messages_that_do_not_fit_their_period_get_a_warning(messages, warns):
+    job = {"message": "1MiB", "load": 0.5, "period": "40us", "messages_per_period": messages}
+    warnings = simulate({"job.a": job}).summary["warnings"]
+    assert any("164% of the period" in each for each in warnings) == warns

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+import otf2
 import pytest
 
 import lanner
-from dumpi_writer import irecv, pause, recv, send, waitall
-from helpers import flood, simulate
+from dumpi_writer import WORLD, irecv, isend, pause, record, recv, send, waitall
+from helpers import experiment, flood, simulate
 from test_verdicts import PRIORITIES, replay
+from tracers import Communicator, ScoreP
 
 SWITCHES = 5
 # Each load is just too light to deadlock. Every queue of the ring waits at the time given.
@@ -84,3 +86,34 @@ def test_worms_that_take_turns_on_a_full_link_are_not_starved():
         "job": {"a": job | {"messages": 80}},
     }
     assert lanner.run(tables).status == "ok"
+
+
+def test_a_probing_rank_does_not_wait_for_its_open_send():
+    probing = [
+        isend(1, 100_000, 5, tag=7),
+        record(23, "iih", 2, 0, WORLD),
+        recv(2),
+        send(1, 8),
+        waitall(5),
+    ]
+    programs = [probing, [recv(0), recv(0, 7)], [pause(10**6), send(0, 8)]]
+    assert replay(programs, {"duration": "9us"}).status == "ok"
+
+
+def test_an_open_collective_does_not_hide_a_deadlock():
+    world, trace = Communicator(WORLD, [0, 1, 2]), ScoreP(3)
+    trace.call(2, "Wait", times=(0, 0))
+    for rank, at in enumerate((0, 0, 10**6)):
+        trace.call(rank, "Iallreduce", ("non_blocking_collective_request", 5), times=(at, at))
+        if rank < 2:
+            trace.call(rank, "Recv", ("mpi_recv", 1 - rank, world, 0, 8), times=(1, 2))
+            trace.call(rank, "Send", at_start=[("mpi_send", 1 - rank, world, 0, 8)], times=(3, 4))
+        done = ("non_blocking_collective_complete", otf2.CollectiveOp.ALLREDUCE, world, 0, 8, 8, 5)
+        trace.call(rank, "Wait", done, times=(at + 5, at + 5))
+    job = {"kind": "trace", "path": str(trace.write("trace"))}
+    assert simulate({"run": {"duration": "9us"}, "job.a": job}).status == "stalled"
+
+
+def test_a_periodic_job_with_short_turns_does_not_delay_a_verdict():
+    beat = flood("6", "7", period="1s", messages_per_period=1)
+    assert experiment(PRIORITIES | {"job.beat": beat}).to_dict()["run"]["stall_timeout"] == "1ms"

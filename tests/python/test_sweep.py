@@ -253,4 +253,13 @@ def test_a_legend_keeps_the_values_that_tell_its_curves_apart():
     keys = ["job.traffic.arrivals", "job.traffic.message"]
     table = pd.DataFrame([["poisson", "256B"], ["poisson", "4KiB"]], columns=keys)
     assert legend_labels(table, keys)[1] == "arrivals = poisson, message = 4KiB"
+    buffers = pd.DataFrame({"switch.input_buffer": ["16KiB"], "switch.output_buffer": ["32KiB"]})
+    assert legend_labels(buffers, [*buffers]) == ["input_buffer = 16KiB,\noutput_buffer = 32KiB"]
     assert legend_labels(table, keys[1:])[1] == "job.traffic.message = 4KiB"
+
+
+def test_a_small_saturation_load_is_found_as_closely_as_a_large_one():
+    tables = {"topology.hosts": 256, "job.a.pattern": "incast", "job.a.arrivals": "constant"}
+    found = lanner.saturation(experiment(tables), "a")
+    assert found.loads["saturation_load"][0] == approx(1 / 255, rel=0.03)
+    assert "0.0039" in found.answer or "0.0040" in found.answer

@@ -237,3 +237,16 @@ def test_even_while_another_rank_goes_on():
 def test_a_rank_that_waits_for_a_busy_one_is_only_unfinished(sender, source):
     result = replay([sender, [recv(source)]], {"duration": "9us"})
     assert (result.status, result.jobs.at["a", "unfinished"]) == ("ok", True)
+
+
+@pytest.mark.parametrize(("warmup", "warns"), [("50us", True), ("100us", False)])
+def test_a_warmup_that_ends_before_all_streams_have_started_gets_a_warning(warmup, warns):
+    video = {"kind": "video", "load": 0.001, "frame": "640B", "frame_interval": "100us"}
+    result = simulate({"run": {"warmup": warmup, "duration": "200us"}, "job.a": video})
+    assert bool(warnings_of(result, 'run.warmup to "100us" or more')) == warns
+
+
+@pytest.mark.parametrize(("period", "warns"), [("1ms", True), ("40us", False)])
+def test_a_window_shorter_than_a_period_gets_a_warning(period, warns):
+    result = simulate({"job.burst": flood("0", "1", period=period, on_time="1us")})
+    assert bool(warnings_of(result, "shorter than the period")) == warns

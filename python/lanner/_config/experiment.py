@@ -14,8 +14,8 @@ from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue
 from lanner._config.copies import with_copies
 from lanner._config.ignored import warnings_about_keys
-from lanner._config.include import naming_includes, overlaid, with_includes
-from lanner._config.overrides import jobs_added_by, overridden, paths_of
+from lanner._config.include import included_by, naming_includes, overlaid
+from lanner._config.overrides import empty_tables, jobs_added_by, overridden, paths_of
 from lanner._config.plugins import PluginFiles, Plugins, plugins_from_environment, with_plugins
 from lanner._config.setup import Setup
 
@@ -87,6 +87,8 @@ class Draft:
     """The jobs that were not in the tables until one of their keys was set."""
     removed: tuple[str, ...] = ()
     """The keys that were set to None, which no included file brings back."""
+    replaced: tuple[str, ...] = ()
+    """The tables that were set as a whole, to which no included file adds."""
     changed: tuple[str, ...] = ()
     """The keys that were set after the tables were given."""
 
@@ -98,8 +100,9 @@ class Draft:
         """The tables with all that they include."""
         if "include" not in self.tables:
             return self.tables
-        included = with_includes({"include": self.tables["include"]}, self.folder, self.plugins)
+        included = included_by(self.tables, self.folder, self.plugins)
         included = overridden(included, dict.fromkeys(self.removed), self.plugins)
+        empty_tables(included, self.replaced)
         own = {name: value for name, value in self.tables.items() if name != "include"}
         return overlaid(included, own, self.plugins)
 
@@ -123,11 +126,22 @@ class Draft:
         settings = plain(settings)
         with about(self.path):
             whole = self.whole()
-            tables = overridden(self.tables, settings, self.plugins, whole)
+            tables = self.tables
+            if "topology.kind" in settings and "topology" in whole:
+                # The keys that both kinds have stay, even if they were included.
+                tables = {**tables, "topology": whole["topology"]}
+            tables = overridden(tables, settings, self.plugins, whole)
             added = (*self.added_jobs, *jobs_added_by(settings, whole))
         removed = (*self.removed, *(key for key, value in settings.items() if value is None))
-        changed = (*self.changed, *settings)
-        return replace(self, tables=tables, added_jobs=added, removed=removed, changed=changed)
+        wholes = (key for key, value in settings.items() if isinstance(value, Mapping))
+        return replace(
+            self,
+            tables=tables,
+            added_jobs=added,
+            removed=removed,
+            replaced=(*self.replaced, *wholes),
+            changed=(*self.changed, *settings),
+        )
 
     def checked(self) -> Experiment:
         # The constructor would build the plug-ins again, from files that may have changed.

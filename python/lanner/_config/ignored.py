@@ -265,3 +265,9 @@ def _synthetic(name: str, job: Mapping[str, Any], setup: Setup) -> Iterator[_Rul
         "later_pattern change_at",
         "the run ends before change_at",
     )
+    start, change, stop = (
+        setup.values.get(f"job.{name}.{k}") for k in ("start", "change_at", "stop")
+    )
+    if change is not None:
+        yield stop and change >= stop, "later_pattern change_at", "the job stops before change_at"
+        yield change <= start, "pattern", "change_at is not after start"

@@ -1,6 +1,6 @@
 """The key `include`: files and shipped machines, whose keys lie beneath the experiment's own."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -27,17 +27,36 @@ _ALTERNATIVES = {
 def with_includes(
     tables: Mapping[str, Any], folder: Path, plugins: Plugins, within: tuple[Path, ...] = ()
 ) -> Table:
-    """The tables over those that they include. Of several, a later one wins."""
-    merged: Table = {}
+    """The tables over those that they include."""
+    own = {name: value for name, value in tables.items() if name != "include"}
+    return overlaid(included_by(tables, folder, plugins, within), own, plugins)
+
+
+def included_by(
+    tables: Mapping[str, Any], folder: Path, plugins: Plugins, within: tuple[Path, ...] = ()
+) -> Table:
+    """All that the tables include. Of several files, a later one wins."""
+    files = []
     for name in as_list(tables.get("include", [])):
         path = _located(checked_name("include", name), folder)
         if path.resolve() in within:
             raise InputError(f"include: {show(name)} includes itself; remove one of the includes")
         with about("include"), about(path):
             own = _with_full_paths(read_toml(path), path.parent, plugins)
-            included = with_includes(own, path.parent, plugins, (*within, path.resolve()))
+            files.append(with_includes(own, path.parent, plugins, (*within, path.resolve())))
+    kinds = [kind for each in (*files, tables) if (kind := _kind_of_topology(each))]
+    merged: Table = {}
+    for included in files:
+        if _kind_of_topology(included) not in (None, *kinds[-1:]):
+            # Its routing was chosen for a network that is not the experiment's.
+            included = {k: v for k, v in included.items() if k not in ("topology", "routing")}
         merged = overlaid(merged, included, plugins)
-    return overlaid(merged, {k: v for k, v in tables.items() if k != "include"}, plugins)
+    return merged
+
+
+def _kind_of_topology(tables: Mapping[str, Any]) -> object:
+    topology = tables.get("topology")
+    return topology.get("kind") if isinstance(topology, Mapping) else None
 
 
 @contextmanager
@@ -47,7 +66,8 @@ def naming_includes(tables: Mapping[str, Any], folder: Path, plugins: Plugins) -
         yield
     except InputError as error:
         key = str(error).partition(": ")[0].partition(", ")[0]
-        for name in [] if _holds(tables, key) else reversed(as_list(tables.get("include", []))):
+        is_included = not _holds(tables, key) and _holds(included_by(tables, folder, plugins), key)
+        for name in reversed(as_list(tables["include"])) if is_included else ():
             if _holds(with_includes({"include": name}, folder, plugins), key):
                 raise InputError(f"include {show(name)}: {error}") from None
         raise
@@ -99,16 +119,29 @@ def path_keys(tables: Table, plugins: Plugins) -> Iterator[tuple[Table, str]]:
                 yield table, name
 
 
-def overlaid(
-    lower: Mapping[str, Any], upper: Mapping[str, Any], plugins: Plugins, at: tuple[str, ...] = ()
-) -> Table:
-    """The keys of both, with those of `upper` in force. `at` is where the two tables are."""
-    merged = _still_in_force(lower, upper, plugins, at)
-    for name, value in upper.items():
-        if isinstance(value, Mapping) and isinstance(merged.get(name), Mapping):
-            value = overlaid(merged[name], value, plugins, (*at, name))
-        merged[name] = value
-    return merged
+def overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any], plugins: Plugins) -> Table:
+    """The keys of both experiments' tables, with those of `upper` in force."""
+    classes = list(map(str, as_list(upper.get("classes", lower.get("classes", ())))))
+
+    def merged(lower: Mapping[str, Any], upper: Mapping[str, Any], at: tuple[str, ...]) -> Table:
+        table = _still_in_force(lower, upper, plugins, at)
+        for name, value in upper.items():
+            if isinstance(value, Mapping) and name in table:
+                beneath = table[name]
+                if not isinstance(beneath, Mapping):
+                    beneath = _by_class(beneath, classes) if at and {*value} & {*classes} else {}
+                value = merged(beneath, value, (*at, name))
+            table[name] = value
+        return table
+
+    return merged(lower, upper, ())
+
+
+def _by_class(value: object, classes: Sequence[str]) -> Table:
+    """One value for all classes, or a list with one for each, as a table by their names."""
+    if isinstance(value, list):
+        return dict(zip(classes, value, strict=False))
+    return dict.fromkeys(classes, value)
 
 
 def _still_in_force(
@@ -116,9 +149,7 @@ def _still_in_force(
 ) -> Table:
     """`lower`, without the keys that would contradict `upper` or take precedence over it."""
     kept, dropped = dict(lower), set()
-    if not at and _changes_kind(lower.get("topology"), upper.get("topology")):
-        dropped = {"topology", "routing"}
-    elif at == ("links",):
+    if at == ("links",):
         for kind in LINK_KINDS:
             if isinstance(own := kept.get(kind), Mapping):
                 kept[kind] = {name: value for name, value in own.items() if name not in upper}
@@ -128,9 +159,3 @@ def _still_in_force(
             dropped |= group if group & {*upper} else set()
     dropped |= {other for name in upper for other in other_names((*at, name), plugins)}
     return {name: value for name, value in kept.items() if name not in dropped}
-
-
-def _changes_kind(lower: object, upper: object) -> bool:
-    if not (isinstance(lower, Mapping) and isinstance(upper, Mapping) and "kind" in lower):
-        return False
-    return bool(upper.get("kind", lower["kind"]) != lower["kind"])

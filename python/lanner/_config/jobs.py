@@ -52,32 +52,39 @@ class JobReader:
         settings.filled["job"] = {}
         jobs: list[PlacedJob] = []
         disabled: list[PlacedJob] = []
+        listed: dict[str, Sequence[int]] = {}
         for name, table in tables.items():
             key = f"job.{checked_name('job', name)}"
             if not isinstance(table, Mapping):
                 raise InputError(f"{key}: is outside any job; put it below a heading [job.NAME]")
             job, scope = self._fill(key, table)
-            placed = self._place(name, job, scope.host_list(f"{key}.hosts", job["hosts"]))
+            listed[name] = scope.host_list(f"{key}.hosts", job["hosts"])
+            placed = self._place(name, job, listed[name])
             group, label = (jobs, "jobs") if job["enabled"] else (disabled, "disabled_jobs")
             settings.values |= {f"{label}.{len(group)}": name, f"{key}.hosts": Ranges(placed.hosts)}
             settings.filled["job"][name] = job
             group.append(placed)
         if disabled and not (jobs or settings.scope.external):
             raise InputError("job: every job has enabled = false; enable one")
-        self.warnings += self._needless_sharing(jobs)
+        self.warnings += self._needless_sharing(jobs, listed)
         return jobs
 
-    def _needless_sharing(self, jobs: Sequence[PlacedJob]) -> Iterator[str]:
+    def _needless_sharing(
+        self, jobs: Sequence[PlacedJob], listed: Mapping[str, Sequence[int]]
+    ) -> Iterator[str]:
         """Warns of jobs that were placed on hosts that another names, while enough stand idle."""
         tables = self._settings.filled["job"]
         named = [job for job in jobs if tables[job.name]["hosts"] != "all"]
         if not named:
             return
-        owners = {host: job.name for job in named for host in job.hosts}
-        idle = len(self._settings.scope.hosts) - len({host for job in jobs for host in job.hosts})
-        for job in (each for each in jobs if tables[each.name]["hosts"] == "all"):
-            shared = [host for host in job.hosts if host in owners]
-            if 0 < len(shared) <= idle:
+        owners = {host: job.name for job in reversed(named) for host in job.hosts}
+        owners |= {
+            h: job.name for job in named if "size" not in tables[job.name] for h in job.hosts
+        }
+        busy = {host for job in jobs for host in job.hosts}
+        for job in (each for each in jobs if len(each.hosts) < len(listed[each.name])):
+            shared = [host for host in job.hosts if owners.get(host, job.name) != job.name]
+            if shared and len(shared) <= (idle := len({*listed[job.name]} - busy)):
                 yield (
                     f"job {show(job.name)} is placed on {counted(len(shared), 'host')} of job "
                     f"{show(owners[shared[0]])}, although {idle:,} are idle; set its hosts"

@@ -133,6 +133,16 @@ def paths_of(keys: Iterable[str], tables: Mapping[str, Any]) -> set[tuple[str, .
     return {tuple(path) for key in keys for path in _paths(key, _jobs(tables))}
 
 
+def empty_tables(tables: dict[str, Any], keys: Iterable[str]) -> None:
+    """Empties what these dotted keys hold, if anything. A job thus keeps its place in the order."""
+    for *parents, last in sorted(paths_of(keys, tables)):
+        table: Any = tables
+        for name in parents:
+            table = table.get(name) if isinstance(table, dict) else None
+        if isinstance(table, dict) and last in table:
+            table[last] = {}
+
+
 def overwrites(later: str, earlier: str) -> bool:
     """Whether setting one dotted key undoes another, as its table or as the key of every job."""
     (first,) = _paths(earlier, ["*"])

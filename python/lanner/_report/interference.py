@@ -46,7 +46,7 @@ def _sentences(rows: Sequence[Row], pairs: pd.DataFrame) -> Iterator[str]:
     if stuck := {row["stuck"] for row in (*rows, *pairs.to_dict("records"))} - {""}:
         yield f"Some runs were stuck ({', '.join(sorted(stuck))}), so do not trust these figures."
     known = [row for row in rows if not math.isnan(row["slowdown"])]
-    slowed = [row for row in known if _is_slowed(row)]
+    slowed = [row for row in known if _is_slowed(row) or _severity(row) > row["slowdown"]]
     if slowed:
         worst = max(slowed, key=_severity)
         culprit = _culprit(worst, rows, pairs)
@@ -60,7 +60,7 @@ def _sentences(rows: Sequence[Row], pairs: pd.DataFrame) -> Iterator[str]:
         some = "" if len(known) - len(unclear) == len(rows) else " that could be measured"
         measures = listed(list(dict.fromkeys(_MEASURES[row["measure"]] for row in known)))
         yield f"No job{some} is slowed by more than {_NOTICEABLE - 1:.0%} in {measures}."
-    spared = [row for row in known if not _may_be_slowed(row)]
+    spared = [row for row in known if row not in slowed and not _may_be_slowed(row)]
     hidden = [row for row in spared if row["latency_slowdown"] > _NOTICEABLE]
     if hidden := [row for row in hidden if row["measure"] != "latency"]:
         row = max(hidden, key=lambda each: each["latency_slowdown"])

@@ -43,13 +43,15 @@ def setting_labels(table: pd.DataFrame, keys: Sequence[str]) -> list[str]:
 
 
 def legend_labels(table: pd.DataFrame, keys: Sequence[str]) -> list[str]:
-    """The same, with only as much of each key as leaves every value room in a legend."""
+    """The same, with shorter keys and then on several lines, if a legend would cut them."""
     labels = setting_labels(table, keys)
     ends = [key.rpartition(".")[2] for key in keys]
     if max(map(len, labels), default=0) > LONGEST_IN_LEGEND and len({*ends}) == len(keys):
         labels = setting_labels(table[list(keys)].set_axis(ends, axis=1), ends)
-    if max(map(len, labels), default=0) > LONGEST_IN_LEGEND and len(keys) > 1:
-        labels = [", ".join(str(row[key]) for key in keys) for row in table.to_dict("records")]
+        keys = ends
+    if max(map(len, labels), default=0) > LONGEST_IN_LEGEND:
+        for key in keys[1:]:
+            labels = [label.replace(f", {key} = ", f",\n{key} = ") for label in labels]
     return labels
 
 

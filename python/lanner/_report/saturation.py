@@ -1,5 +1,6 @@
 """A job's saturation load, in words, a table and a plot."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,10 @@ def saturation_answer(loads: pd.DataFrame, keys: Sequence[str]) -> Answer:
 
 def _load(row: Mapping[Any, Any]) -> str:
     figures = (row[key] for key in ("saturation_load", "saturation_load_ci95", "lower_bound"))
-    return with_interval(lambda load: f"{load:.3f}", *figures)
+    digits = (
+        3 if row["always_saturated"] else max(3, 2 - math.floor(math.log10(row["saturation_load"])))
+    )
+    return with_interval(lambda load: f"{load:.{digits}f}", *figures)
 
 
 def _verdict(row: Mapping[Any, Any]) -> str:

@@ -83,9 +83,12 @@ def draw_steps(axes: Axes, by_start: "pd.Series[Any]", end: float, series: int) 
 
 
 def shortened(label: str, most: int = LONGEST_IN_LEGEND) -> str:
-    """Cut in the middle, as labels that are alike differ at one end or the other."""
+    """Each line is cut in the middle, as labels that are alike differ at one end or the other."""
     head = most // 2
-    return label if len(label) <= most else f"{label[:head]}…{label[head + 1 - most :]}"
+    return "\n".join(
+        line if len(line) <= most else f"{line[:head]}…{line[head + 1 - most :]}"
+        for line in label.split("\n")
+    )
 
 
 def add_legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from lanner._base.engine import version
 from lanner._base.errors import EngineError, counted, show
 from lanner._results.counters import advice, counts_by_class
-from lanner._results.data import FORMAT
+from lanner._results.data import FORMAT, STUCK_STATUSES
 from lanner._results.diagnosis import (
     explain_blocked_ranks,
     explain_deadlock,
@@ -43,14 +43,15 @@ class _Summariser:
         total = Traffic.combined(Traffic(tally, ()) for tally in self.records.jobs.values()).tally
         by_class = counts_by_class(self.records, self.setup.classes)
         counters = sum(map(Counter, by_class.values()), Counter[str]())
+        verdict = self._verdict()
         return {
             "format": FORMAT,
             "version": version(),
             "engine": engine,
             "seed": self.setup.filled["seed"],
             "plugins": [{"name": each.name, "sha256": each.sha256} for each in self.setup.plugins],
-            **self._verdict(),
-            "warnings": [*warnings, *self._late_warnings()],
+            **verdict,
+            "warnings": [*warnings, *self._late_warnings(verdict["status"] in STUCK_STATUSES)],
             "advice": list(advice(by_class)),
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
             "end_ns": self.run.end / 1000,
@@ -201,8 +202,10 @@ class _Summariser:
             return None
         return sum(each.accepted_bytes for each in tally.bins) * 8000 / time
 
-    def _late_warnings(self) -> Iterator[str]:
-        yield from warnings_about_window(self.run, self.histories, self.saturation.saturated)
+    def _late_warnings(self, is_stuck: bool) -> Iterator[str]:
+        yield from warnings_about_window(
+            self.run, self.histories, self.saturation.saturated, is_stuck
+        )
         yield from warnings_about_parallel_links(self.run)
         for number, job in enumerate(self.setup.jobs):
             if suppressed := self.jobs[job.name].tally.sums["suppressed"]:

@@ -1,8 +1,8 @@
 """Congestion trees: the ports that wait for credit, each traced downstream to what it waits on.
 
 A blocked port waits on the output of the next switch that is busy or blocked for longest. Where
-the run was monitored, that output must also carry one of the port's jobs, or be overloaded: a job
-that starves there sends nothing on it.
+the run was monitored, that output must also carry one of the port's jobs, unless that job does not
+leave the switch at all: it then starves at an overloaded output.
 """
 
 from collections import Counter, defaultdict
@@ -135,5 +135,6 @@ class _Tracer:
         taken = [each for each in outputs if each.taken >= least and each.port != port.peer_port]
         if jobs := self._jobs.get((port.node, port.port)):
             shared = [each for each in taken if jobs & self._jobs[each.node, each.port]]
-            taken = shared or [each for each in taken if each.overloaded]
+            is_starved = jobs.difference(*(self._jobs[each.node, each.port] for each in outputs))
+            taken = shared or [each for each in taken if is_starved and each.overloaded]
         return [each for each in taken if each.score >= taken[0].score - _ALIKE]

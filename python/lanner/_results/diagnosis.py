@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from lanner._base.engine import constant
 from lanner._base.errors import counted, show
 from lanner._config.setup import Setup
+from lanner._results.blocked_ranks import blocked_for_good, explain_blocked
 from lanner._results.records import Place, Records, Wait
 
 _STAGES = {"input": "input", "centre": "central buffer of", "output": "output"}
@@ -68,8 +69,8 @@ def explain_blocked_ranks(records: Records, setup: Setup) -> list[str]:
     lines = []
     for number, job in enumerate(setup.jobs):
         ranks = records.ranks[number]
-        if stuck := ranks.blocked_for_good(job.ranks):
-            lines += [f"In job {show(job.name)},", *ranks.explain_blocked(stuck)]
+        if stuck := blocked_for_good(ranks, job.ranks):
+            lines += [f"In job {show(job.name)},", *explain_blocked(ranks, stuck)]
             if lost := records.jobs[number].sums["lost_messages"]:
                 messages = counted(lost, "message")
                 lines.append(f"Job {show(job.name)} lost {messages} to links.error_rate.")
@@ -84,8 +85,8 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
         tally, ranks = records.jobs[number], records.ranks[number]
         if not tally.finite or not tally.undelivered:
             continue
-        if ranks.blocked and not ranks.blocked_for_good(job.ranks):
-            lines += [f"In job {show(job.name)},", *ranks.explain_blocked(ranks.blocked)]
+        if ranks.blocked and not blocked_for_good(ranks, job.ranks):
+            lines += [f"In job {show(job.name)},", *explain_blocked(ranks, ranks.blocked)]
         lines.append(
             f"Job {show(job.name)} of class {show(job.class_name)} "
             f"has {counted(tally.undelivered, 'message')} undelivered:"

@@ -15,6 +15,7 @@ from lanner._results.metrics import Metric, Summary, metric_means
 from lanner._results.slowdown import is_finite
 
 INPUT_FILES = "contents of input files"
+_NOTICEABLE = 0.01
 
 
 def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
@@ -30,7 +31,10 @@ def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
     paths += [("jobs", name, "lost_messages") for name, job in jobs if job.get("lost_messages")]
     last_class, has_end = {name: job["class"] for name, job in jobs}, dict(finite).keys()
     moved = {name for name, job in jobs if job["class"] != last_class[name]}
-    moved |= {name for name, count in designs.items() if count < len(summaries)}
+    in_one = {name for name, count in designs.items() if count == 1}
+    # A class with no job in common has only had its jobs renamed.
+    shared = {job["class"] for name, job in jobs if name not in in_one}
+    moved |= {n for n, job in jobs if designs[n] < len(summaries) and job["class"] in shared}
     # The bytes that these send in the window tell of its length, and not of their speed.
     part_time = {*has_end, *late} if len({s["window_ns"] for s in summaries}) > 1 else has_end
     classes = (n for summary in summaries for n, e in summary["classes"].items() if e["senders"])
@@ -42,8 +46,7 @@ def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
         senders = owners if steady and steady == members else [("jobs", each) for each in steady]
         paths += [(*owner, "accepted_gbps") for owner in senders]
         paths += [(*owner, "latency_ns", figure) for owner in owners for figure in ("mean", "p99")]
-    in_one = {("jobs", name) for name, count in designs.items() if count == 1}
-    comparable = [path for path in paths if path[:2] not in in_one]
+    comparable = [path for path in paths if path[0] != "jobs" or path[1] not in in_one]
     return [Metric(path) for path in dict.fromkeys(comparable or paths)]
 
 
@@ -57,10 +60,10 @@ def _enabled_jobs(summary: Summary) -> Iterator[tuple[str, Mapping[str, Any]]]:
 
 
 def _late_jobs(summary: Summary) -> Iterator[str]:
-    """Those that start after the warm-up."""
-    warmup_ns = summary["end_ns"] - summary["window_ns"]
+    """Those that miss a noticeable part of the window."""
+    latest_ns = summary["end_ns"] - (1 - _NOTICEABLE) * summary["window_ns"]
     for name, table in summary["experiment"].get("job", {}).items():
-        if value_of(table.get("start", "0ns"), "time") > round(1000 * warmup_ns):
+        if value_of(table.get("start", "0ns"), "time") > 1000 * latest_ns:
             yield name
 
 

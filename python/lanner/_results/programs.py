@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanner._results.gpcnet import gpcnet_figures
 from lanner._results.latency import Latencies
@@ -19,8 +19,14 @@ _COMMUNICATES = re.compile(
     re.IGNORECASE,
 )
 ACTIVITIES = ("compute", "point_to_point", "collective")
-_MOST_NAMED = 8
-_ANY_RANK = -1
+
+
+class RankWait(NamedTuple):
+    peer: int
+    """Negative for any rank."""
+    is_of_collective: bool
+    reason: str
+    """Empty for a nonblocking collective's wait, which does not hold up the rank's call."""
 
 
 @dataclass
@@ -37,10 +43,8 @@ class Ranks:
     finished: dict[int, int] = field(default_factory=dict)
     spent: dict[int, Sequence[int]] = field(default_factory=dict)
     """For each rank, its picoseconds in each of `ACTIVITIES`."""
-    blocked: dict[int, dict[int, str]] = field(default_factory=dict)
-    """For each blocked rank, those that it waits for, each with the reason."""
-    needs_all: set[int] = field(default_factory=set)
-    """The blocked ranks that send nothing until all of those have answered."""
+    blocked: dict[int, list[RankWait]] = field(default_factory=dict)
+    """For each rank whose call was held up at the end, all that it waited for."""
     under_way: Counter[int] = field(default_factory=Counter)
     """Each rank's messages that have not arrived."""
 
@@ -57,9 +61,8 @@ class Ranks:
             case "spent":
                 self.spent[fields["rank"]] = [fields[name] for name in ACTIVITIES]
             case "blocked":
-                self.blocked.setdefault(fields["rank"], {})[fields["peer"]] = text
-                if fields["needs_all"]:
-                    self.needs_all.add(fields["rank"])
+                wait = RankWait(fields["peer"], bool(fields["of_collective"]), text)
+                self.blocked.setdefault(fields["rank"], []).append(wait)
             case "under_way":
                 self.under_way[fields["rank"]] += fields["messages"]
             case "collective":
@@ -97,39 +100,3 @@ class Ranks:
 
     def skipped_communication(self) -> list[str]:
         return sorted(name for name in self.skipped if _COMMUNICATES.fullmatch(name))
-
-    def blocked_for_good(self, ranks: int) -> set[int]:
-        """The ranks that wait for ranks which will never send again."""
-        silent = {rank for rank in (*self.blocked, *self.finished) if not self.under_way[rank]}
-        waiters = defaultdict(list)
-        for rank, peers in self.blocked.items():
-            for peer in peers:
-                waiters[peer].append(rank)
-        lacking = {rank: len(self.blocked[rank]) for rank in self.needs_all}
-        may_send = [rank for rank in range(ranks) if rank not in silent]
-        if may_send:
-            may_send.append(_ANY_RANK)
-        while may_send:
-            for rank in silent.intersection(waiters[may_send.pop()]):
-                lacking[rank] = lacking.get(rank, 1) - 1
-                if not lacking[rank]:
-                    silent.remove(rank)
-                    may_send.append(rank)
-        return silent.intersection(self.blocked)
-
-    def explain_blocked(self, ranks: Collection[int]) -> list[str]:
-        """Point-to-point calls first: a rank in a collective mostly waits for one of those."""
-
-        def reason_of(rank: int) -> str:
-            """The wait for a rank that is stuck too, if there is one."""
-            waits = self.blocked[rank]
-            return waits[max(waits, key=lambda peer: peer in ranks or peer in self.finished)]
-
-        reasons = {rank: reason_of(rank) for rank in ranks}
-        ordered = sorted(ranks, key=lambda rank: (" tag" not in reasons[rank], rank))
-        lines = [f"  rank {rank} waits {reasons[rank]}" for rank in ordered[:_MOST_NAMED]]
-        if unnamed := ordered[_MOST_NAMED:]:
-            lines.append(f"  and {len(unnamed)} more ranks")
-        if any("for a receive at" in reason for reason in reasons.values()):
-            lines.append("  If the program relied on MPI to buffer its sends, raise eager_limit.")
-        return lines

@@ -15,7 +15,7 @@ _MOST_NAMED = 5
 
 
 def warnings_about_window(
-    run: Measurement, histories: Mapping[str, History], saturated: Collection[str]
+    run: Measurement, histories: Mapping[str, History], saturated: Collection[str], is_stuck: bool
 ) -> Iterator[str]:
     warmup = run.setup.time("warmup")
     if run.was_stopped and run.setup.time("duration"):
@@ -29,8 +29,10 @@ def warnings_about_window(
             f"{rounded_time(min(map(finishes.__getitem__, early)))}, and so went unmeasured; set "
             f'run.warmup to "0ns", or the job\'s start to "{exact_time(warmup)}"'
         )
-    elif not any(job.tally.latencies.counts for job in histories.values()) and any(
-        job.ranks == 0 for job in run.setup.jobs
+    elif (
+        not is_stuck
+        and not any(job.tally.latencies.counts for job in histories.values())
+        and any(job.ranks == 0 for job in run.setup.jobs)
     ):
         yield (
             "no message of the experiment's own jobs arrived before SST's endpoints ended the run"
@@ -39,6 +41,10 @@ def warnings_about_window(
         )
     if cut := [n for n, job in histories.items() if job.tally.unfinished and n not in late]:
         yield from _about_unfinished(run, cut)
+    if not is_stuck:
+        yield from _about_cycles(
+            run, [name for name in histories if name not in (*late, *finishes)]
+        )
     times = {
         name: time
         for name, job in histories.items()
@@ -46,10 +52,32 @@ def warnings_about_window(
     }
     if times and run.setup.time("duration"):
         longest = round_up(max(times.values()))
+        finite = [name for name in times if histories[name].tally.finite]
         yield (
             f"the measured window is mostly transient for {_jobs(times)}: the backlog was still "
             f'building, so latencies are too low. Try run.warmup = "{exact_time(longest)}" and '
             f'run.duration = "{exact_time(10 * longest)}"'
+            + (f", with {_jobs(finite)} sending for that long" if finite else "")
+        )
+
+
+def _about_cycles(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
+    """Of jobs whose traffic repeats, when the window does not see a whole, usual cycle."""
+    intervals = {name: run.setup.values.get(f"job.{name}.frame_interval", 0) for name in jobs}
+    if ramping := {
+        name: time for name, time in intervals.items() if time > run.setup.time("warmup")
+    }:
+        least = exact_time(max(ramping.values()))
+        yield (
+            f"the streams of {_jobs(ramping)} start one by one during the first frame_interval, so "
+            f'the window has too little load; set run.warmup to "{least}" or more'
+        )
+    periods = {name: run.period_of(name) for name in jobs if run.period_of(name) > run.window}
+    if periods and run.setup.time("duration"):
+        longest = exact_time(max(periods.values()))
+        yield (
+            f"the measured window is shorter than the period of {_jobs(periods)}, so it may miss a "
+            f'turn or a pause; set run.duration to a multiple of "{longest}"'
         )
 
 

@@ -11,6 +11,7 @@ DROPPED = 15
 BLOCK_ENTRIES = 32
 """OpenSM programs a table in blocks, and takes the second one's length modulo this."""
 MOST_ENTRIES = 64
+USUAL_LANES = 8
 USUAL_ENTRIES = 8
 """What each table of an InfiniBand port holds."""
 MOST_WEIGHT = 255

@@ -11,6 +11,7 @@ from lanner._base.errors import InputError, show
 from lanner._base.files import replacing_results
 from lanner._base.paths import PathLike, expand_home
 from lanner._config.experiment import Draft, Experiment, ExperimentLike
+from lanner._config.include import path_keys
 from lanner._config.plugins import PluginFiles
 from lanner._report.compare import FILES, compare_answer, write_compare_report
 from lanner._report.result import Result, read_result
@@ -78,7 +79,7 @@ def compare(
         {name: summaries[0] for name, summaries in runs.items()},
         {name: experiment._setup.stamps for name, experiment in experiments.items()},
     )
-    if stored and differing.empty:
+    if differing.empty and any(any(path_keys(each["experiment"], ())) for each in stored):
         runner.warn("a finished run does not record its input files, so their contents may differ")
     if runner.out is not None:
         with replacing_results(runner.out) as draft:

@@ -20,6 +20,8 @@ from lanner._tools.grid import Grid, Point, Vary
 from lanner._tools.runner import OnWarning, Runner, check_size, with_seeds
 
 _HALVINGS = 9
+_PRECISION = 0.01
+"""A small load takes further halvings, until it is known to this share of itself."""
 _KEEPS_UP = 0.98
 """A stable job delivers at least this share of what it offers, unless the run is too short."""
 
@@ -45,6 +47,12 @@ class _Bisection:
     @property
     def _next_load(self) -> float:
         return (self.low + self.high) / 2 if self.runs else self.high
+
+    @property
+    def is_done(self) -> bool:
+        if len(self.runs) <= _HALVINGS:
+            return self.low == self.high
+        return self.low == 0 or self.high - self.low <= _PRECISION * self.high
 
     def next_run(self) -> Experiment:
         return self._experiment.with_settings({dotted("job", self._job, "load"): self._next_load})
@@ -91,9 +99,8 @@ def saturation(
     ]
     searches = [search for repeats in by_point for search in repeats]
     runner.expected = len(searches) * (1 + _HALVINGS)
-    for step in range(1 + _HALVINGS):
-        going = [search for search in searches if search.low < search.high]
-        summaries = runner.run([search.next_run() for search in going], quiet=step > 0)
+    while going := [search for search in searches if not search.is_done]:
+        summaries = runner.run([search.next_run() for search in going], quiet=bool(going[0].runs))
         for search, summary in zip(going, summaries, strict=True):
             search.add(summary)
 

@@ -349,45 +349,44 @@ void Rank::finish(Time end) const {
 }
 
 std::vector<ProgramTally::Blocked> Rank::why_blocked() const {
-    std::vector<ProgramTally::Blocked> reasons;
-    std::set<std::int64_t> peers;
-    // Any message of an open collective may make the rank send again.
-    const bool needs_all = collectives_.empty();
-    const auto add = [&](const std::string& where, const Wanted& other, bool sends) {
-        // Beyond so many, one entry for any rank stands for the rest.
-        constexpr std::size_t most_peers = 64;
-        const std::int64_t peer =
-            peers.size() < most_peers || peers.count(other.source) != 0 ? other.source : -1;
-        if (peers.insert(peer).second)
-            reasons.push_back({id_, peer, needs_all, concat(where, " ", described(other, sends))});
+    std::vector<ProgramTally::Blocked> waits;
+    std::set<std::tuple<std::int64_t, bool, bool>> listed;
+    // `where` is empty for a wait that does not hold up the rank's call.
+    const auto add = [&](const std::string& where, const Wanted& other, bool sends,
+                         bool is_of_collective) {
+        // Beyond so many, one wait for any rank stands for the rest.
+        constexpr std::size_t most_waits = 64;
+        const std::int64_t peer = listed.size() < most_waits ? other.source : -1;
+        if (!listed.emplace(peer, is_of_collective, where.empty()).second) return;
+        waits.push_back({id_, peer, is_of_collective,
+                         where.empty() ? where : concat(where, " ", described(other, sends))});
     };
     const std::string in_call = concat("in ", call_name_);
-    if (probing_) add(in_call, *probing_, false);
-    std::vector<const Request*> in_background;
+    if (probing_) add(in_call, *probing_, false, false);
     for (const Request& request : requests_) {
-        const bool sends = request.role == Request::Role::send;
         if (!request.awaits_peer()) continue;
+        const bool sends = request.role == Request::Role::send;
         const bool is_of_collective = request.holder == Request::Holder::collective;
         const Request& whole = is_of_collective ? requests_[request.part_of->slot] : request;
         if (whole.holder == Request::Holder::call) {
-            add(in_call, request.other, sends);
-        } else if ((sends || is_of_collective) && awaited_ == 0) {
-            add("at its end", request.other, sends);
+            add(in_call, request.other, sends, is_of_collective);
+        } else if ((sends || is_of_collective) && awaited_ == 0 && !probing_) {
+            add("at its end", request.other, sends, is_of_collective);
         } else if (is_of_collective) {
-            in_background.push_back(&request);
+            add("", request.other, sends, true);
         }
     }
-    if (reasons.empty()) return reasons;
+    const auto holds_call = [](const ProgramTally::Blocked& wait) { return !wait.reason.empty(); };
+    if (std::none_of(waits.begin(), waits.end(), holds_call)) return {};
     // An MPI_Waitall waits for one request after the other.
     for (auto call = calls_.begin() + static_cast<std::ptrdiff_t>(next_call_);
          call != calls_.end() && call->kind == Call::Kind::wait && !call->is_first; ++call) {
         if (slot_of_name_.count(call->request) != 1) continue;
         const Request& request = requests_[slot_of_name_.find(call->request)->second];
-        if (request.awaits_peer()) add(in_call, request.other, request.role == Request::Role::send);
+        if (request.awaits_peer())
+            add(in_call, request.other, request.role == Request::Role::send, false);
     }
-    for (const Request* const request : in_background)
-        add("in a nonblocking collective", request->other, request->role == Request::Role::send);
-    return reasons;
+    return waits;
 }
 
 }  // namespace lanner

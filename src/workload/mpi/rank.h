@@ -92,7 +92,7 @@ private:
         std::uint32_t matched = 0;
     };
 
-    /// The first thing that it waits for from each other rank.
+    /// What it waits for from other ranks; nothing unless that holds up its call.
     std::vector<ProgramTally::Blocked> why_blocked() const;
     bool has_call(Time now);
     void run_calls(Time now);

@@ -10,6 +10,7 @@ from lanner._site.qos import (
     NO_LIMIT,
     SERVICE_LEVELS,
     USUAL_ENTRIES,
+    USUAL_LANES,
     WEIGHT_BYTES,
 )
 from lanner._tools.design.decoupling import spread
@@ -67,6 +68,10 @@ def opensm_lines(classes: Sequence[str], table: Table) -> list[str]:
             0,
             f"# Of {MOST_ENTRIES} it programs only {BLOCK_ENTRIES}, which changes these shares; "
             f"design with --entries {BLOCK_ENTRIES} or fewer.",
+        )
+    if len(classes) > USUAL_LANES:
+        lines.insert(
+            0, f"# These lines need {len(classes)} lanes, and most ports have {USUAL_LANES}."
         )
     if len(table) > USUAL_ENTRIES:
         lines.insert(

@@ -8,7 +8,7 @@ from lanner._base.errors import InputError, show
 from lanner._config.experiment import Experiment
 from lanner._config.export import standalone
 from lanner._config.payloads import largest_payloads
-from lanner._site.qos import DATA_LANES, MOST_ENTRIES, USUAL_ENTRIES
+from lanner._site.qos import DATA_LANES, MOST_ENTRIES, USUAL_ENTRIES, USUAL_LANES
 from lanner._tools.tune.opensm import SiteFile, opensm_lines
 from lanner._tools.tune.spaces import ArbiterConfig, DTable, Space, TwoRate, Vlarb
 from lanner._tools.tune.wishes import Wish
@@ -16,7 +16,6 @@ from lanner._tools.tune.wishes import Wish
 KINDS = ("vlarb", "dtable", "two_rate")
 
 _DTABLE_ENTRIES, _MOST_DTABLE_ENTRIES = 64, 1024
-_USUAL_LANES = 8
 _KEPT_KEYS = {"vlarb": ("carry_deficit",), "two_rate": ("depth", "depth_packets")}
 
 
@@ -60,8 +59,8 @@ class Hardware:
                     f"classes {', '.join(map(show, names))} share lane {lane}, so no setting "
                     "can tell them apart in a switch"
                 )
-        if self.kind == "vlarb" and not self._site and max(lanes) >= _USUAL_LANES:
-            yield f"the tables use lane {max(lanes)}, and most ports have only {_USUAL_LANES} lanes"
+        if self.kind == "vlarb" and not self._site and max(lanes) >= USUAL_LANES:
+            yield f"the tables use lane {max(lanes)}, and most ports have only {USUAL_LANES} lanes"
 
     def space(self, wishes: Mapping[str, Wish]) -> Space:
         setup = self._experiment._setup
