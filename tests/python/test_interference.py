@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import experiment, flood, simulate
+from helpers import ONE_SWITCH, experiment, flood, simulate
 
 SHORT = {"run": {"warmup": "2us", "duration": "10us"}}
 
@@ -88,9 +88,10 @@ def test_a_disabled_job_keeps_its_hosts_and_its_share_of_the_buffers():
 
 def test_included_jobs_and_their_copies_can_be_left_out():
     Path("jobs.toml").write_text('[job.a]\ncopies = 2\nsize = 2\nmessage = "64B"\n')
-    _, table = slowdowns({}, SHORT | {"include": ["jobs.toml"]})
+    tables = ONE_SWITCH | SHORT | {"include": ["jobs.toml"], "job": {}}
+    table = lanner.interference(tables).jobs.set_index("job")
     assert table["slowdown"].to_dict() == {"a": 1, "a-2": 1}
-    starred = experiment({"include": ["jobs.toml"], "job": {"own": {}}})
+    starred = lanner.Experiment(tables | {"job": {"own": {}}})
     jobs = starred.with_settings({"job.*.load": 0.2}).to_dict()["job"]
     assert {name: job["load"] for name, job in jobs.items()} == {"a": 0.2, "a-2": 0.2, "own": 0.2}
 
@@ -130,7 +131,7 @@ def test_jobs_that_are_pushed_into_saturation_suffer_most(load):
         name: flood(source, target, load=share, arrivals="poisson")
         for name, (source, target, share) in loads.items()
     }
-    result, table = slowdowns(jobs, {"run": {"warmup": "10us", "duration": "300us"}})
+    result, table = slowdowns(jobs, {"run": {"warmup": "10us", "duration": "300us"}}, seeds=2)
     assert table["slowdown"].idxmax() in "cd"
     assert result.answer.startswith(('Job "a" suffers most', 'Job "b" suffers most'))
     assert "is saturated among the others, but not alone" in result.answer

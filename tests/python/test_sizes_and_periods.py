@@ -1,5 +1,6 @@
 """Synthetic jobs that draw their sizes, or that are periodic. One flit of 64 B takes 1 ns."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -138,14 +139,16 @@ def test_a_burst_longer_than_a_turn_loses_no_message():
     assert result.jobs.at["a", "messages"] == approx(8 * 500 * 2, rel=0.01)
 
 
-@pytest.mark.parametrize("arrivals", ["poisson", "bernoulli"])
-def test_random_arrivals_begin_anew_in_each_period(arrivals):
-    """With one draw for all periods, a sender's messages would all fall in one or two bins."""
+@pytest.mark.parametrize(
+    ("arrivals", "later"), [("poisson", math.exp(-500 / 256)), ("bernoulli", 0.75**8)]
+)
+def test_random_arrivals_begin_anew_in_each_period(arrivals, later):
+    """`later` is the chance of none in 500 ns. One draw for all periods would give 0 or 1."""
     job = flood("0", "1", 64, arrivals=arrivals, load=0.25, period="20us", messages_per_period=1)
     run = {"duration": "20ms", "bin": "500ns", "bins_by_creation": True}
     bins = simulate({"run": run, "job.a": job}).by_creation
     by_phase = bins.groupby(bins["start_ns"] % 20_000)["messages"].sum()
-    assert by_phase.sum() == 1000 and by_phase.max() < 500
+    assert by_phase.sum() == 1000 and by_phase[0] / 1000 == approx(1 - later, abs=0.03)
 
 
 @pytest.mark.parametrize(("messages", "warns"), [(1, False), (2, True)])
