@@ -47,7 +47,7 @@ public:
                           "is missing; a change of pattern needs both later_pattern and change_at");
         }
         if (stop <= start) params.refuse("stop", "is not after start; make it later");
-        if (periods.messages == 0 || load == 0) return;
+        if (periods.messages == 0 || messages <= periods.messages || load == 0) return;
         const double bits = 8 * sizes.mean() * static_cast<double>(periods.messages);
         for (const HostId host : context.hosts) {
             const double turn = bits * second / (load * context.uplink_of(host).bandwidth);

@@ -125,7 +125,7 @@ def test_one_class_is_set_beside_the_others_that_are_included(included):
         {"topology.kind": "mesh"},
         {"arbiter": {"kind": "two_rate"}},
         {"job.a": {"load": 0.1}},
-        {"job": {"c": {"load": 0.1}}},
+        {"job": {"c": {"load": 0.1}}, "job.*.load": 0.2},
     ],
 )
 def test_a_setting_does_the_same_to_an_included_file_as_to_the_file_itself(settings):
@@ -141,5 +141,25 @@ def test_a_setting_does_the_same_to_an_included_file_as_to_the_file_itself(setti
 
 def test_routing_from_a_file_without_a_topology_outlives_another_files_topology():
     Path("ugal.toml").write_text('routing.kind = "ugal"')
-    tables = filled({"include": ["csd3", "ugal.toml"], "topology": DRAGONFLY})
-    assert tables["routing"]["kind"] == "ugal"
+    Path("nested.toml").write_text('include = ["csd3", "ugal.toml"]')
+    for include in (["csd3", "ugal.toml"], "nested.toml"):
+        assert filled({"include": include, "topology": DRAGONFLY})["routing"]["kind"] == "ugal"
+
+
+def test_a_topology_from_two_files_takes_another_kind_or_is_replaced_whole():
+    Path("torus.toml").write_text('topology = {kind = "torus", shape = [4, 4], trunk = 2}')
+    Path("shape.toml").write_text("topology.shape = [3, 3]")
+    both = ["torus.toml", "shape.toml"]
+    mesh = lanner.Experiment(JOB | {"include": "torus.toml"}).with_settings(
+        {"topology.kind": "mesh"}
+    )
+    topology = mesh.with_settings({"include": both}).to_dict()["topology"]
+    assert [topology[key] for key in ("kind", "shape", "trunk")] == ["mesh", [3, 3], 2]
+    assert filled({"include": both} | SWITCH)["topology"]["kind"] == "single_switch"
+
+
+def test_files_that_list_no_classes_are_merged_by_those_of_the_experiment():
+    Path("all.toml").write_text('nic.mtu = "2KiB"')
+    Path("one.toml").write_text('nic.mtu.b = "1KiB"')
+    tables = {"classes": ["a", "b"], "include": ["all.toml", "one.toml"]} | SWITCH
+    assert filled(tables)["nic"]["mtu"] == {"a": "2KiB", "b": "1KiB"}

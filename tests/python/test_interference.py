@@ -132,6 +132,6 @@ def test_jobs_that_are_pushed_into_saturation_suffer_most(load):
         for name, (source, target, share) in loads.items()
     }
     result, table = slowdowns(jobs, {"run": {"warmup": "10us", "duration": "300us"}}, seeds=2)
-    assert table["slowdown"].idxmax() in "cd"
+    assert table.loc[["a", "b"], "slowdown"].max() < 1.05
     assert result.answer.startswith(('Job "a" suffers most', 'Job "b" suffers most'))
     assert "is saturated among the others, but not alone" in result.answer

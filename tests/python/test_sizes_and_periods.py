@@ -116,7 +116,8 @@ def test_a_long_pause_is_no_stall():
 def test_a_run_that_ends_within_a_checkpoint_is_saturated_only_if_periods_overlap(on_time, status):
     job = {"pattern": "incast", "message": "4KiB", "load": 1, "period": "20us", "on_time": on_time}
     summary = simulate({"run": {"duration": "62us"}, "job.a": job}).summary
-    assert (summary["status"], summary["warnings"]) == (status, [])
+    (warning,) = summary["warnings"]
+    assert summary["status"] == status and "part of a period" in warning
 
 
 @pytest.mark.parametrize(

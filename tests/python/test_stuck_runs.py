@@ -114,6 +114,6 @@ def test_an_open_collective_does_not_hide_a_deadlock():
     assert simulate({"run": {"duration": "9us"}, "job.a": job}).status == "stalled"
 
 
-def test_a_periodic_job_with_short_turns_does_not_delay_a_verdict():
+def test_a_periodic_job_without_priority_does_not_delay_a_verdict():
     beat = flood("6", "7", period="1s", messages_per_period=1)
-    assert experiment(PRIORITIES | {"job.beat": beat}).to_dict()["run"]["stall_timeout"] == "1ms"
+    assert experiment({"job.beat": beat}).to_dict()["run"]["stall_timeout"] == "1ms"

@@ -246,7 +246,7 @@ def test_a_warmup_that_ends_before_all_streams_have_started_gets_a_warning(warmu
     assert bool(warnings_of(result, 'run.warmup to "100us" or more')) == warns
 
 
-@pytest.mark.parametrize(("period", "warns"), [("1ms", True), ("40us", False)])
-def test_a_window_shorter_than_a_period_gets_a_warning(period, warns):
+@pytest.mark.parametrize(("period", "warns"), [("1ms", True), ("35us", True), ("20us", False)])
+def test_a_window_with_part_of_a_period_gets_a_warning(period, warns):
     result = simulate({"job.burst": flood("0", "1", period=period, on_time="1us")})
-    assert bool(warnings_of(result, "shorter than the period")) == warns
+    assert bool(warnings_of(result, "part of a period")) == warns

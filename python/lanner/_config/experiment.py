@@ -14,7 +14,13 @@ from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue
 from lanner._config.copies import with_copies
 from lanner._config.ignored import warnings_about_keys
-from lanner._config.include import included_by, naming_includes, overlaid
+from lanner._config.include import (
+    classes_of,
+    included_by,
+    kind_of_topology,
+    naming_includes,
+    overlaid,
+)
 from lanner._config.overrides import empty_tables, jobs_added_by, overridden, paths_of
 from lanner._config.plugins import PluginFiles, Plugins, plugins_from_environment, with_plugins
 from lanner._config.setup import Setup
@@ -43,7 +49,7 @@ class Experiment:
         self._draft = replace(draft, tables=copy.deepcopy(dict(draft.tables)))
         with about(self.path):
             self._tables = with_copies(self._draft.whole())
-            with naming_includes(draft.tables, draft.folder, draft.plugins):
+            with naming_includes(draft.tables, self._tables, draft.folder, draft.plugins):
                 self._setup = Setup(self._tables, draft.folder, draft.plugins)
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
@@ -89,6 +95,8 @@ class Draft:
     """The keys that were set to None, which no included file brings back."""
     replaced: tuple[str, ...] = ()
     """The tables that were set as a whole, to which no included file adds."""
+    inherits_topology: bool = False
+    """Whether an included topology had only its kind set, so that the keys of both kinds stay."""
     changed: tuple[str, ...] = ()
     """The keys that were set after the tables were given."""
 
@@ -101,10 +109,13 @@ class Draft:
         if "include" not in self.tables:
             return self.tables
         included = included_by(self.tables, self.folder, self.plugins)
+        if self.inherits_topology:
+            beneath = included_by({"include": self.tables["include"]}, self.folder, self.plugins)
+            included |= {"topology": beneath["topology"]} if "topology" in beneath else {}
         included = overridden(included, dict.fromkeys(self.removed), self.plugins)
         empty_tables(included, self.replaced)
         own = {name: value for name, value in self.tables.items() if name != "include"}
-        return overlaid(included, own, self.plugins)
+        return overlaid(included, own, classes_of(included, own), self.plugins)
 
     @staticmethod
     def of(source: "ExperimentLike | Draft", plugins: PluginFiles = ()) -> "Draft":
@@ -126,16 +137,14 @@ class Draft:
         settings = plain(settings)
         with about(self.path):
             whole = self.whole()
-            tables = self.tables
-            if "topology.kind" in settings and "topology" in whole:
-                # The keys that both kinds have stay, even if they were included.
-                tables = {**tables, "topology": whole["topology"]}
-            tables = overridden(tables, settings, self.plugins, whole)
+            tables = overridden(self.tables, settings, self.plugins, whole)
             added = (*self.added_jobs, *jobs_added_by(settings, whole))
         removed = (*self.removed, *(key for key, value in settings.items() if value is None))
         wholes = (key for key, value in settings.items() if isinstance(value, Mapping))
+        changes_included_kind = "topology.kind" in settings and not kind_of_topology(self.tables)
         return replace(
             self,
+            inherits_topology=self.inherits_topology or changes_included_kind,
             tables=tables,
             added_jobs=added,
             removed=removed,

@@ -24,51 +24,60 @@ _ALTERNATIVES = {
 }
 
 
-def with_includes(
-    tables: Mapping[str, Any], folder: Path, plugins: Plugins, within: tuple[Path, ...] = ()
-) -> Table:
-    """The tables over those that they include."""
-    own = {name: value for name, value in tables.items() if name != "include"}
-    return overlaid(included_by(tables, folder, plugins, within), own, plugins)
-
-
-def included_by(
-    tables: Mapping[str, Any], folder: Path, plugins: Plugins, within: tuple[Path, ...] = ()
-) -> Table:
+def included_by(tables: Mapping[str, Any], folder: Path, plugins: Plugins) -> Table:
     """All that the tables include. Of several files, a later one wins."""
-    files = []
+    files = list(_files_beneath(tables, folder, plugins))
+    kinds = [kind for each in (*files, tables) if (kind := kind_of_topology(each))]
+    classes = classes_of(*files, tables)
+    merged: Table = {}
+    kind = None
+    for included in files:
+        kind = kind_of_topology(included) or kind
+        if "topology" in included and kind not in (None, *kinds[-1:]):
+            # Its routing was chosen for a network that is not the experiment's.
+            included = {k: v for k, v in included.items() if k not in ("topology", "routing")}
+        merged = overlaid(merged, included, classes, plugins)
+    return merged
+
+
+def _files_beneath(
+    tables: Mapping[str, Any], folder: Path, plugins: Plugins, within: tuple[Path, ...] = ()
+) -> Iterator[Table]:
+    """The tables of each included file, after those of the files that it includes itself."""
     for name in as_list(tables.get("include", [])):
         path = _located(checked_name("include", name), folder)
         if path.resolve() in within:
             raise InputError(f"include: {show(name)} includes itself; remove one of the includes")
         with about("include"), about(path):
             own = _with_full_paths(read_toml(path), path.parent, plugins)
-            files.append(with_includes(own, path.parent, plugins, (*within, path.resolve())))
-    kinds = [kind for each in (*files, tables) if (kind := _kind_of_topology(each))]
-    merged: Table = {}
-    for included in files:
-        if _kind_of_topology(included) not in (None, *kinds[-1:]):
-            # Its routing was chosen for a network that is not the experiment's.
-            included = {k: v for k, v in included.items() if k not in ("topology", "routing")}
-        merged = overlaid(merged, included, plugins)
-    return merged
+            beneath = list(_files_beneath(own, path.parent, plugins, (*within, path.resolve())))
+        yield from beneath
+        yield {key: value for key, value in own.items() if key != "include"}
 
 
-def _kind_of_topology(tables: Mapping[str, Any]) -> object:
+def kind_of_topology(tables: Mapping[str, Any]) -> object:
     topology = tables.get("topology")
     return topology.get("kind") if isinstance(topology, Mapping) else None
 
 
+def classes_of(*layers: Mapping[str, Any]) -> list[str]:
+    """Those of the last of these experiments' tables that lists any."""
+    listed = [each["classes"] for each in layers if "classes" in each]
+    return list(map(str, as_list(listed[-1]))) if listed else []
+
+
 @contextmanager
-def naming_includes(tables: Mapping[str, Any], folder: Path, plugins: Plugins) -> Iterator[None]:
-    """Makes an error about a key that the experiment does not hold name the include that does."""
+def naming_includes(
+    tables: Mapping[str, Any], whole: Mapping[str, Any], folder: Path, plugins: Plugins
+) -> Iterator[None]:
+    """Makes an error about a key that only `whole` holds name the include that it came from."""
     try:
         yield
     except InputError as error:
         key = str(error).partition(": ")[0].partition(", ")[0]
-        is_included = not _holds(tables, key) and _holds(included_by(tables, folder, plugins), key)
-        for name in reversed(as_list(tables["include"])) if is_included else ():
-            if _holds(with_includes({"include": name}, folder, plugins), key):
+        is_included = _holds(whole, key) and not _holds(tables, key)
+        for name in reversed(as_list(tables.get("include", []))) if is_included else ():
+            if _holds(included_by({"include": name}, folder, plugins), key):
                 raise InputError(f"include {show(name)}: {error}") from None
         raise
 
@@ -119,9 +128,10 @@ def path_keys(tables: Table, plugins: Plugins) -> Iterator[tuple[Table, str]]:
                 yield table, name
 
 
-def overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any], plugins: Plugins) -> Table:
+def overlaid(
+    lower: Mapping[str, Any], upper: Mapping[str, Any], classes: Sequence[str], plugins: Plugins
+) -> Table:
     """The keys of both experiments' tables, with those of `upper` in force."""
-    classes = list(map(str, as_list(upper.get("classes", lower.get("classes", ())))))
 
     def merged(lower: Mapping[str, Any], upper: Mapping[str, Any], at: tuple[str, ...]) -> Table:
         table = _still_in_force(lower, upper, plugins, at)
@@ -129,7 +139,8 @@ def overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any], plugins: Plugin
             if isinstance(value, Mapping) and name in table:
                 beneath = table[name]
                 if not isinstance(beneath, Mapping):
-                    beneath = _by_class(beneath, classes) if at and {*value} & {*classes} else {}
+                    is_by_class = at and {*value} & {*classes}
+                    beneath = _by_class((*at, name), beneath, classes) if is_by_class else {}
                 value = merged(beneath, value, (*at, name))
             table[name] = value
         return table
@@ -137,9 +148,11 @@ def overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any], plugins: Plugin
     return merged(lower, upper, ())
 
 
-def _by_class(value: object, classes: Sequence[str]) -> Table:
+def _by_class(key: Sequence[str], value: object, classes: Sequence[str]) -> Table:
     """One value for all classes, or a list with one for each, as a table by their names."""
     if isinstance(value, list):
+        if len(value) > len(classes):
+            raise InputError(f"{'.'.join(key)}: an included file lists more values than classes")
         return dict(zip(classes, value, strict=False))
     return dict.fromkeys(classes, value)
 

@@ -74,7 +74,7 @@ def overridden(
     included = [
         name
         for name in _jobs(whole or {})
-        if name not in _jobs(tables) and ["job", name] not in gone
+        if name not in _jobs(tables) and ["job", name] not in gone and "job" not in changes
     ]
     # Kinds go first, so that the keys they drop are never ones that were just set.
     for key in sorted(changes, key=lambda key: not _changes_kind_only(key, changes)):

@@ -68,8 +68,7 @@ RUN = Model(
             "1ns..10000s",
             "In a run without a duration, how long finite jobs may deliver nothing, behind queues "
             "that do not move, before the run counts as stalled. Unset, the longest of 1 ms, 100 "
-            "hops of the largest packet, and the time for which a periodic job's turn could "
-            "fill a link.",
+            "hops of the largest packet, and any job's period unless the arbiter is round_robin.",
         ),
         Parameter(
             "slow_timeout",

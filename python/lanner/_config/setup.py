@@ -84,7 +84,7 @@ class Setup(Settings):
         self.filled["host"] = self.fill("host.", given["host"], sole_model("host").parameters)
         reader = JobReader(self, self.topology, self.vfabrics, self._files)
         self.jobs = reader.read(given["job"])
-        read_run(self, given["run"], self.topology, {job.name: len(job.hosts) for job in self.jobs})
+        read_run(self, given["run"], self.topology, [job.name for job in self.jobs])
         if self.qos_file:
             self.qos_file.require_service({job.class_name for job in self.jobs})
         self.warnings = [

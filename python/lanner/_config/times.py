@@ -17,18 +17,18 @@ _LEAST_STALL_TIMEOUT = 10**9
 _HOPS_IN_STALL_TIMEOUT = 100
 _STALL_TIMEOUTS_IN_SLOW_TIMEOUT = 100
 _LEAST_TRAFFIC_BINS = 100
-_KEYS_OF_BURST = ("period", "on_time", "load", "messages_per_period", "message")
 
 
 def read_run(
-    settings: Settings, table: Mapping[str, Any], topology: Topology, jobs: Mapping[str, int]
+    settings: Settings, table: Mapping[str, Any], topology: Topology, jobs: Iterable[str]
 ) -> None:
-    """`jobs` gives each one's number of hosts."""
     run = settings.filled["run"] = settings.fill("run.", table, RUN.parameters)
     # The engine reads the run's settings as plain integers.
     times = {"duration": 0} | {name: int(settings.values[f"run.{name}"]) for name in run}
-    bursts = (_longest_burst(settings, job, senders) for job, senders in jobs.items())
-    timeout = max(_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings), *bursts)
+    # Behind periodic traffic of a higher priority, a job may get its turn only once in a period.
+    has_priorities = settings.filled["arbiter"].get("kind") != "round_robin"
+    periods = (int(settings.values.get(f"job.{job}.period", 0)) for job in jobs if has_priorities)
+    timeout = max(_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings), *periods)
     times.setdefault("stall_timeout", timeout)
     times.setdefault("slow_timeout", _STALL_TIMEOUTS_IN_SLOW_TIMEOUT * times["stall_timeout"])
     for name in ("stall_timeout", "slow_timeout"):
@@ -45,19 +45,6 @@ def read_run(
     for name, series in (("port", topology.all_ports), ("switch", topology.switches)):
         bins = min(most_bins, max(1, _MOST_BINS_OF_ALL_SERIES // series))
         settings.values[f"run.most_{name}_bins"] = bins
-
-
-def _longest_burst(settings: Settings, job: str, senders: int) -> int:
-    """How long one turn of a periodic job could keep others off a link; zero for other jobs."""
-    own = {key: settings.values.get(f"job.{job}.{key}", 0) for key in _KEYS_OF_BURST}
-    if not own["period"] or len(settings.filled["classes"]) == 1:
-        return 0
-    slowest = min(settings.link(kind, "bandwidth") for kind in LINK_KINDS)
-    sent = own["on_time"] * own["load"] * settings.link("host", "bandwidth")
-    sent += own["messages_per_period"] * own["message"] * 8 * 10**12
-    # Drawn sizes leave only the period as a bound.
-    time = senders * sent / slowest or own["period"]
-    return int(min(own["period"], round_up(max(time, own["on_time"]))))
 
 
 def _traffic_bin(width: int, length: int) -> int:

@@ -10,6 +10,10 @@ from lanner._results.measurement import Measurement
 
 _DRIFT = 1.15
 """From the window's first third to its last: the rise in backlog that is worth a warning."""
+_NOTICEABLE = 0.01
+"""The share of the window that may be untypical without a warning."""
+_ENOUGH_PERIODS = 10
+"""With so many in the window, one that is cut short matters little."""
 _LEAST_MESSAGES = 20
 _MOST_NAMED = 5
 
@@ -42,9 +46,9 @@ def warnings_about_window(
     if cut := [n for n, job in histories.items() if job.tally.unfinished and n not in late]:
         yield from _about_unfinished(run, cut)
     if not is_stuck:
-        yield from _about_cycles(
-            run, [name for name in histories if name not in (*late, *finishes)]
-        )
+        running = [name for name in histories if name not in (*late, *finishes)]
+        yield from _about_ramps(run, running)
+        yield from _about_periods(run, running)
     times = {
         name: time
         for name, job in histories.items()
@@ -61,23 +65,38 @@ def warnings_about_window(
         )
 
 
-def _about_cycles(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
-    """Of jobs whose traffic repeats, when the window does not see a whole, usual cycle."""
-    intervals = {name: run.setup.values.get(f"job.{name}.frame_interval", 0) for name in jobs}
-    if ramping := {
-        name: time for name, time in intervals.items() if time > run.setup.time("warmup")
-    }:
+def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
+    """A video job's load rises evenly during its first frame interval."""
+    ramping = {}
+    for name in jobs:
+        interval = run.setup.values.get(f"job.{name}.frame_interval", 0)
+        left = interval - run.setup.time("warmup")
+        if left > 0 and left**2 / (2 * interval) > _NOTICEABLE * run.window:
+            ramping[name] = interval
+    if ramping:
         least = exact_time(max(ramping.values()))
         yield (
             f"the streams of {_jobs(ramping)} start one by one during the first frame_interval, so "
             f'the window has too little load; set run.warmup to "{least}" or more'
         )
-    periods = {name: run.period_of(name) for name in jobs if run.period_of(name) > run.window}
-    if periods and run.setup.time("duration"):
-        longest = exact_time(max(periods.values()))
+
+
+def _about_periods(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
+    cut = {}
+    for name in jobs:
+        period = run.period_of(name)
+        if period > run.setup.values.get(f"job.{name}.on_time", 0):
+            whole = round(run.window / period)
+            if (
+                whole < _ENOUGH_PERIODS
+                and abs(run.window - whole * period) > _NOTICEABLE * run.window
+            ):
+                cut[name] = period
+    if cut and run.setup.time("duration"):
+        longest = exact_time(max(cut.values()))
         yield (
-            f"the measured window is shorter than the period of {_jobs(periods)}, so it may miss a "
-            f'turn or a pause; set run.duration to a multiple of "{longest}"'
+            f"the measured window holds only part of a period of {_jobs(cut)}, so it has too much "
+            f'of a turn or of a pause; make run.duration a multiple of "{longest}"'
         )
 
 
