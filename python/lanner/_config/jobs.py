@@ -74,16 +74,14 @@ class JobReader:
     ) -> Iterator[str]:
         """Warns of jobs that were placed on hosts that another names, while enough stand idle."""
         tables = self._settings.filled["job"]
-        named = [job for job in jobs if tables[job.name]["hosts"] != "all"]
+        placed = {job.name for job in jobs if len(job.hosts) < len(listed[job.name])}
+        named = [j for j in jobs if j.name not in placed and tables[j.name]["hosts"] != "all"]
         if not named:
             return
-        owners = {host: job.name for job in reversed(named) for host in job.hosts}
-        owners |= {
-            h: job.name for job in named if "size" not in tables[job.name] for h in job.hosts
-        }
+        owners = {host: job.name for job in named for host in job.hosts}
         busy = {host for job in jobs for host in job.hosts}
-        for job in (each for each in jobs if len(each.hosts) < len(listed[each.name])):
-            shared = [host for host in job.hosts if owners.get(host, job.name) != job.name]
+        for job in (each for each in jobs if each.name in placed):
+            shared = [host for host in job.hosts if host in owners]
             if shared and len(shared) <= (idle := len({*listed[job.name]} - busy)):
                 yield (
                     f"job {show(job.name)} is placed on {counted(len(shared), 'host')} of job "
