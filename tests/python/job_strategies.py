@@ -210,4 +210,6 @@ class JobDraw(Dice):
             "message_flits": self.pick(2, min(self.network.mtu) // self.network.flit),
             "load": self.pick(0.2, 0.6, 1.2),
             "encoding": self.pick("vbr", "cbr"),
-        } | self.some_of(admission_limit=[0.5], most_attempts=[3], streams_per_vc=[1, 2])
+        } | self.some_of(
+            admission_limit=[0.5], most_attempts=[3], streams_per_vc=[1, 2], include_self=[True]
+        )

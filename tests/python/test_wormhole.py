@@ -140,6 +140,16 @@ def test_admission_control_refuses_streams_past_its_limit():
         assert result.streams.groupby(end).size().max() == 28
 
 
+@pytest.mark.parametrize("switch", ["mediaworm", "pcs", "infiniband"])
+@pytest.mark.parametrize(("include_self", "share"), [(False, 0), (True, 1 / 4)])
+def test_a_stream_draws_its_own_host_only_if_asked(switch, include_self, share):
+    video = VIDEO | {"streams": 20, "include_self": include_self}
+    network = {"switch.kind": switch, "topology.hosts": 4}
+    streams = simulate(FILM | network | {"job": {"v": video}}).streams
+    assert len(streams) == 4 * 20
+    assert streams["source"].eq(streams["destination"]).mean() == approx(share, rel=0.5)
+
+
 def test_circuits_are_refused_as_often_as_a_drawn_vc_is_busy():
     result = simulate(
         FILM | {"switch.kind": "pcs", "topology.hosts": 32, "job": {"v": VIDEO | {"load": 0.2}}}

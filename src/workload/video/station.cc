@@ -56,9 +56,7 @@ void Station::run(Time now) {
 
 void Station::probe(std::uint32_t slot, Time now) {
     Outgoing& stream = outgoing_[slot];
-    if (stream.attempts++ > 0)
-        stream.label.target =
-            draw_other(stream.random, position_, static_cast<std::uint32_t>(job_.hosts.size() - 1));
+    if (stream.attempts++ > 0) stream.label.target = job_.draw_target(position_, stream.random);
     stream.label.kind = StreamHeader::Kind::probe;
     stream.label.target_vc = stream.random.below(job_.circuits);
     ++account().program.connections.attempted;

@@ -13,11 +13,6 @@
 
 namespace lanner {
 
-inline std::uint32_t draw_other(Random& random, std::uint32_t self, std::uint32_t others) {
-    const std::uint32_t drawn = random.below(others);
-    return drawn + (drawn >= self ? 1 : 0);
-}
-
 /// One host's part in a video job: it sets up and paces its streams, and times those that it gets.
 class Station final : public Application {
 public:

@@ -44,7 +44,8 @@ Video::Video(const Params& params, const JobContext& context)
       frame_bytes(params.number("frame")),
       frame_deviation(params.choice("encoding") == "vbr" ? params.number("frame_deviation") : 0),
       frame_interval(params.integer("frame_interval")),
-      most_attempts(params.integer("most_attempts")) {
+      most_attempts(params.integer("most_attempts")),
+      includes_self_(params.flag("include_self")) {
     const double flits =
         mean_over_frames([&](std::int64_t bytes) { return flits_of_frame(bytes); });
     const double rate = 8 * flits * flit_bytes * second / static_cast<double>(frame_interval);
@@ -58,7 +59,7 @@ Video::Video(const Params& params, const JobContext& context)
                       "a message must fit one packet; lower it, or raise nic.mtu to ",
                       largest_message(), "B");
     is_limit_raised_ = params.integer_or("most_incoming", slots_per_host) < slots_per_host;
-    if (hosts.size() > 1) draw_streams(params, loads_of_one, context.host_vcs);
+    if (targets() > 0) draw_streams(params, loads_of_one, context.host_vcs);
 }
 
 std::int64_t Video::frame_at(double deviations) const {
@@ -67,6 +68,11 @@ std::int64_t Video::frame_at(double deviations) const {
 
 std::int64_t Video::flits_of_frame(std::int64_t bytes) const {
     return flits_for(bytes + divide_up(bytes, message_payload) * header_bytes, flit_bytes);
+}
+
+std::uint32_t Video::draw_target(std::uint32_t sender, Random& random) const {
+    const std::uint32_t drawn = random.below(targets());
+    return drawn + (!includes_self_ && drawn >= sender ? 1 : 0);
 }
 
 void Video::count_streams(const Params& params, const std::vector<double>& loads_of_one) {
@@ -87,7 +93,6 @@ void Video::count_streams(const Params& params, const std::vector<double>& loads
 
 void Video::draw_streams(const Params& params, const std::vector<double>& loads_of_one,
                          std::uint32_t vcs) {
-    const auto others = static_cast<std::uint32_t>(hosts.size() - 1);
     const std::int64_t per_vc = circuits == 0 ? params.integer_or("streams_per_vc", 0) : 0;
     const double on_all_vcs = per_vc > 0 ? static_cast<double>(per_vc * vcs) : HUGE_VAL;
     const auto chosen_incoming = static_cast<double>(params.integer_or("most_incoming", 0));
@@ -101,7 +106,7 @@ void Video::draw_streams(const Params& params, const std::vector<double>& loads_
     const auto admitted = [&](std::uint32_t host) {
         return std::floor(limit / loads_of_one[host]);
     };
-    for (std::uint32_t host = 0; host <= others && circuits > 0; ++host)
+    for (std::uint32_t host = 0; host < hosts.size() && circuits > 0; ++host)
         most_circuits_to.push_back(std::min(most_incoming(host), admitted(host)));
     std::vector<std::uint32_t> drawn(hosts.size());
     std::vector<std::uint32_t> incoming(hosts.size());
@@ -111,13 +116,13 @@ void Video::draw_streams(const Params& params, const std::vector<double>& loads_
     Random random(seed, 0, Purpose::permutation);
     // Slot by slot, so that no host has the first pick.
     for (std::uint32_t slot = 0; slot < slots_per_host && slot < on_all_vcs; ++slot) {
-        for (std::uint32_t sender = 0; sender <= others; ++sender) {
+        for (std::uint32_t sender = 0; sender < hosts.size(); ++sender) {
             if (slot >= streams_of[sender]) continue;
             // The only room that is left may be the sender's own, so the search has an end.
-            std::uint32_t target = draw_other(random, sender, others);
+            std::uint32_t target = draw_target(sender, random);
             for (std::uint32_t tries = 0;
-                 drawn[target] >= most_incoming(target) && tries < 20 * others; ++tries)
-                target = draw_other(random, sender, others);
+                 drawn[target] >= most_incoming(target) && tries < 20 * targets(); ++tries)
+                target = draw_target(sender, random);
             ++drawn[target];
             Stream& stream = streams[std::size_t{sender} * slots_per_host + slot];
             stream.target = target;
@@ -172,6 +177,8 @@ LANNER_MODEL(JobModel, video) {
               {"message_flits", Unit::integer, "20", "2..65535",
                "The length of a message in flits, with its header flit. On a circuit it has no "
                "header."},
+              {"include_self", Unit::flag, "false", "",
+               "Let a host draw itself as a stream's target, which it reaches through its switch."},
               {"most_incoming", Unit::integer, "", "1..1000000000",
                "Targets are drawn among hosts with fewer streams than this. Unset, what a link "
                "carries."},

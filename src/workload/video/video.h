@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/random.h"
 #include "workload/job.h"
 
 namespace lanner {
@@ -25,7 +26,7 @@ public:
     bool finite() const override { return false; }
     std::int64_t largest_message() const override { return message_payload + header_bytes; }
     std::vector<int> levels() const override { return {level}; }
-    bool sends(std::uint32_t /*position*/) const override { return hosts.size() > 1; }
+    bool sends(std::uint32_t /*position*/) const override { return targets() > 0; }
     bool is_video() const override { return true; }
     void install(std::uint32_t position, const HostContext& context) const override;
     std::vector<std::string> check() const override;
@@ -34,6 +35,7 @@ public:
     std::int64_t frame_at(double deviations) const;
     /// With its messages' headers.
     std::int64_t flits_of_frame(std::int64_t bytes) const;
+    std::uint32_t draw_target(std::uint32_t sender, Random& random) const;
 
     std::vector<HostId> hosts;
     std::uint64_t seed;
@@ -55,6 +57,10 @@ public:
     std::vector<double> most_circuits_to;
 
 private:
+    /// How many hosts a sender draws from.
+    std::uint32_t targets() const {
+        return static_cast<std::uint32_t>(hosts.size()) - (includes_self_ ? 0 : 1);
+    }
     /// The mean of `figure(bytes)` over the frames' sizes.
     template <class Figure>
     double mean_over_frames(Figure&& figure) const;
@@ -63,6 +69,7 @@ private:
     void draw_streams(const Params& params, const std::vector<double>& loads_of_one,
                       std::uint32_t vcs);
 
+    bool includes_self_;
     /// Whether `most_incoming` was set below `slots_per_host`.
     bool is_limit_raised_ = false;
 };

@@ -70,6 +70,7 @@ def tables(point: Point, shrink: int) -> dict[str, Any]:
             "arrivals": "constant",
             "load": point.load - point.load * point.video / 100,
             "message": "80B",
+            "include_self": True,
         }
     switch: dict[str, Any] = {
         "kind": "pcs" if point.case == CIRCUITS else "mediaworm",
@@ -110,6 +111,8 @@ def _video(point: Point, shrink: int, megabits: int, vcs: int) -> dict[str, Any]
         "frame_interval": f"{1000 * FRAME_MS / shrink}us",
         "message_flits": flits,
         "most_incoming": most_streams,
+        # The paper draws a destination from all nodes.
+        "include_self": True,
     }
     job |= {"encoding": "cbr"} if point.case == CBR else {"frame_deviation": f"{frame // 5}B"}
     return job if point.case == CIRCUITS else job | {"streams_per_vc": most_streams // vcs}
