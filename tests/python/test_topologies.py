@@ -53,6 +53,16 @@ def test_each_port_has_one_cable_and_the_counts_are_right(table, hosts, switches
     assert max(hops[one][other] for one in leaves for other in leaves) == diameter
 
 
+@pytest.mark.parametrize(("groups", "spare"), [(18, 15), (17, 0), (33, 0), (1, 0)])
+def test_global_ports_that_the_groups_leave_without_a_cable_are_warned_of(groups, spare):
+    shape = {"switches_per_group": 8, "global_links_per_switch": 4, "groups": groups}
+    topology = topology_of(DRAGONFLY | shape)
+    counts = [f"so {spare} of a group's 32 global ports" in each for each in topology.warnings]
+    assert counts == [True] * bool(spare)
+    if groups > 1:
+        assert 2 * sum(each[4] == GLOBAL for each in topology.cables()) == groups * (32 - spare)
+
+
 def test_a_clos_without_taper_is_a_fat_tree():
     clos = topology_of({"kind": "clos", "down": [2, 2, 2], "up": [2, 2]})
     assert nx.is_isomorphic(graph_of(clos), graph_of(topology_of(TREE)))

@@ -6,6 +6,9 @@ from lanner._base.errors import InputError
 from lanner._network.cables import GLOBAL, LOCAL, Cable
 from lanner._network.topology import Topology
 
+# Real machines leave a few global ports free, too.
+_MOST_SPARE = 0.2
+
 
 def count_parameter(name: str, text: str) -> Parameter:
     return Parameter(name, "integer", REQUIRED, f"1..{MOST_PORTS}", text)
@@ -44,6 +47,11 @@ class ConnectedGroups(Topology):
                 f"lower it to {links + 1}, or raise {key}"
             )
         self.switches = self.groups * size
+        if self.groups > 1 and (spare := links % (self.groups - 1)) > _MOST_SPARE * links:
+            self.warnings.append(
+                f"topology.groups: each pair of groups gets the same number of links, so {spare} "
+                f"of a group's {links} global ports have no cable"
+            )
 
     @property
     def clusters(self) -> int:
