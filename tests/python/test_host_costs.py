@@ -11,7 +11,7 @@ from test_mpi import finish
 from tracers import Communicator, Dumpi
 
 EAGER, LONG = 6400, 64_000
-# The request and the clearance of a rendezvous take one flit each.
+# The RTS and the CTS of a rendezvous take one flit each.
 IDEAL = {EAGER: 40 + 100, LONG: 2 * 41 + 40 + 1000}
 
 
@@ -109,7 +109,7 @@ def test_a_long_delay_is_no_stall():
 def test_control_first_lets_both_directions_of_a_late_exchange_overlap(
     control_first, lengths, queues
 ):
-    """Rank 1's request finds rank 0 sending, so rank 0's clearance waits for that or overtakes."""
+    """Rank 1's RTS finds rank 0 sending, so rank 0's CTS waits for that or overtakes."""
     size = 10 * LONG
     programs = [
         [irecv(1, 1), isend(1, size, 2), waitall(1, 2)],

@@ -8,8 +8,8 @@ namespace lanner {
 struct Envelope {
     static constexpr char protocol = 'M';
 
-    /// A rendezvous is a request, the receiver's clearance, and then the data.
-    enum class Kind : std::uint8_t { eager, request, clearance, data, acceptance };
+    /// A rendezvous is a request to send, the receiver's clear to send, and then the data.
+    enum class Kind : std::uint8_t { eager, request_to_send, clear_to_send, data, acceptance };
 
     /// As `receive_slot`, the receiver answers with an acceptance, which ends the send. As
     /// `send_slot`, the sender has no request, like the target of a one-sided get.

@@ -37,7 +37,8 @@ public:
         const HostCosts& costs = host_.costs();
         Time delay = costs.delay_of(envelope.has_payload() ? envelope.bytes : job_.control_bytes);
         // A short synchronous send has a request too, but no memory to register.
-        if (envelope.kind == Envelope::Kind::request && envelope.bytes > job_.rules.eager_limit)
+        if (envelope.kind == Envelope::Kind::request_to_send &&
+            envelope.bytes > job_.rules.eager_limit)
             delay += costs.rendezvous;
         schedule(now + delay, Action::arrive, envelope.to, envelope);
     }
@@ -190,8 +191,8 @@ Parameters MpiJob::parameters_after(const Parameters& own) {
         {"long_allreduce", Unit::size, "16KiB", "1B..64GiB",
          "An allreduce longer than this is a reduce-scatter and an allgather."},
         {"control_message", Unit::size, "16B", "1B..1KiB",
-         "The size of each MPI message without payload: an empty send, a rendezvous's request or "
-         "clearance, a get's request, or a put's answer."},
+         "The size of each MPI message without payload: an empty send, a rendezvous's RTS or "
+         "CTS, a get's request, or a put's answer."},
         {"local_latency", Unit::time, "200ns", "0ps..1s",
          "The latency of a message between two ranks on one host."},
         {"local_bandwidth", Unit::bandwidth, "20GB/s", "1Gb/s..1000Tb/s",

@@ -167,7 +167,7 @@ std::uint32_t Rank::access_window(const Call& call, Time now) {
     envelope.kind = Envelope::Kind::data;
     envelope.receive_slot = Envelope::no_slot;
     if (call.kind == Call::Kind::get) {
-        envelope.kind = Envelope::Kind::clearance;
+        envelope.kind = Envelope::Kind::clear_to_send;
         std::swap(envelope.send_slot, envelope.receive_slot);
     }
     context_.transmit(envelope, cpu_.send(envelope.has_payload() ? call.bytes : 0, 0, now), now);
@@ -264,7 +264,7 @@ std::uint32_t Rank::send(const Wanted& to, std::int64_t bytes, const Call& call,
     if (call.is_acknowledged) {
         envelope.receive_slot = Envelope::no_slot;
     } else if (call.mode == Call::Mode::synchronous || bytes > rules_.eager_limit) {
-        envelope.kind = Envelope::Kind::request;
+        envelope.kind = Envelope::Kind::request_to_send;
     }
     context_.transmit(envelope, cpu_.send(bytes, copied_bytes(envelope, envelope.to), now), now);
     return envelope.send_slot;
@@ -288,7 +288,7 @@ void Rank::arrive(const Envelope& envelope, Time now) {
         complete(envelope.send_slot, now);
     } else if (envelope.kind == Envelope::Kind::data) {
         if (!wants_answer) take_in(envelope, envelope.receive_slot, now);
-    } else if (envelope.kind == Envelope::Kind::clearance) {
+    } else if (envelope.kind == Envelope::Kind::clear_to_send) {
         Envelope data = envelope;
         data.kind = Envelope::Kind::data;
         std::swap(data.from, data.to);
@@ -316,7 +316,7 @@ void Rank::accept(Envelope envelope, std::uint32_t slot, Time now) {
         take_in(envelope, slot, now);
         return;
     }
-    envelope.kind = Envelope::Kind::clearance;
+    envelope.kind = Envelope::Kind::clear_to_send;
     envelope.receive_slot = slot;
     std::swap(envelope.from, envelope.to);
     context_.transmit(envelope, now, now);
