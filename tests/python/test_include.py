@@ -158,6 +158,38 @@ def test_a_topology_from_two_files_takes_another_kind_or_is_replaced_whole():
     assert filled({"include": both} | SWITCH)["topology"]["kind"] == "single_switch"
 
 
+def test_a_kind_that_the_experiment_repeats_changes_as_an_included_one_does():
+    Path("torus.toml").write_text('topology = {kind = "torus", shape = [4, 4], trunk = 2}')
+    tables = {"include": "torus.toml", "topology": {"kind": "torus", "shape": [3, 3]}}
+    topology = filled(tables, {"topology.kind": "mesh"})["topology"]
+    assert [topology[key] for key in ("kind", "shape", "trunk")] == ["mesh", [3, 3], 2]
+
+
+def test_routing_that_was_tuned_for_an_included_topology_goes_with_it():
+    Path("tuned.toml").write_text('include = "leonardo"\nrouting.threshold = 8')
+    assert filled({"include": "tuned.toml"})["routing"]["threshold"] == 8
+    assert "threshold" not in filled({"include": "tuned.toml"} | SWITCH)["routing"]
+
+
+def test_a_file_that_two_others_include_does_not_undo_the_first_ones_changes():
+    Path("site.toml").write_text('include = "csd3"\nhost.delay = "2us"')
+    Path("work.toml").write_text('include = "csd3"\nseed = 7')
+    tables = filled({"include": ["site.toml", "work.toml"]})
+    assert (tables["host"]["delay"], tables["seed"]) == ("2us", 7)
+
+
+@pytest.mark.parametrize(
+    ("classes", "weights"),
+    [("ab", [9, 2]), ("ba", [2, 9]), ("cab", [1, 9, 2]), ("b", [2]), ("xy", [9, 2])],
+)
+def test_an_included_list_follows_its_classes_into_another_order(classes, weights):
+    Path("qos.toml").write_text('classes = ["a", "b"]\narbiter = {kind = "scfq", weight = [9, 2]}')
+    Path("site.toml").write_text('include = "qos.toml"\narbiter.weight = [9, 2]')
+    for include in ("qos.toml", "site.toml"):
+        tables = JOB | SWITCH | {"include": include, "classes": [*classes]}
+        assert [*lanner.Experiment(tables)._setup.per_class("arbiter.weight")] == weights
+
+
 def test_files_that_list_no_classes_are_merged_by_those_of_the_experiment():
     Path("all.toml").write_text('nic.mtu = "2KiB"')
     Path("one.toml").write_text('nic.mtu.b = "1KiB"')

@@ -110,12 +110,20 @@ class Draft:
             return self.tables
         included = included_by(self.tables, self.folder, self.plugins)
         if self.inherits_topology:
-            beneath = included_by({"include": self.tables["include"]}, self.folder, self.plugins)
+            beneath = self._included_alone()
             included |= {"topology": beneath["topology"]} if "topology" in beneath else {}
         included = overridden(included, dict.fromkeys(self.removed), self.plugins)
         empty_tables(included, self.replaced)
         own = {name: value for name, value in self.tables.items() if name != "include"}
         return overlaid(included, own, classes_of(included, own), self.plugins)
+
+    def _included_alone(self) -> Mapping[str, Any]:
+        """What the included files hold before the experiment's own keys displace any."""
+        return included_by({"include": self.tables.get("include", [])}, self.folder, self.plugins)
+
+    def _has_included_kind(self) -> bool:
+        own = kind_of_topology(self.tables)
+        return not own or own == kind_of_topology(self._included_alone())
 
     @staticmethod
     def of(source: "ExperimentLike | Draft", plugins: PluginFiles = ()) -> "Draft":
@@ -139,9 +147,9 @@ class Draft:
             whole = self.whole()
             tables = overridden(self.tables, settings, self.plugins, whole)
             added = (*self.added_jobs, *jobs_added_by(settings, whole))
+            changes_included_kind = "topology.kind" in settings and self._has_included_kind()
         removed = (*self.removed, *(key for key, value in settings.items() if value is None))
         wholes = (key for key, value in settings.items() if isinstance(value, Mapping))
-        changes_included_kind = "topology.kind" in settings and not kind_of_topology(self.tables)
         return replace(
             self,
             inherits_topology=self.inherits_topology or changes_included_kind,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanner._base.checks import as_list, checked_name
 from lanner._base.declarations import LINK_KINDS
@@ -22,28 +22,42 @@ _ALTERNATIVES = {
     "arbiter": ({"opensm", "opafm"},),
     "topology": ({"path", "edges"},),
 }
+_BY_SERVICE_LEVEL = ("sl2vl", "sl2sc")
+
+
+class _File(NamedTuple):
+    """An included file. The kind of topology and the classes are its own or those it includes."""
+
+    path: Path
+    tables: Table
+    kind: object
+    classes: list[str]
 
 
 def included_by(tables: Mapping[str, Any], folder: Path, plugins: Plugins) -> Table:
     """All that the tables include. Of several files, a later one wins."""
-    files = list(_files_beneath(tables, folder, plugins))
-    kinds = [kind for each in (*files, tables) if (kind := kind_of_topology(each))]
-    classes = classes_of(*files, tables)
+    files: dict[Path, _File] = {}
+    for file in _files_beneath(tables, folder, plugins):
+        # Applied again, a file that two others include would undo what the first of them changed.
+        files.setdefault(file.path, file)
+    layers = [*(file.tables for file in files.values()), tables]
+    final_kind, classes = kind_of_topology(*layers), classes_of(*layers)
     merged: Table = {}
-    kind = None
-    for included in files:
-        kind = kind_of_topology(included) or kind
-        if "topology" in included and kind not in (None, *kinds[-1:]):
+    for count, file in enumerate(files.values(), 1):
+        included = file.tables
+        kind = file.kind or ("topology" in included and kind_of_topology(*layers[:count]))
+        if kind and kind != final_kind:
             # Its routing was chosen for a network that is not the experiment's.
             included = {k: v for k, v in included.items() if k not in ("topology", "routing")}
+        _name_moved_classes(file, classes, plugins)
         merged = overlaid(merged, included, classes, plugins)
     return merged
 
 
 def _files_beneath(
     tables: Mapping[str, Any], folder: Path, plugins: Plugins, within: tuple[Path, ...] = ()
-) -> Iterator[Table]:
-    """The tables of each included file, after those of the files that it includes itself."""
+) -> Iterator[_File]:
+    """Each included file, after the files that it includes itself."""
     for name in as_list(tables.get("include", [])):
         path = _located(checked_name("include", name), folder)
         if path.resolve() in within:
@@ -52,12 +66,31 @@ def _files_beneath(
             own = _with_full_paths(read_toml(path), path.parent, plugins)
             beneath = list(_files_beneath(own, path.parent, plugins, (*within, path.resolve())))
         yield from beneath
-        yield {key: value for key, value in own.items() if key != "include"}
+        own.pop("include", None)
+        layers = [*(file.tables for file in beneath), own]
+        yield _File(path.resolve(), own, kind_of_topology(*layers), classes_of(*layers))
 
 
-def kind_of_topology(tables: Mapping[str, Any]) -> object:
-    topology = tables.get("topology")
-    return topology.get("kind") if isinstance(topology, Mapping) else None
+def _name_moved_classes(file: _File, classes: Sequence[str], plugins: Plugins) -> None:
+    """Makes a file's lists follow their classes, if the experiment has those in another order."""
+    if all(classes.index(name) == n for n, name in enumerate(file.classes) if name in classes):
+        return
+    for model in catalogue(plugins):
+        if not isinstance(table := file.tables.get(model.section), dict):
+            continue
+        for name in (name for each in model.parameters if each.per_class for name in each.names):
+            values = table.get(name)
+            if name in _BY_SERVICE_LEVEL or not isinstance(values, list):
+                continue
+            if len(values) == len(file.classes):
+                pairs = zip(file.classes, values, strict=True)
+                table[name] = {each: value for each, value in pairs if each in classes}
+
+
+def kind_of_topology(*layers: Mapping[str, Any]) -> object:
+    """That of the last of these experiments' tables that names one."""
+    topologies = (each.get("topology") for each in reversed(layers))
+    return next((t["kind"] for t in topologies if isinstance(t, Mapping) and t.get("kind")), None)
 
 
 def classes_of(*layers: Mapping[str, Any]) -> list[str]:
