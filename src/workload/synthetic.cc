@@ -47,8 +47,12 @@ public:
                           "is missing; a change of pattern needs both later_pattern and change_at");
         }
         if (stop <= start) params.refuse("stop", "is not after start; make it later");
+        for (std::uint32_t rank = 0; later_pattern && rank < context.hosts.size(); ++rank)
+            part_time_senders += pattern->sends(rank) != later_pattern->sends(rank) ? 1 : 0;
         if (periods.messages == 0 || messages <= periods.messages || load == 0) return;
-        const double bits = 8 * sizes.mean() * static_cast<double>(periods.messages);
+        // A burst that the turn cuts short takes the time of a whole one.
+        const double bits =
+            8 * sizes.mean() * static_cast<double>(divide_up(periods.messages, burst) * burst);
         for (const HostId host : context.hosts) {
             const double turn = bits * second / (load * context.uplink_of(host).bandwidth);
             longest_turn = std::max(longest_turn, turn / static_cast<double>(periods.period));
@@ -57,10 +61,19 @@ public:
 
     std::vector<std::string> check() const override {
         constexpr double rounding = 1.001;
-        if (longest_turn <= rounding) return {};
-        return {
-            concat("at its load, messages_per_period take ", std::ceil(100 * longest_turn),
-                   "% of the period, so it never pauses and sends fewer; raise load or period")};
+        std::vector<std::string> warnings;
+        if (longest_turn > rounding) {
+            warnings.push_back(concat(
+                "at its load, messages_per_period take ", std::ceil(100 * longest_turn),
+                "% of the period, so it never pauses and sends fewer; raise load or period"));
+        }
+        if (part_time_senders > 0) {
+            warnings.push_back(
+                concat("only one of its two patterns has ", part_time_senders,
+                       " of its hosts send, but offered and accepted count them as senders "
+                       "throughout; two jobs with stop and start would each count their own"));
+        }
+        return warnings;
     }
 
     bool finite() const override { return messages != endless || stop != never; }
@@ -92,6 +105,8 @@ public:
     std::int64_t mtu;
     /// The mean time in which the slowest host creates a period's messages, in periods.
     double longest_turn = 0;
+    /// The hosts that send under only one of the two patterns.
+    int part_time_senders = 0;
 };
 
 class SyntheticSource final : public Source {

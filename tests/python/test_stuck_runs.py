@@ -65,6 +65,10 @@ def test_a_job_behind_a_periodic_one_gets_a_period_before_it_is_stalled():
     late = flood("2", "3", 64, messages=10, start="100us") | {"class": "lo"}
     result = simulate(PRIORITIES | {"run": {}, "job": {"hog": hog, "late": late}})
     assert result.jobs.at["late", "finish_ns"] == pytest.approx(1.2e6, rel=0.01)
+    hasty = simulate(
+        PRIORITIES | {"run": {"stall_timeout": "200us"}, "job": {"hog": hog, "late": late}}
+    )
+    assert 'set run.stall_timeout to "4ms"' in hasty.summary["diagnosis"][-1]
 
 
 @pytest.mark.parametrize("order", [(1, 2), (2, 1)])

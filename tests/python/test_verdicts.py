@@ -250,3 +250,37 @@ def test_a_warmup_that_ends_before_all_streams_have_started_gets_a_warning(warmu
 def test_a_window_with_part_of_a_period_gets_a_warning(period, warns):
     result = simulate({"job.burst": flood("0", "1", period=period, on_time="1us")})
     assert bool(warnings_of(result, "part of a period")) == warns
+
+
+@pytest.mark.parametrize("turn", [{"on_time": "1us"}, {"messages_per_period": 1000}])
+@pytest.mark.parametrize(("duration", "warns"), [("101us", True), ("110us", False)])
+def test_one_turn_too_many_in_ten_periods_gets_a_warning(turn, duration, warns):
+    job = flood("0", "1", period="10us", **turn)
+    result = simulate({"run": {"duration": duration}, "job.a": job})
+    assert bool(warnings_of(result, "part of a period")) == warns
+    assert (result.jobs.at["a", "offered"] > 0.105) == warns
+
+
+def test_the_advised_window_suits_every_period():
+    jobs = {f"p{us}": flood("0", "1", period=f"{us}us", on_time="1us") for us in (20, 30)}
+    assert warnings_of(simulate({"run": {"duration": "30us"}, "job": jobs}), 'multiple of "60us"')
+
+
+@pytest.mark.parametrize(("messages", "warns"), [(500, True), (50_000, False)])
+def test_a_finite_job_that_ends_within_anothers_period_gets_a_warning(messages, warns):
+    jobs = {"beat": flood("0", "1", period="10us", on_time="1us")}
+    result = simulate({"run": {}, "job": jobs | {"app": flood("2", "3", messages=messages)}})
+    assert bool(warnings_of(result, "last for several periods")) == warns
+
+
+@pytest.mark.parametrize(("messages", "warns"), [(4, False), (5, True)])
+def test_a_burst_that_is_cut_short_counts_whole_against_the_period(messages, warns):
+    job = {"period": "20us", "messages_per_period": messages, "load": 0.1, "arrivals": "burst"}
+    result = simulate({"job.a": job | {"message": "20KiB"}})
+    assert bool(warnings_of(result, "% of the period")) == warns
+
+
+@pytest.mark.parametrize(("later", "warns"), [("incast", True), ("permutation", False)])
+def test_patterns_with_different_senders_get_a_warning(later, warns):
+    job = {"load": 0.1, "later_pattern": later, "change_at": "1us"}
+    assert bool(warnings_of(simulate({"job.a": job}), "count them as senders")) == warns

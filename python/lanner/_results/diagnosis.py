@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from lanner._base.engine import constant
 from lanner._base.errors import counted, show
+from lanner._base.units import exact_time
 from lanner._config.setup import Setup
 from lanner._results.blocked_ranks import blocked_for_good, explain_blocked
 from lanner._results.records import Place, Records, Wait
@@ -101,4 +102,7 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
         names = describe(chain, setup)
         lines += [f"  {name} waits for room in" for name in names[:-1]]
         lines.append(f"  {names[-1]}, which waits for its turn behind other traffic")
+        period = max(int(setup.values.get(f"job.{each.name}.period", 0)) for each in setup.jobs)
+        if period > setup.time("stall_timeout"):
+            lines.append(f'If that is periodic, set run.stall_timeout to "{exact_time(period)}".')
     return lines

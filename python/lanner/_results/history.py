@@ -27,6 +27,8 @@ class History:
         """Whether it creates messages whatever becomes of the earlier ones."""
         burst = table["burst"] if table.get("arrivals") == "burst" else 1
         message = float(self._offered[-1]) / max(1, self.tally.sums["offered_messages"])
+        self.message_bytes = message
+        """The mean size of its messages."""
         sizes = run.records.sizes.get(number)
         # A few long messages among many short ones are what makes a backlog swing.
         self.burst_bytes = burst * max(message, sizes.mean_by_bytes() if sizes else 0)

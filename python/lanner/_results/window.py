@@ -1,5 +1,6 @@
 """Warns where a run's times keep its figures from meaning what they seem to."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 
 from lanner._base.errors import counted, show
@@ -12,8 +13,8 @@ _DRIFT = 1.15
 """From the window's first third to its last: the rise in backlog that is worth a warning."""
 _NOTICEABLE = 0.01
 """The share of the window that may be untypical without a warning."""
-_ENOUGH_PERIODS = 10
-"""With so many in the window, one that is cut short matters little."""
+_PERIOD_ERROR = 0.03
+"""The share by which a period that is cut short may change a job's load without a warning."""
 _LEAST_MESSAGES = 20
 _MOST_NAMED = 5
 
@@ -46,7 +47,7 @@ def warnings_about_window(
     if cut := [n for n, job in histories.items() if job.tally.unfinished and n not in late]:
         yield from _about_unfinished(run, cut)
     if not is_stuck:
-        running = [name for name in histories if name not in (*late, *finishes)]
+        running = {name: job for name, job in histories.items() if name not in (*late, *finishes)}
         yield from _about_ramps(run, running)
         yield from _about_periods(run, running)
     times = {
@@ -81,23 +82,35 @@ def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
         )
 
 
-def _about_periods(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
-    cut = {}
-    for name in jobs:
-        period = run.period_of(name)
-        if period > run.setup.values.get(f"job.{name}.on_time", 0):
-            whole = round(run.window / period)
-            if (
-                whole < _ENOUGH_PERIODS
-                and abs(run.window - whole * period) > _NOTICEABLE * run.window
-            ):
-                cut[name] = period
-    if cut and run.setup.time("duration"):
-        longest = exact_time(max(cut.values()))
+def _about_periods(run: Measurement, jobs: Mapping[str, History]) -> Iterator[str]:
+    periods = {name: run.period_of(name) for name in jobs if run.period_of(name)}
+    errors = {name: _error_of_cut_period(run, name, jobs[name]) for name in periods}
+    cut = [name for name, error in errors.items() if error > _PERIOD_ERROR]
+    if run.setup.time("duration"):
+        mend = f'make run.duration a multiple of "{exact_time(math.lcm(*periods.values()))}"'
+    else:
+        # Finite jobs never end with a period, so only a window within one is worth a warning.
+        cut = [name for name in cut if run.window < periods[name] and not jobs[name].tally.finite]
+        mend = "let the jobs that end the run last for several periods"
+    if cut:
         yield (
             f"the measured window holds only part of a period of {_jobs(cut)}, so it has too much "
-            f'of a turn or of a pause; make run.duration a multiple of "{longest}"'
+            f"of a turn or of a pause; {mend}"
         )
+
+
+def _error_of_cut_period(run: Measurement, name: str, job: History) -> float:
+    """By what share the job sends for longer or shorter in the window than in whole periods."""
+    period, values = run.period_of(name), run.setup.values
+    turn = values.get(f"job.{name}.on_time", 0)
+    if not turn and (rate := values[f"job.{name}.load"] * run.setup.link("host", "bandwidth")):
+        bits = 8 * job.message_bytes * values[f"job.{name}.messages_per_period"]
+        turn = min(period, bits * 10**12 / rate)
+    opens, closes = max(0, run.setup.time("warmup") - job.start), run.end - job.start
+    if not turn or closes <= opens:
+        return 0
+    before, in_all = (time // period * turn + min(time % period, turn) for time in (opens, closes))
+    return float(abs((in_all - before) / (closes - opens) * period / turn - 1))
 
 
 def _jobs(names: Collection[str]) -> str:
