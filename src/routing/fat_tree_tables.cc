@@ -16,6 +16,7 @@ public:
           leaves_(leaves_of(graph)),
           levels_(tree_levels(graph, leaves_)),
           carried_(graph.all_ports()),
+          carried_from_above_(graph.all_ports()),
           routed_(graph.switches(), std::numeric_limits<HostId>::max()) {
         for (const Leaf& leaf : leaves_) {
             const Distances distances(graph, {leaf.node});
@@ -42,11 +43,20 @@ private:
             gather_below(node);
         // Where cables are missing, some leaves cannot meet the way down by a shortest path.
         for (const Leaf& source : leaves_) {
-            for (NodeId node = source.node; routed_[node] != host;) {
-                const End end{node, least_used_port(node)};
-                take(end);
-                node = graph_.peer(end).node;
-            }
+            if (levels_[source.node] == 0) join_from(source.node);
+        }
+        // If the few hosts of a spine counted as load, the ways down would shun that spine.
+        std::swap(carried_, carried_from_above_);
+        for (const Leaf& source : leaves_) join_from(source.node);
+        std::swap(carried_, carried_from_above_);
+    }
+
+    /// Routes the host from that switch to the first one that has a port for it.
+    void join_from(NodeId node) {
+        while (routed_[node] != host_) {
+            const End end{node, least_used_port(node)};
+            take(end);
+            node = graph_.peer(end).node;
         }
     }
 
@@ -108,6 +118,8 @@ private:
     std::vector<std::uint32_t> levels_;
     /// For each port, how many hosts' traffic leaves by it.
     std::vector<std::uint32_t> carried_;
+    /// The same for the traffic of hosts above the lowest level, which is balanced by itself.
+    std::vector<std::uint32_t> carried_from_above_;
     /// For each switch, the last host for which it was given a port.
     std::vector<HostId> routed_;
     /// The host that is being routed, and each switch's hops to it.

@@ -99,12 +99,16 @@ ForwardingTables towards_root(const NetworkGraph& graph, const RoutingContext& n
     const auto fewer_hosts = [](const Leaf& one, const Leaf& other) {
         return one.hosts.size() < other.hosts.size();
     };
-    const NodeId root = network.has("root")
-                            ? network["root"]
-                            : std::max_element(leaves.begin(), leaves.end(), fewer_hosts)->node;
-    if (Distances(graph, {root}).hops[leaves.front().node] == Distances::unreached)
+    std::vector<NodeId> roots;
+    if (network.has("roots")) {
+        for (const std::string& root : split(network.text("roots"), ','))
+            roots.push_back(static_cast<NodeId>(std::stoul(root)));
+    } else {
+        roots.push_back(std::max_element(leaves.begin(), leaves.end(), fewer_hosts)->node);
+    }
+    if (Distances(graph, roots).hops[leaves.front().node] == Distances::unreached)
         throw InputError("routing.root", "no working cables lead from it to the hosts");
-    return up_down_tables(graph, root);
+    return up_down_tables(graph, roots);
 }
 
 ForwardingTables given_tables(const NetworkGraph& graph, const RoutingContext& network) {
@@ -141,7 +145,9 @@ LANNER_MODEL(RoutingModel, up_down) {
         {"up_down",
          "For a fabric from a file: towards a root and then away, which cannot deadlock.",
          {{"root", Unit::text, "", "",
-           "The switch towards which packets go up. Unset, the first with the most hosts."}}},
+           "The switch towards which packets go up, or a pattern for several, such as \"spine*\". "
+           "Unset, the roots of opensm.conf's updn, or else the first switch with the most "
+           "hosts."}}},
         towards_root, false);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/error.h"
+
 namespace lanner {
 namespace {
 
@@ -62,11 +64,16 @@ Distances::Distances(const NetworkGraph& graph, std::vector<NodeId> starts)
 }
 
 std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves) {
-    std::size_t most = 0;
-    for (const Leaf& leaf : leaves) most = std::max(most, leaf.hosts.size());
+    std::vector<std::size_t> hosts(graph.switches());
+    for (const Leaf& leaf : leaves) hosts[leaf.node] = leaf.hosts.size();
+    const std::size_t most = *std::max_element(hosts.begin(), hosts.end());
     std::vector<NodeId> filled;
     for (const Leaf& leaf : leaves) {
-        if (4 * leaf.hosts.size() > most) filled.push_back(leaf.node);
+        bool is_filled = 4 * hosts[leaf.node] > most;
+        graph.for_each_neighbour(leaf.node, [&](int /*port*/, NodeId peer) {
+            is_filled &= 2 * hosts[leaf.node] > hosts[peer];
+        });
+        if (is_filled) filled.push_back(leaf.node);
     }
     return Distances(graph, filled).hops;
 }
@@ -87,13 +94,14 @@ ForwardingTables min_hop_tables(const NetworkGraph& graph) {
     return std::move(dealer.tables);
 }
 
-ForwardingTables up_down_tables(const NetworkGraph& graph, NodeId root) {
-    const std::vector<NodeId> order = Distances(graph, {root}).order;
+ForwardingTables up_down_tables(const NetworkGraph& graph, const std::vector<NodeId>& roots) {
+    const std::vector<NodeId> order = Distances(graph, roots).order;
     std::vector<std::size_t> depth(graph.switches());
     for (std::size_t place = 0; place < order.size(); ++place) depth[order[place]] = place;
     Dealer dealer(graph);
     std::vector<int> ports;
-    for (const Leaf& leaf : leaves_of(graph)) {
+    const std::vector<Leaf> leaves = leaves_of(graph);
+    for (const Leaf& leaf : leaves) {
         std::vector<std::uint32_t> hops(graph.switches(), Distances::unreached);
         hops[leaf.node] = 0;
         const auto route = [&](NodeId node, bool downwards) {
@@ -112,6 +120,12 @@ ForwardingTables up_down_tables(const NetworkGraph& graph, NodeId root) {
         // A switch that can get there downwards must, as it cannot tell how a packet came.
         std::for_each(order.rbegin(), order.rend(), [&](NodeId node) { route(node, true); });
         for (const NodeId node : order) route(node, false);
+        for (const Leaf& source : leaves) {
+            if (hops[source.node] != Distances::unreached) continue;
+            throw InputError("routing.root", "no way leads up from host ", source.hosts.front(),
+                             " and then down to host ", leaf.hosts.front(),
+                             " under these roots; name a single switch");
+        }
     }
     return std::move(dealer.tables);
 }

@@ -48,11 +48,13 @@ struct Distances {
     std::vector<std::uint32_t> hops;
 };
 
-/// Each switch's hops from the nearest well-filled leaf. A spine with a few hosts is no such leaf.
+/// Each switch's hops from the nearest well-filled leaf. A spine with a few hosts is no such leaf,
+/// nor is the neighbour of a switch with twice as many.
 std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves);
 
 ForwardingTables min_hop_tables(const NetworkGraph& graph);
-ForwardingTables up_down_tables(const NetworkGraph& graph, NodeId root);
+/// Refuses roots between which some packet would have to go down and then up.
+ForwardingTables up_down_tables(const NetworkGraph& graph, const std::vector<NodeId>& roots);
 ForwardingTables fat_tree_tables(const NetworkGraph& graph);
 
 }  // namespace lanner

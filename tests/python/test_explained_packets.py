@@ -1,10 +1,12 @@
 """`explain` knows the packets of an experiment's jobs, or says that it does not."""
 
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
 import lanner
-from helpers import experiment, flood
+from helpers import SITE, experiment, flood
 
 BULK = flood("2", "0", 64, **{"class": "bulk"})
 
@@ -37,6 +39,20 @@ def test_shorter_packets_are_warned_of_where_they_change_the_shares(job, warns):
     warnings = lanner.explain(beside_bulk(job)).warnings
     assert any('"a" may send many packets shorter' in each for each in warnings) == warns
     assert lanner.explain(beside_bulk(job, {"arbiter.kind": "deficit_round_robin"})).warnings == []
+
+
+def test_levels_that_share_a_lane_with_unlike_packets_are_warned_of():
+    settings = {"classes": ["a", "bulk", "idle"], "switch.sl2vl": [0, 1, 0]}
+    described = beside_bulk(flood("1", "0", 4), settings)
+    (warning,) = lanner.explain(described).warnings
+    assert warning.startswith("lane 0 has packets of 256 to 4096 B, from levels 0,2")
+    assert lanner.explain(described, levels="0,1").warnings == []
+
+
+def test_a_ports_packets_are_no_longer_than_its_neighbour_takes():
+    Path("port").write_text((SITE / "precedence.ca.txt").read_text() + "NeighborMTU:.....2048\n")
+    assert {*lanner.explain("port").levels["packet_bytes"]} == {2048 + 26}
+    assert {*lanner.explain("port", mtu="1KiB").levels["packet_bytes"]} == {1024 + 26}
 
 
 def test_the_longest_wait_counts_packets_in_whole_flits():

@@ -321,8 +321,16 @@ def test_opensm_programs_only_half_of_a_table_of_64(capacity, programmed):
 @pytest.mark.parametrize(
     ("line", "routing", "warning"),
     [
-        ("routing_engine ftree,updn", "up_down", 'routing_engine "ftree" is not followed'),
+        ("routing_engine minhop,updn", "up_down", 'routing_engine "minhop" is not followed'),
         ("routing_engine updn", "up_down", None),
+        ("routing_engine updn\nroot_guid_file /etc/roots", "up_down", "root_guid_file is not read"),
+        (
+            "scatter_ports 8\nport_shifting FALSE",
+            "min_hop",
+            "1 setting for routing, scatter_ports;",
+        ),
+        ("force_link_width 1\nforce_link_speed 15", "min_hop", "force_link_width is left out"),
+        ("qos_sw0_vlarb_low 0:192,1:64", "min_hop", "management port only"),
         ("routing_engine (null)\nlmc 0", "min_hop", None),
         ("lmc 2", "min_hop", "lmc 2 is not followed"),
     ],
@@ -331,6 +339,37 @@ def test_routing_that_is_not_followed_is_warned_of(line, routing, warning):
     settings = {"arbiter.opensm": str(written(f"qos TRUE\n{line}")), "routing.kind": routing}
     found = lanner.load(EXAMPLES / "site" / "cluster.toml", settings)._warnings
     assert [warning in each for each in found] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("tags", "warning"),
+    [
+        ("<RoutingAlgorithm>shortestpath</RoutingAlgorithm><Lmc>0</Lmc>", None),
+        ("<RoutingAlgorithm>fattree</RoutingAlgorithm>", '"fattree" is not followed'),
+        ("<Lmc>2</Lmc>", "lmc 2 is not followed"),
+        ("<AdaptiveRouting><Enable>1</Enable></AdaptiveRouting>", "routing, AdaptiveRouting"),
+    ],
+)
+def test_the_fabric_managers_routing_is_warned_of(tags, warning):
+    text = percents(default=100).replace("<Common>", f"<Common><Sm>{tags}</Sm>")
+    found = experiment({"arbiter.opafm": str(written(text))})._warnings
+    assert [warning in each for each in found] == [True] * bool(warning)
+
+
+def test_the_instance_that_starts_is_read():
+    def instance(start, name):
+        vfabric = elements("VirtualFabric", **{name: {"Enable": 1, "QOS": 1}})
+        return f"<Fm><Shared><Start>{start}</Start>{vfabric}</Shared></Fm>"
+
+    text = f"<Config>{instance(0, 'stopped')}{instance(1, 'running')}</Config>"
+    assert [*read_opafm(text, 4096, 16, 8).names] == ["running"]
+
+
+def test_a_bandwidth_that_the_fabric_manager_objects_to_is_reported():
+    with pytest.raises(lanner.InputError, match="refuses a Bandwidth of 0"):
+        read_opafm(percents(a=0, b=30), 4096, 16, 8)
+    text = opafm(bulk={"QOS": 1}, urgent={"QOS": 1, "HighPriority": 1, "Bandwidth": "90%"})
+    assert "its Bandwidth has no effect" in read_opafm(text, 4096, 16, 8).warnings[0]
 
 
 def test_high_priority_vfabrics_set_the_high_limit():

@@ -168,12 +168,14 @@ class Setup(Settings):
         kind = kind if kind in usable else usable[0]
         defaults = topology.routing_defaults if kind in topology.own_routings else {}
         filled = self.fill_model("routing", {**defaults, **table, "kind": kind})
+        if kind == "up_down" and self.qos_file and self.qos_file.engine.roots:
+            self.values["topology.roots"] = tuple(self.qos_file.engine.roots)
         self.values |= topology.routing_values(filled)
         return filled
 
     def _default_routing(self, table: Mapping[str, Any]) -> str:
         """The routing that a fabric's opensm.conf asks for, or else the topology's own."""
-        asked = self.qos_file.routing if self.qos_file else None
+        asked = self.qos_file.engine.kind if self.qos_file else None
         is_file = self.topology.model.name == "file"
         if asked and is_file and kinds("routing")[asked].keys.issuperset(table):
             return asked
@@ -190,7 +192,7 @@ class Setup(Settings):
         )
         leave_to_file(given, self.filled)
         mtu = max(self.per_class("nic.mtu"))
-        qos_file = QosFile(self.filled, mtu, self._files)
+        qos_file = QosFile(self.filled, mtu, self._files, self.topology)
         self.values |= qos_file.values()
         if qos_file.sets_tables:
             self.values["nic_arbiter.carry_deficit"] = self.values["arbiter.carry_deficit"]

@@ -99,15 +99,15 @@ class Topology(ABC):
             shown = map(self.names.shown, range(self.switches))
             values |= {f"topology.switch_name.{n}": name for n, name in enumerate(shown)}
         if routing["kind"] == "up_down" and "root" in routing:
-            values["topology.root"] = self.switch_number("routing.root", routing["root"])
+            values["topology.roots"] = tuple(self.switches_named("routing.root", routing["root"]))
         return values
 
     @cached_property
     def names(self) -> SwitchNames:
         return SwitchNames(self.switches, self.switch_names)
 
-    def switch_number(self, key: str, name: str) -> int:
-        return self.names.number(key, name)
+    def switches_named(self, key: str, pattern: str) -> list[int]:
+        return sorted(self.names.matching(key, pattern))
 
     @property
     def all_ports(self) -> int:

@@ -8,9 +8,11 @@ from xml.parsers import expat
 
 from lanner._base.errors import InputError, show, suggest
 from lanner._base.pasted import pasted_lines
+from lanner._site.routing import SiteRouting
 
 _START = re.compile(r"<(\?xml|!DOCTYPE|Config|VirtualFabrics?)\b")
 _WITHOUT_QOS = "without QoS"
+_USUAL_ROUTING = "shortestpath"
 _EXTRA_LEVELS = {"RespSL": "responses", "MulticastSL": "multicast"}
 # vFabrics with one BaseSL are merged if they agree in these.
 _MUST_MATCH = ("HighPriority", "FlowControlDisable", "PktLifeTimeMult", "PreemptRank", "HoqLife")
@@ -50,6 +52,17 @@ class Group:
     def is_high(self) -> bool:
         return self.settings.get("HighPriority") == "1"
 
+    def request(self, warnings: list[str]) -> int:
+        """The percentage that its own settings ask for; 0 for none."""
+        percent = self.number("Bandwidth", 100)
+        if percent is not None and self.is_high:
+            warnings.append(f"{show(self.name)} has HighPriority, so its Bandwidth has no effect")
+        elif percent == 0:
+            raise InputError(
+                f"{show(self.name)}: the fabric manager refuses a Bandwidth of 0; give 1 to 100"
+            )
+        return percent or 0
+
     def number(self, tag: str, most: int) -> int | None:
         if tag not in self.settings:
             return None
@@ -64,9 +77,27 @@ def checked_number(what: str, text: str, most: int) -> int:
 
 
 def scopes_of(text: str) -> list[Element]:
-    """What applies to the first fabric manager instance: the common part, and then its own."""
+    """What applies to the first instance that starts: the common part, and then its own."""
     root = _parse(text)
-    return [*root.findall("Common"), *root.findall("Fm")[:1]] or [root]
+    instances = root.findall("Fm")
+    started = [each for each in instances if each.findtext("Shared/Start", "").strip() != "0"]
+    return [*root.findall("Common"), *(started or instances)[:1]] or [root]
+
+
+def read_routing(text: str) -> SiteRouting:
+    scopes = scopes_of(text)
+
+    def setting(path: str, default: str) -> str:
+        found = [each.text or "" for scope in scopes for each in scope.findall(f".//Sm/{path}")]
+        return found[-1].strip() if found else default
+
+    algorithm = setting("RoutingAlgorithm", _USUAL_ROUTING)
+    return SiteRouting(
+        key="RoutingAlgorithm",
+        engines=(algorithm,) if algorithm != _USUAL_ROUTING else (),
+        lmc=checked_number("Lmc", setting("Lmc", "0"), 7),
+        left_out=("AdaptiveRouting",) if setting("AdaptiveRouting/Enable", "0") == "1" else (),
+    )
 
 
 def is_opafm(text: str) -> bool:
@@ -74,7 +105,7 @@ def is_opafm(text: str) -> bool:
 
 
 def read_groups(text: str, warnings: list[str]) -> list[Group]:
-    """The QoS groups of the first fabric manager instance, with shares and levels assigned."""
+    """The QoS groups of one fabric manager instance, with shares and levels assigned."""
     scopes = scopes_of(text)
     defined = {each.get("Name", ""): each for each in _active(scopes, "QOSGroup", warnings)}
     groups: dict[str, Group] = {}
@@ -88,12 +119,12 @@ def read_groups(text: str, warnings: list[str]) -> list[Group]:
                 hint = suggest(owner, defined)
                 raise InputError(f"{show(name)}: no QOSGroup {show(owner)} is enabled; {hint}")
             group = groups.setdefault(owner, Group(owner, defined[owner]))
-            group.requests = [group.number("Bandwidth", 100) or 0]
+            group.requests = [group.request(warnings)]
         elif vfabric.get("QOS") == "1":
             own = Group(name, vfabric)
             group = next((each for each in groups.values() if _can_merge(each, own)), own)
             group.settings = vfabric | group.settings
-            groups.setdefault(group.name, group).requests.append(own.number("Bandwidth", 100) or 0)
+            groups.setdefault(group.name, group).requests.append(own.request(warnings))
         else:
             group = groups.setdefault(_WITHOUT_QOS, Group(_WITHOUT_QOS, {}))
         if group.settings.get("QOS") != "1" and (vain := [t for t in _QOS_TAGS if t in vfabric]):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import chain, zip_longest
 
 from lanner._base.errors import InputError
-from lanner._site.opafm import read_groups, split_percent
+from lanner._site.opafm import read_groups, read_routing, split_percent
 from lanner._site.opafm_congestion import read_congestion
 from lanner._site.qos import WEIGHT_BYTES, Entries, PortTables, SiteQos
 
@@ -40,7 +40,7 @@ def read_opafm(text: str, mtu: int, port_entries: int, port_lanes: int) -> SiteQ
     names |= {name: next(iter(group.levels)) for group in groups for name in group.vfabrics}
     requested = {level: percent / 100 for level, percent in percents.items()}
     congestion = read_congestion(text, levels, warnings)
-    return SiteQos(port, port, warnings, names, requested, congestion=congestion)
+    return SiteQos(port, port, warnings, names, requested, read_routing(text), congestion)
 
 
 def _low_table(percents: Mapping[int, int], weight: int, capacity: int) -> Entries:

@@ -21,6 +21,7 @@ from lanner._site.qos import (
     PortTables,
     SiteQos,
 )
+from lanner._site.routing import SiteRouting
 
 _DEFAULTS = {
     "high_limit": "0",
@@ -35,7 +36,15 @@ _KEYS = [
     "max_op_vls",
     *(f"qos_{port}{name}" for port in ("", "ca_", "swe_", "sw0_", "rtr_") for name in _DEFAULTS),
 ]
-_ROUTING_KEYS = ("routing_engine", "lmc")
+_ROUTE_CHANGERS = (
+    *("scatter_ports", "port_shifting", "max_reverse_hops", "hop_weights_file"),
+    *("cn_guid_file", "io_guid_file", "ids_guid_file", "guid_routing_order_file"),
+    *("port_search_ordering_file", "port_prof_ignore_file"),
+)
+# With these values, or with 0, they leave the links alone.
+_LINK_KEYS = {"force_link_width": 255, "force_link_speed": 15, "force_link_speed_ext": 31}
+_ROUTING_KEYS = ("routing_engine", "lmc", "root_guid_file", *_ROUTE_CHANGERS)
+_UNSET = ("", "(null)", "0", "FALSE")
 _ALL_KEYS = (*_KEYS, *_ROUTING_KEYS, *CONGESTION_KEYS)
 _POLICY_SECTION = re.compile(r"qos-(levels|ulps|match-rules|setup)|port-groups")
 _LANES_BY_CODE = (1, 1, 2, 4, 8, 15)
@@ -43,25 +52,36 @@ _LANES_BY_CODE = (1, 1, 2, 4, 8, 15)
 
 def read_opensm(text: str, port_entries: int, port_lanes: int, force_qos: bool = False) -> SiteQos:
     config = _Config(text, port_entries, port_lanes)
-    engine = re.split(r"[\s,]", config.routing.get("routing_engine", "").replace("(null)", ""))[0]
+    routing = _routing(config.routing)
     is_off = config.qos not in (None, "TRUE") and not force_qos
-    qos = _without_qos(config) if is_off else _with_qos(config, engine, force_qos)
-    lmc = next(numbers_in(config.routing.get("lmc", "")), 0)
+    qos = _without_qos(config) if is_off else _with_qos(config, routing, force_qos)
     congestion = read_congestion(config.congestion)
     if congestion and congestion.why_off:
         qos.warnings.append(congestion.why_off)
-    return replace(qos, routing_engine=engine, lmc=lmc, congestion=congestion)
+    return replace(qos, routing=routing, congestion=congestion)
 
 
-def _with_qos(config: "_Config", engine: str, force_qos: bool) -> SiteQos:
+def _routing(values: Mapping[str, str]) -> SiteRouting:
+    given = {key: value for key, value in values.items() if value not in _UNSET}
+    engines = re.findall(r"[^\s,]+", given.get("routing_engine", ""))
+    return SiteRouting(
+        engines=tuple(each for each in engines if each != "no_fallback"),
+        lmc=next(numbers_in(given.get("lmc", "")), 0),
+        has_root_file="root_guid_file" in given,
+        left_out=tuple(key for key in _ROUTE_CHANGERS if key in given),
+    )
+
+
+def _with_qos(config: "_Config", routing: SiteRouting, force_qos: bool) -> SiteQos:
     if config.qos is None and not force_qos:
         config.warnings.append(
             "QoS is off unless the whole file has the line qos TRUE, or OpenSM starts with -Q; "
             "these tables are applied as if it did"
         )
-    if engine == "torus-2QoS":
+    if routing.engines[:1] == ("torus-2QoS",):
         config.warnings.append("torus-2QoS replaces the file's sl2vl, which Lanner still applies")
     switch, adapter = config.tables("swe"), config.tables("ca")
+    config.warn_of_other_ports()
     config.warn_of_idle_lanes({"swe": switch, "ca": adapter})
     return SiteQos(switch, adapter, list(dict.fromkeys(config.warnings)))
 
@@ -111,6 +131,10 @@ class _Config:
             self._values[key] = value
         elif key in _ROUTING_KEYS:
             self.routing[key] = value
+        elif key in _LINK_KEYS and next(numbers_in(value), 0) not in (0, _LINK_KEYS[key]):
+            self.warnings.append(
+                f"{key} is left out; links run as the fabric's file or [links] says"
+            )
         elif key in CONGESTION_KEYS:
             self.congestion.append((key, value))
         elif re.fullmatch(r"[\d,:]+", key):
@@ -120,6 +144,13 @@ class _Config:
         elif key.lower().startswith(("qos", "cc_", "congestion")) and name not in _ALL_KEYS:
             hint = suggest(key, _KEYS if key.lower().startswith("qos") else CONGESTION_KEYS)
             self.warnings.append(f"line {number}: OpenSM ignores the key {show(key)}; {hint}")
+
+    def warn_of_other_ports(self) -> None:
+        for port, owner in (("sw0", "a switch's management port"), ("rtr", "routers")):
+            for name in ("vlarb_high", "vlarb_low", "sl2vl"):
+                key = self._setting(port, name)[0]
+                if key and not self._setting("swe", name)[0] and not self._setting("ca", name)[0]:
+                    self.warnings.append(f"{key} is for {owner} only; for data, set qos_{name}")
 
     def warn_of_idle_lanes(self, ports: Mapping[str, PortTables]) -> None:
         weighted: dict[str, set[int]] = {}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from lanner._site.congestion import SiteCongestion
+from lanner._site.routing import SiteRouting
 
 SERVICE_LEVELS = 16
 DATA_LANES = 15
@@ -48,7 +49,7 @@ class SiteQos:
     """The service level that each name stands for. A level's own name precedes its aliases."""
     requested: dict[int, float] = field(default_factory=dict)
     """The share that the file asks for a service level."""
-    routing_engine: str = ""
-    """The first routing engine that opensm.conf names."""
-    lmc: int = 0
+    routing: SiteRouting = field(default_factory=SiteRouting)
     congestion: SiteCongestion | None = None
+    mtu: int | None = None
+    """The largest payload that the port can send, where the file says."""

@@ -6,15 +6,16 @@ from typing import Any
 from lanner._base.errors import InputError, show, suggest
 from lanner._base.inputs import InputFiles
 from lanner._base.typed import PortTable, Values, Weight
+from lanner._network.topology import Topology
 from lanner._site.congestion import without_overridden
 from lanner._site.opensm import read_opensm
 from lanner._site.qos import DROPPED, USUAL_ENTRIES, Entries, PortTables, SiteQos
+from lanner._site.routing import engine_for, warnings_about_routing
 
 FORMATS = ("opensm", "opafm")
 PORT_KEYS = ("port_entries", "port_lanes", "force_qos")
 _PORT_ENTRIES = {"opensm": USUAL_ENTRIES, "opafm": 16}
 _SWITCHES = {"opensm": ("infiniband",), "opafm": ("infiniband", "omnipath")}
-_ROUTING_ENGINES = {"minhop": "min_hop", "updn": "up_down", "ftree": "ftree"}
 _DECIDED = {
     "arbiter": ("high", "low", "high_limit"),
     "switch": ("sl2vl", "port_sl2vl", "sl2sc", "sc2sl", "sc2vl"),
@@ -23,7 +24,9 @@ _DECIDED = {
 
 
 class QosFile:
-    def __init__(self, filled: Mapping[str, Any], mtu: int, files: InputFiles) -> None:
+    def __init__(
+        self, filled: Mapping[str, Any], mtu: int, files: InputFiles, topology: Topology
+    ) -> None:
         arbiter, self._switch = filled["arbiter"], filled["switch"]["kind"]
         form, *others = (each for each in FORMATS if each in arbiter)
         self._key, self._classes = f"arbiter.{form}", filled["classes"]
@@ -37,8 +40,7 @@ class QosFile:
         text = files.text(self._key, arbiter[form])
         with files.blaming(self._key, arbiter[form]):
             self.qos = read_qos(form, text, mtu, entries, lanes, arbiter["force_qos"])
-        self.routing = _ROUTING_ENGINES.get(self.qos.routing_engine)
-        """The routing that the file asks for, if Lanner has it."""
+        self.engine = engine_for(self.qos.routing, topology)
         self.levels = self._levels()
         """The service level of each class."""
         self.sets_tables = arbiter["kind"] == "vlarb"
@@ -57,7 +59,8 @@ class QosFile:
         return without_overridden(own.table(self._classes, self.levels), given) | dict(given)
 
     def warnings(self, routing: str, scheme: str) -> list[str]:
-        found = (*self.qos.warnings, *self._about_routing(routing), *self._about_congestion(scheme))
+        about_routing = warnings_about_routing(self.qos.routing, self.engine, routing)
+        found = (*self.qos.warnings, *about_routing, *self._about_congestion(scheme))
         # The scheme fecn applies the settings even of a file that has them turned off.
         mended = self.qos.congestion.why_off if self.qos.congestion and scheme == "fecn" else ""
         return [f"{self._key}: {each}" for each in found if each != mended]
@@ -68,16 +71,6 @@ class QosFile:
             yield from own.warnings
         elif own and own.is_on:
             yield f"its congestion control is not followed, as congestion.kind is {show(scheme)}"
-
-    def _about_routing(self, routing: str) -> Iterator[str]:
-        engine = self.qos.routing_engine
-        if engine and routing not in ("tables", self.routing):
-            yield (
-                f"routing_engine {show(engine)} is not followed, as routing.kind is "
-                f'{show(routing)}; for the real routes, give a fabric\'s file and "tables"'
-            )
-        if self.qos.lmc:
-            yield f"lmc {self.qos.lmc} is not followed; each host has one LID and one route to it"
 
     def values(self) -> Values:
         """The settings that the file stands for."""

@@ -16,7 +16,7 @@ def read_smpquery(text: str) -> SiteQos:
     current: Entries = []
     owners: list[int] = []
     maps: list[list[int]] = []
-    limit = None
+    limit = mtu = None
     for number, line in pasted_lines(text):
         if title := re.search(r"(Low|High)\s+priority\s+VL\s+Arbitration", line):
             if title[1] in tables:
@@ -36,6 +36,8 @@ def read_smpquery(text: str) -> SiteQos:
             maps.append(_cells(line, number, SERVICE_LEVELS))
         elif stated := re.fullmatch(r"VLHighLimit:\.*(\d{1,3})", line):
             limit = int(stated[1])
+        elif stated := re.fullmatch(r"NeighborMTU:\.*([1-9]\d{2,3})", line):
+            mtu = int(stated[1])
     one_is_missing = len(tables) == 1 and not re.search(r"Cap\s+0\b", text)
     if owners or one_is_missing or not all(tables.values()):
         raise InputError("an arbitration table is cut off; paste all of smpquery's output")
@@ -53,7 +55,7 @@ def read_smpquery(text: str) -> SiteQos:
         and any(weight for _, weight in high),
     }
     port = PortTables(dict(enumerate(lanes)), high, low, limit or 0)
-    return SiteQos(port, port, [warning for warning, applies in gaps.items() if applies])
+    return SiteQos(port, port, [warning for warning, applies in gaps.items() if applies], mtu=mtu)
 
 
 def _cells(line: str, number: int, count: int | None = None) -> list[int]:

@@ -107,11 +107,12 @@ class FromFile(ListedTopology):
     def host_port(self, host: int) -> End:
         return self.fabric.hosts[host].switch, self.fabric.hosts[host].port
 
-    def switch_number(self, key: str, name: str) -> int:
-        label = self._whole.names[self._whole.switch_names.number(key, name)]
-        if label not in self.fabric.names:
-            raise InputError(f"{key}: {show(name)} has failed; choose another")
-        return self.fabric.names.index(label)
+    def switches_named(self, key: str, pattern: str) -> list[int]:
+        labels = {self._whole.names[n] for n in self._whole.switch_names.matching(key, pattern)}
+        working = [number for number, name in enumerate(self.fabric.names) if name in labels]
+        if not working:
+            raise InputError(f"{key}: {show(pattern)} has failed; choose another")
+        return working
 
     def group_of(self, switch: int) -> int:
         return self._groups[switch]

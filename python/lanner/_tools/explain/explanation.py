@@ -82,7 +82,9 @@ def explain(
         qos, usual_header = _read(expand_home(source), size or _USUAL_MTU, options, given)
         if plugins:
             qos.warnings.append("plugins: has no effect, as only an experiment names models")
-        packet = (size or _USUAL_MTU) + options.get("header", value_of(usual_header, "size"))
+        packet = (size or qos.mtu or _USUAL_MTU) + options.get(
+            "header", value_of(usual_header, "size")
+        )
         sizes = dict.fromkeys(_chosen(levels, qos.switch.lanes), packet)
         names = {level: name for name, level in reversed(qos.names.items())}
         found = _explained(_ports_of(qos, sizes), names, sizes, rate, qos)
@@ -111,7 +113,11 @@ def explain(
     flit = setup.values["switch.flit"]
     by_kind = {kind: ports.with_padding(port, sizes, flit) for kind, port in by_kind.items()}
     found = _explained(by_kind, names, sizes, rate, site)
-    if not size and setup.values["arbiter.kind"] in _COUNT_PACKETS and len(sizes) > 1:
+    counts_packets = setup.values["arbiter.kind"] in _COUNT_PACKETS
+    if counts_packets:
+        mixed_lanes = (w for port in by_kind.values() for w in ports.mixed_lanes(port, sizes))
+        found.warnings.extend(dict.fromkeys(mixed_lanes))
+    if not size and counts_packets and len(sizes) > 1:
         mixed = set(compress(numbers, has_short_packets(setup)))
         found.warnings.extend(
             f"{show(names[level])} may send many packets shorter than {sizes[level]} B, which "

@@ -56,6 +56,18 @@ def lane_sizes(lanes: Mapping[int, int], sizes: Mapping[int, int]) -> dict[int, 
     return {lanes[level]: sizes[level] for level in sorted(sizes, key=sizes.__getitem__)}
 
 
+def mixed_lanes(port: Port, sizes: Mapping[int, int]) -> Iterator[str]:
+    busy = lane_sizes(port.lanes, sizes)
+    for lane, largest in sorted(busy.items()) if len(busy) > 1 else ():
+        levels = [level for level in sizes if port.lanes[level] == lane]
+        if (least := min(sizes[level] for level in levels)) < (1 - _NOTICEABLE) * largest:
+            yield (
+                f"lane {lane} has packets of {least} to {largest} B, from "
+                f"{_numbered('level', levels)}, and the shares assume the largest; choose the "
+                "levels that compete, or run it"
+            )
+
+
 def unmet_requests(port: Port, requested: Mapping[int, float]) -> Iterator[str]:
     """Requests count within what the high-priority levels leave."""
     asked = {level: requested[level] for level in port.lanes if requested.get(level)}

@@ -1,0 +1,98 @@
+"""Which routing engine OpenSM ends up with on a fabric, and the routes that it then gives."""
+
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+import lanner
+from helpers import experiment
+
+ROOTS = "\nroot_guid_file /etc/opensm/roots"
+CUT = {"topology.failed_links": "leaf0[5]"}
+
+
+def leaf_spine(engines, settings=None, stores=0, nodes=4):
+    """Four leaves under as many spines as each has nodes. The first spines carry a store each."""
+    cables = [(f"spine{n}", 30, f"store{n}", 1) for n in range(stores)]
+    for leaf in range(4):
+        for n in range(nodes):
+            cables.append((f"leaf{leaf}", 1 + n, f"node{leaf * nodes + n:02}", 1))
+            cables.append((f"leaf{leaf}", 1 + nodes + n, f"spine{n}", 1 + leaf))
+    ends = {}
+    for one, port, other, back in cables:
+        ends.setdefault(one, []).append(f'[{port}] "{other}"[{back}]\n')
+        ends.setdefault(other, []).append(f'[{back}] "{one}"[{port}]\n')
+    Path("fabric.net").write_text(
+        "\n".join(
+            f'{"Switch 36" if name.startswith(("leaf", "spine")) else "Hca 1"} "{name}"\n'
+            + "".join(lines)
+            for name, lines in ends.items()
+        )
+    )
+    Path("opensm.conf").write_text(f"qos TRUE\nrouting_engine {engines}\n")
+    site = {"topology": {"kind": "file", "path": "fabric.net"}, "arbiter.opensm": "opensm.conf"}
+    job = {"hosts": "node*", "pattern": "bit_complement", "load": 1, "message": "4KiB"}
+    run = {"warmup": "50us", "duration": "50us"}
+    return experiment(site | {"job.a": job, "run": run} | (settings or {}))
+
+
+def accepted(described):
+    return lanner.run(described).jobs.at["a", "accepted"]
+
+
+# OpenSM 3.3.23 did the same with these fabrics in ibsim.
+@pytest.mark.parametrize(
+    ("engines", "settings", "stores", "kind", "roots"),
+    [
+        ("ftree", {}, 0, "ftree", 0),
+        ("ftree", CUT, 0, "min_hop", 0),
+        ("ftree", {}, 1, "min_hop", 0),
+        ("ftree", {}, 4, "min_hop", 0),
+        ("ftree" + ROOTS, {}, 2, "min_hop", 0),
+        ("updn", {}, 0, "up_down", 4),
+        ("updn", CUT, 0, "up_down", 3),
+        ("updn" + ROOTS, CUT, 0, "up_down", 4),
+        ("updn", {}, 2, "min_hop", 0),
+    ],
+)
+def test_an_engine_that_gives_up_leaves_the_fabric_to_minhop(
+    engines, settings, stores, kind, roots
+):
+    described = leaf_spine(engines, settings, stores)
+    assert described.to_dict()["routing"]["kind"] == kind
+    assert len(described._setup.qos_file.engine.roots) == roots
+    assert any("gives up" in each for each in described._warnings) == (kind == "min_hop")
+
+
+@pytest.mark.parametrize(
+    ("engines", "kind"),
+    [("ftree,updn", "up_down"), ("ftree" + ROOTS, "ftree")],
+)
+def test_a_second_engine_or_a_file_of_roots_copes_with_a_failed_cable(engines, kind):
+    assert leaf_spine(engines, CUT).to_dict()["routing"]["kind"] == kind
+
+
+@pytest.mark.parametrize(
+    ("engines", "routing", "rate"),
+    [
+        ("updn" + ROOTS, {}, 1),
+        ("minhop", {"kind": "up_down", "root": "spine*"}, 1),
+        ("updn" + ROOTS, {"root": "leaf0"}, 3 / 4),
+    ],
+)
+def test_a_root_that_loses_one_cable_still_serves_the_other_leaves(engines, routing, rate):
+    settings = CUT | {"routing": routing, "job.a.hosts": "node[08-15]"}
+    assert accepted(leaf_spine(engines, settings)) == approx(rate, abs=0.02)
+
+
+def test_roots_that_leave_two_hosts_without_a_route_are_refused():
+    settings = {"routing": {"kind": "up_down", "root": "spine*"}}
+    with pytest.raises(lanner.InputError, match="no way leads up from host 17 and then down"):
+        lanner.run(leaf_spine("minhop", settings, stores=2))
+
+
+@pytest.mark.parametrize(("nodes", "stores"), [(4, 2), (2, 1)])
+def test_ftree_uses_the_spines_that_carry_a_host_as_much_as_the_others(nodes, stores):
+    routing = {"routing": {"kind": "ftree", "credit_loops": "warn"}}
+    assert accepted(leaf_spine("minhop", routing, stores, nodes)) == approx(1, abs=0.02)
