@@ -1,6 +1,7 @@
 #include "routing/tables.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/error.h"
@@ -64,16 +65,20 @@ Distances::Distances(const NetworkGraph& graph, std::vector<NodeId> starts)
 }
 
 std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves) {
-    std::vector<std::size_t> hosts(graph.switches());
-    for (const Leaf& leaf : leaves) hosts[leaf.node] = leaf.hosts.size();
-    const std::size_t most = *std::max_element(hosts.begin(), hosts.end());
+    // In a tree, all leaves are an even number of hops apart, and have most of the hosts.
+    const std::vector<std::uint32_t> hops = Distances(graph, {leaves.front().node}).hops;
+    std::array<std::size_t, 2> hosts{};
+    std::array<std::size_t, 2> most{};
+    for (const Leaf& leaf : leaves) {
+        const std::uint32_t parity = hops[leaf.node] % 2;
+        hosts[parity] += leaf.hosts.size();
+        most[parity] = std::max(most[parity], leaf.hosts.size());
+    }
+    const std::uint32_t lowest = hosts[1] > hosts[0] ? 1 : 0;
     std::vector<NodeId> filled;
     for (const Leaf& leaf : leaves) {
-        bool is_filled = 4 * hosts[leaf.node] > most;
-        graph.for_each_neighbour(leaf.node, [&](int /*port*/, NodeId peer) {
-            is_filled &= 2 * hosts[leaf.node] > hosts[peer];
-        });
-        if (is_filled) filled.push_back(leaf.node);
+        if (hops[leaf.node] % 2 == lowest && 4 * leaf.hosts.size() > most[lowest])
+            filled.push_back(leaf.node);
     }
     return Distances(graph, filled).hops;
 }

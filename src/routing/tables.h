@@ -48,8 +48,7 @@ struct Distances {
     std::vector<std::uint32_t> hops;
 };
 
-/// Each switch's hops from the nearest well-filled leaf. A spine with a few hosts is no such leaf,
-/// nor is the neighbour of a switch with twice as many.
+/// Each switch's hops from the nearest well-filled leaf. A spine with hosts is no such leaf.
 std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves);
 
 ForwardingTables min_hop_tables(const NetworkGraph& graph);

@@ -96,7 +96,7 @@ class IdleNetwork:
         job = setup.filled["job"][name]
         hosts = next(placed.hosts for placed in setup.jobs if placed.name == name)
         if job["kind"] != "synthetic":
-            return self.least_latency(hosts, hosts, [1])
+            return self.least_latency(hosts, hosts, [1], job.get("include_self", False))
         mtu = setup.per_class("nic.mtu")[setup.classes.index(job["class"])]
         header = value_of(setup.filled["nic"]["header"], "size")
         # A table of sizes starts with the least.

@@ -185,7 +185,10 @@ def test_a_file_that_two_others_include_does_not_undo_the_first_ones_changes():
 def test_an_included_list_follows_its_classes_into_another_order(classes, weights):
     Path("qos.toml").write_text('classes = ["a", "b"]\narbiter = {kind = "scfq", weight = [9, 2]}')
     Path("site.toml").write_text('include = "qos.toml"\narbiter.weight = [9, 2]')
-    for include in ("qos.toml", "site.toml"):
+    Path("classes.toml").write_text('classes = ["a", "b"]')
+    Path("weights.toml").write_text('arbiter = {kind = "scfq", weight = [9, 2]}')
+    Path("outer.toml").write_text('classes = ["a", "b"]\ninclude = "weights.toml"')
+    for include in ("qos.toml", "site.toml", "outer.toml", ["classes.toml", "weights.toml"]):
         tables = JOB | SWITCH | {"include": include, "classes": [*classes]}
         assert [*lanner.Experiment(tables)._setup.per_class("arbiter.weight")] == weights
 

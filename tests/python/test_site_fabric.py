@@ -276,7 +276,8 @@ def test_both_spines_get_half_of_the_hosts(kind):
 )
 def test_the_routing_engine_of_opensm_is_followed(engine, given, kind):
     Path("opensm.conf").write_text(f"qos TRUE\nrouting_engine {engine}\n")
-    described = on(DUMP, {"arbiter": {"opensm": "opensm.conf"}, "routing": given})
+    tree = EXAMPLES / "site" / "cluster.ibnetdiscover"
+    described = on(tree, {"arbiter": {"opensm": "opensm.conf"}, "routing": given})
     assert described.to_dict()["routing"]["kind"] == kind
     is_followed = not given and engine != "lash"
     assert any("is not followed" in each for each in described._warnings) != is_followed

@@ -12,10 +12,10 @@ ROOTS = "\nroot_guid_file /etc/opensm/roots"
 CUT = {"topology.failed_links": "leaf0[5]"}
 
 
-def leaf_spine(engines, settings=None, stores=0, nodes=4):
-    """Four leaves under as many spines as each has nodes. The first spines carry a store each."""
-    cables = [(f"spine{n}", 30, f"store{n}", 1) for n in range(stores)]
-    for leaf in range(4):
+def leaf_spine(engines, settings=None, stores=0, nodes=4, leaves=4, more=()):
+    """As many spines as a leaf has nodes. The first ones carry a store each."""
+    cables = [*((f"spine{n}", 30, f"store{n}", 1) for n in range(stores)), *more]
+    for leaf in range(leaves):
         for n in range(nodes):
             cables.append((f"leaf{leaf}", 1 + n, f"node{leaf * nodes + n:02}", 1))
             cables.append((f"leaf{leaf}", 1 + nodes + n, f"spine{n}", 1 + leaf))
@@ -86,13 +86,47 @@ def test_a_root_that_loses_one_cable_still_serves_the_other_leaves(engines, rout
     assert accepted(leaf_spine(engines, settings)) == approx(rate, abs=0.02)
 
 
+def test_ftree_gives_up_on_trunks_of_unequal_width():
+    doubled = [(f"leaf{n}", 20, "spine0", 20 + n) for n in range(4)]
+    assert leaf_spine("ftree", more=doubled).to_dict()["routing"]["kind"] == "min_hop"
+
+
+def test_ftree_lets_a_spine_have_hosts_that_a_file_exempts():
+    described = leaf_spine(f"ftree{ROOTS}\ncn_guid_file /etc/opensm/nodes", stores=2)
+    assert described.to_dict()["routing"]["kind"] == "ftree"
+
+
+def test_updn_takes_shortest_paths_where_even_the_leaves_pass_for_roots():
+    described = leaf_spine("updn", nodes=2, leaves=32)
+    assert (described.to_dict()["routing"]["kind"], described._warnings) == ("min_hop", [])
+    assert accepted(described) == approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("stores", "more", "roots"),
+    [(1, [], 4), (0, [("spine0", 20, "leaf_spare", 1)], 4), (2, [], 0)],
+)
+def test_the_roots_that_stand_for_a_file_are_all_spines_if_those_join_all_hosts(
+    stores, more, roots
+):
+    described = leaf_spine("updn" + ROOTS, stores=stores, more=more)
+    assert len(described._setup.qos_file.engine.roots) == roots
+    assert accepted(described) == approx(1, abs=0.02)
+
+
+def test_a_given_root_keeps_updn_where_opensm_would_find_none():
+    described = leaf_spine("updn", {"routing.root": "leaf0"}, stores=2)
+    assert described.to_dict()["routing"]["kind"] == "up_down"
+
+
 def test_roots_that_leave_two_hosts_without_a_route_are_refused():
     settings = {"routing": {"kind": "up_down", "root": "spine*"}}
     with pytest.raises(lanner.InputError, match="no way leads up from host 17 and then down"):
         lanner.run(leaf_spine("minhop", settings, stores=2))
 
 
-@pytest.mark.parametrize(("nodes", "stores"), [(4, 2), (2, 1)])
-def test_ftree_uses_the_spines_that_carry_a_host_as_much_as_the_others(nodes, stores):
+@pytest.mark.parametrize(("nodes", "stores", "on_first"), [(4, 2, 0), (2, 1, 0), (4, 0, 8)])
+def test_ftree_uses_the_spines_that_carry_hosts_as_much_as_the_others(nodes, stores, on_first):
+    more = [("spine0", 20 + n, f"disk{n}", 1) for n in range(on_first)]
     routing = {"routing": {"kind": "ftree", "credit_loops": "warn"}}
-    assert accepted(leaf_spine("minhop", routing, stores, nodes)) == approx(1, abs=0.02)
+    assert accepted(leaf_spine("minhop", routing, stores, nodes, more=more)) == approx(1, abs=0.02)

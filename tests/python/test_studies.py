@@ -15,7 +15,7 @@ HOLD = {
     "qcn-switch": (10, ["C1", "C2", "C3", "C5"]),
     "ib-opa-dtable": (6, ["A1", "A2", "A3", "A5", "A6"]),
     "stashing": (8, []),
-    "mediaworm": (7, ["D1", "D2", "D3", "D4", "D7"]),
+    "mediaworm": (7, ["D1", "D2"]),
     "two-rate-qos": (5, ["B1", "B2", "B3", "B4", "B5"]),
 }
 

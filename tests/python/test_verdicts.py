@@ -261,16 +261,21 @@ def test_one_turn_too_many_in_ten_periods_gets_a_warning(turn, duration, warns):
     assert (result.jobs.at["a", "offered"] > 0.105) == warns
 
 
+def test_a_window_of_whole_periods_is_not_blamed_for_a_late_start():
+    job = flood("0", "1", period="10us", on_time="2us", start="11us")
+    assert not warnings_of(simulate({"job.a": job}), "part of a period")
+
+
 def test_the_advised_window_suits_every_period():
     jobs = {f"p{us}": flood("0", "1", period=f"{us}us", on_time="1us") for us in (20, 30)}
     assert warnings_of(simulate({"run": {"duration": "30us"}, "job": jobs}), 'multiple of "60us"')
 
 
-@pytest.mark.parametrize(("messages", "warns"), [(500, True), (50_000, False)])
+@pytest.mark.parametrize(("messages", "warns"), [(500, True), (11_000, True), (50_000, False)])
 def test_a_finite_job_that_ends_within_anothers_period_gets_a_warning(messages, warns):
     jobs = {"beat": flood("0", "1", period="10us", on_time="1us")}
     result = simulate({"run": {}, "job": jobs | {"app": flood("2", "3", messages=messages)}})
-    assert bool(warnings_of(result, "last for several periods")) == warns
+    assert bool(warnings_of(result, "last for more periods")) == warns
 
 
 @pytest.mark.parametrize(("messages", "warns"), [(4, False), (5, True)])

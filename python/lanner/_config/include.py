@@ -26,7 +26,7 @@ _BY_SERVICE_LEVEL = ("sl2vl", "sl2sc")
 
 
 class _File(NamedTuple):
-    """An included file. The kind of topology and the classes are its own or those it includes."""
+    """An included file. The kind of topology and the classes are those that it was written for."""
 
     path: Path
     tables: Table
@@ -49,7 +49,7 @@ def included_by(tables: Mapping[str, Any], folder: Path, plugins: Plugins) -> Ta
         if kind and kind != final_kind:
             # Its routing was chosen for a network that is not the experiment's.
             included = {k: v for k, v in included.items() if k not in ("topology", "routing")}
-        _name_moved_classes(file, classes, plugins)
+        _name_moved_classes(included, file.classes or classes_of(*layers[:count]), classes, plugins)
         merged = overlaid(merged, included, classes, plugins)
     return merged
 
@@ -65,25 +65,28 @@ def _files_beneath(
         with about("include"), about(path):
             own = _with_full_paths(read_toml(path), path.parent, plugins)
             beneath = list(_files_beneath(own, path.parent, plugins, (*within, path.resolve())))
-        yield from beneath
         own.pop("include", None)
         layers = [*(file.tables for file in beneath), own]
-        yield _File(path.resolve(), own, kind_of_topology(*layers), classes_of(*layers))
+        classes = classes_of(*layers)
+        yield from (file._replace(classes=file.classes or classes) for file in beneath)
+        yield _File(path.resolve(), own, kind_of_topology(*layers), classes)
 
 
-def _name_moved_classes(file: _File, classes: Sequence[str], plugins: Plugins) -> None:
-    """Makes a file's lists follow their classes, if the experiment has those in another order."""
-    if all(classes.index(name) == n for n, name in enumerate(file.classes) if name in classes):
+def _name_moved_classes(
+    tables: Table, own: Sequence[str], classes: Sequence[str], plugins: Plugins
+) -> None:
+    """Makes a file's lists follow its `own` classes, if the experiment reorders those."""
+    if all(classes.index(name) == n for n, name in enumerate(own) if name in classes):
         return
     for model in catalogue(plugins):
-        if not isinstance(table := file.tables.get(model.section), dict):
+        if not isinstance(table := tables.get(model.section), dict):
             continue
         for name in (name for each in model.parameters if each.per_class for name in each.names):
             values = table.get(name)
             if name in _BY_SERVICE_LEVEL or not isinstance(values, list):
                 continue
-            if len(values) == len(file.classes):
-                pairs = zip(file.classes, values, strict=True)
+            if len(values) == len(own):
+                pairs = zip(own, values, strict=True)
                 table[name] = {each: value for each, value in pairs if each in classes}
 
 

@@ -176,6 +176,8 @@ class Setup(Settings):
     def _default_routing(self, table: Mapping[str, Any]) -> str:
         """The routing that a fabric's opensm.conf asks for, or else the topology's own."""
         asked = self.qos_file.engine.kind if self.qos_file else None
+        if "root" in table and self.qos_file and "updn" in self.qos_file.qos.routing.engines:
+            asked = "up_down"
         is_file = self.topology.model.name == "file"
         if asked and is_file and kinds("routing")[asked].keys.issuperset(table):
             return asked

@@ -15,6 +15,7 @@ _NOTICEABLE = 0.01
 """The share of the window that may be untypical without a warning."""
 _PERIOD_ERROR = 0.03
 """The share by which a period that is cut short may change a job's load without a warning."""
+_GROSS_PERIOD_ERROR = 0.25
 _LEAST_MESSAGES = 20
 _MOST_NAMED = 5
 
@@ -85,13 +86,13 @@ def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
 def _about_periods(run: Measurement, jobs: Mapping[str, History]) -> Iterator[str]:
     periods = {name: run.period_of(name) for name in jobs if run.period_of(name)}
     errors = {name: _error_of_cut_period(run, name, jobs[name]) for name in periods}
-    cut = [name for name, error in errors.items() if error > _PERIOD_ERROR]
     if run.setup.time("duration"):
+        cut = [name for name in periods if errors[name] > _PERIOD_ERROR]
         mend = f'make run.duration a multiple of "{exact_time(math.lcm(*periods.values()))}"'
     else:
-        # Finite jobs never end with a period, so only a window within one is worth a warning.
-        cut = [name for name in cut if run.window < periods[name] and not jobs[name].tally.finite]
-        mend = "let the jobs that end the run last for several periods"
+        # Finite jobs never end just as a period does, so only a gross error is worth a warning.
+        cut = [n for n in periods if errors[n] > _GROSS_PERIOD_ERROR and not jobs[n].tally.finite]
+        mend = "let the jobs that end the run last for more periods"
     if cut:
         yield (
             f"the measured window holds only part of a period of {_jobs(cut)}, so it has too much "
@@ -106,7 +107,7 @@ def _error_of_cut_period(run: Measurement, name: str, job: History) -> float:
     if not turn and (rate := values[f"job.{name}.load"] * run.setup.link("host", "bandwidth")):
         bits = 8 * job.message_bytes * values[f"job.{name}.messages_per_period"]
         turn = min(period, bits * 10**12 / rate)
-    opens, closes = max(0, run.setup.time("warmup") - job.start), run.end - job.start
+    opens, closes = run.setup.time("warmup") - job.start, run.end - job.start
     if not turn or closes <= opens:
         return 0
     before, in_all = (time // period * turn + min(time % period, turn) for time in (opens, closes))

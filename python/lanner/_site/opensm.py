@@ -37,7 +37,7 @@ _KEYS = [
     *(f"qos_{port}{name}" for port in ("", "ca_", "swe_", "sw0_", "rtr_") for name in _DEFAULTS),
 ]
 _ROUTE_CHANGERS = (
-    *("scatter_ports", "port_shifting", "max_reverse_hops", "hop_weights_file"),
+    *("scatter_ports", "port_shifting", "connect_roots", "max_reverse_hops", "hop_weights_file"),
     *("cn_guid_file", "io_guid_file", "ids_guid_file", "guid_routing_order_file"),
     *("port_search_ordering_file", "port_prof_ignore_file"),
 )
@@ -68,7 +68,9 @@ def _routing(values: Mapping[str, str]) -> SiteRouting:
         engines=tuple(each for each in engines if each != "no_fallback"),
         lmc=next(numbers_in(given.get("lmc", "")), 0),
         has_root_file="root_guid_file" in given,
-        left_out=tuple(key for key in _ROUTE_CHANGERS if key in given),
+        left_out=tuple(
+            key for key in (*_ROUTE_CHANGERS, "no_fallback") if key in (*given, *engines)
+        ),
     )
 
 
