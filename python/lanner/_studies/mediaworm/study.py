@@ -42,7 +42,7 @@ class MediaWorm(Study[Point]):
             Choice("VCs between routers", "drawn, as on the links to hosts", "D7"),
             Choice("comparing VCs", "at the first load where either case has jitter", "D4"),
             Choice("NICs", "send the oldest message that can move", "D3"),
-            Choice("targets", "drawn from all hosts, the sender included"),
+            Choice("targets", "drawn from all hosts, the sender included", "D3, D4, D6, D7"),
             Choice("a frame's messages", "evenly spaced, the last as its interval ends"),
             Choice("loads at 100 Mb/s", "every whole number of streams from 9 to 23", "D6"),
             Choice("runs", "two frames of warm-up, then eight; four and one on the meshes"),
