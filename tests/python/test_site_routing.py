@@ -1,8 +1,11 @@
 """Which routing engine OpenSM ends up with on a fabric, and the routes that it then gives."""
 
+import random
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 
 import lanner
@@ -19,6 +22,10 @@ def leaf_spine(engines, settings=None, stores=0, nodes=4, leaves=4, more=()):
         for n in range(nodes):
             cables.append((f"leaf{leaf}", 1 + n, f"node{leaf * nodes + n:02}", 1))
             cables.append((f"leaf{leaf}", 1 + nodes + n, f"spine{n}", 1 + leaf))
+    return routed(cables, engines, settings)
+
+
+def routed(cables, engines, settings):
     ends = {}
     for one, port, other, back in cables:
         ends.setdefault(one, []).append(f'[{port}] "{other}"[{back}]\n')
@@ -130,3 +137,22 @@ def test_ftree_uses_the_spines_that_carry_hosts_as_much_as_the_others(nodes, sto
     more = [("spine0", 20 + n, f"disk{n}", 1) for n in range(on_first)]
     routing = {"routing": {"kind": "ftree", "credit_loops": "warn"}}
     assert accepted(leaf_spine("minhop", routing, stores, nodes, more=more)) == approx(1, abs=0.02)
+
+
+@given(st.sampled_from(["updn", "updn" + ROOTS, "ftree,updn" + ROOTS]), st.integers(0, 2**32))
+def test_the_engine_that_is_chosen_reaches_every_host_of_any_fabric(engines, seed):
+    draw = random.Random(seed)
+    switches = [f"spine{n}" for n in range(draw.randint(2, 9))]
+    pairs = [(switches[n], draw.choice(switches[:n])) for n in range(1, len(switches))]
+    pairs += [draw.sample(switches, 2) for _ in range(draw.randrange(8))]
+    leaves = draw.sample(switches, draw.randint(1, len(switches)))
+    hosts = draw.randint(2, 12)
+    cables = [(one, 1 + n, other, 1 + n) for n, (one, other) in enumerate(pairs)]
+    cables += [(draw.choice(leaves), 20 + n, f"node{n}", 1) for n in range(hosts)]
+    settings = {"run": {}, "job.a": {"messages": 20, "message": "64B"}}
+    kind = routed(cables, engines, settings).to_dict()["routing"]["kind"]
+    if kind == "up_down":
+        settings |= {"switch.input_buffer": "96B", "switch.output_buffer": "96B", "job.a.load": 1}
+    else:
+        settings["routing.credit_loops"] = "warn"
+    assert lanner.run(routed(cables, engines, settings)).jobs.at["a", "messages"] == 20 * hosts
