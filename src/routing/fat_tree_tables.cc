@@ -18,6 +18,8 @@ public:
           carried_(graph.all_ports()),
           carried_from_above_(graph.all_ports()),
           routed_(graph.switches(), std::numeric_limits<HostId>::max()) {
+        for (const Leaf& leaf : leaves_)
+            (levels_[leaf.node] == 0 ? lowest_sources_ : higher_sources_).push_back(leaf.node);
         for (const Leaf& leaf : leaves_) {
             const Distances distances(graph, {leaf.node});
             hops_ = distances.hops;
@@ -42,12 +44,10 @@ private:
         for (NodeId node = leaf; node != NetworkGraph::no_switch; node = climb_from(node))
             gather_below(node);
         // Where cables are missing, some leaves cannot meet the way down by a shortest path.
-        for (const Leaf& source : leaves_) {
-            if (levels_[source.node] == 0) join_from(source.node);
-        }
+        for (const NodeId source : lowest_sources_) join_from(source);
         // If the few hosts of a spine counted as load, the ways down would shun that spine.
         std::swap(carried_, carried_from_above_);
-        for (const Leaf& source : leaves_) join_from(source.node);
+        for (const NodeId source : higher_sources_) join_from(source);
         std::swap(carried_, carried_from_above_);
     }
 
@@ -116,6 +116,9 @@ private:
     const NetworkGraph& graph_;
     std::vector<Leaf> leaves_;
     std::vector<std::uint32_t> levels_;
+    /// The switches with hosts: those on the lowest level, and those above it.
+    std::vector<NodeId> lowest_sources_;
+    std::vector<NodeId> higher_sources_;
     /// For each port, how many hosts' traffic leaves by it.
     std::vector<std::uint32_t> carried_;
     /// The same for the traffic of hosts above the lowest level, which is balanced by itself.
