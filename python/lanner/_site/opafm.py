@@ -84,9 +84,7 @@ def scopes_of(text: str) -> list[Element]:
     return [*root.findall("Common"), *(started or instances)[:1]] or [root]
 
 
-def read_routing(text: str) -> SiteRouting:
-    scopes = scopes_of(text)
-
+def read_routing(scopes: list[Element]) -> SiteRouting:
     def setting(path: str, default: str) -> str:
         found = [each.text or "" for scope in scopes for each in scope.findall(f".//Sm/{path}")]
         return found[-1].strip() if found else default
@@ -104,9 +102,8 @@ def is_opafm(text: str) -> bool:
     return _START.search(text) is not None
 
 
-def read_groups(text: str, warnings: list[str]) -> list[Group]:
+def read_groups(scopes: list[Element], warnings: list[str]) -> list[Group]:
     """The QoS groups of one fabric manager instance, with shares and levels assigned."""
-    scopes = scopes_of(text)
     defined = {each.get("Name", ""): each for each in _active(scopes, "QOSGroup", warnings)}
     groups: dict[str, Group] = {}
     for vfabric in _active(scopes, "VirtualFabric", warnings):

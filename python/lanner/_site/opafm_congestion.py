@@ -1,10 +1,11 @@
 """Reads the CongestionControl block of opafm.xml."""
 
 from collections.abc import Iterable
+from xml.etree.ElementTree import Element
 
 from lanner._base.errors import show, suggest
 from lanner._site.congestion import LevelSettings, SiteCongestion
-from lanner._site.opafm import checked_number, scopes_of
+from lanner._site.opafm import checked_number
 from lanner._site.qos import WEIGHT_BYTES
 
 # The default and the highest value of each tag.
@@ -26,9 +27,11 @@ _TAGS = {
 _MOST_MARKING_RATE = 255
 
 
-def read_congestion(text: str, levels: Iterable[int], warnings: list[str]) -> SiteCongestion | None:
-    """None if the file has no such block. The first instance's tags replace the common ones."""
-    blocks = [block for scope in scopes_of(text) for block in scope.iter("CongestionControl")]
+def read_congestion(
+    scopes: list[Element], levels: Iterable[int], warnings: list[str]
+) -> SiteCongestion | None:
+    """None if the file has no such block. The instance's own tags replace the common ones."""
+    blocks = [block for scope in scopes for block in scope.iter("CongestionControl")]
     if not blocks:
         return None
     given = {

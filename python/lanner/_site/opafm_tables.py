@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import chain, zip_longest
 
 from lanner._base.errors import InputError
-from lanner._site.opafm import read_groups, read_routing, split_percent
+from lanner._site.opafm import read_groups, read_routing, scopes_of, split_percent
 from lanner._site.opafm_congestion import read_congestion
 from lanner._site.qos import WEIGHT_BYTES, Entries, PortTables, SiteQos
 
@@ -15,7 +15,8 @@ _MOST_WEIGHT = 254
 def read_opafm(text: str, mtu: int, port_entries: int, port_lanes: int) -> SiteQos:
     """`mtu` is a packet's largest payload."""
     warnings: list[str] = []
-    groups = read_groups(text, warnings)
+    scopes = scopes_of(text)
+    groups = read_groups(scopes, warnings)
     levels = sorted({level for group in groups for level in group.levels})
     if len(levels) > port_lanes:
         raise InputError(f"needs {len(levels)} lanes, and ports have {port_lanes}; merge some")
@@ -39,8 +40,8 @@ def read_opafm(text: str, mtu: int, port_entries: int, port_lanes: int) -> SiteQ
     names = {name: level for group in groups for level, name in group.levels.items()}
     names |= {name: next(iter(group.levels)) for group in groups for name in group.vfabrics}
     requested = {level: percent / 100 for level, percent in percents.items()}
-    congestion = read_congestion(text, levels, warnings)
-    return SiteQos(port, port, warnings, names, requested, read_routing(text), congestion)
+    congestion = read_congestion(scopes, levels, warnings)
+    return SiteQos(port, port, warnings, names, requested, read_routing(scopes), congestion)
 
 
 def _low_table(percents: Mapping[int, int], weight: int, capacity: int) -> Entries:
