@@ -36,6 +36,10 @@ class Settings:
         """One of the run's times, in picoseconds; 0 for no duration."""
         return int(self.values[f"run.{name}"])
 
+    def period_of(self, job: str) -> int:
+        """In picoseconds; 0 for a job that is not periodic."""
+        return int(self.values.get(f"job.{job}.period", 0))
+
     def per_class(self, key: str) -> tuple[Any, ...]:
         """A setting's value for each class."""
         return for_each_class(self.values[key], len(self.scope.classes))

@@ -27,7 +27,7 @@ def read_run(
     times = {"duration": 0} | {name: int(settings.values[f"run.{name}"]) for name in run}
     # Behind periodic traffic of a higher priority, a job may get its turn only once in a period.
     has_priorities = settings.filled["arbiter"].get("kind") != "round_robin"
-    periods = (int(settings.values.get(f"job.{job}.period", 0)) for job in jobs if has_priorities)
+    periods = map(settings.period_of, jobs) if has_priorities else ()
     timeout = max(_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings), *periods)
     times.setdefault("stall_timeout", timeout)
     times.setdefault("slow_timeout", _STALL_TIMEOUTS_IN_SLOW_TIMEOUT * times["stall_timeout"])

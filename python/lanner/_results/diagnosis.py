@@ -102,7 +102,7 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
         names = describe(chain, setup)
         lines += [f"  {name} waits for room in" for name in names[:-1]]
         lines.append(f"  {names[-1]}, which waits for its turn behind other traffic")
-        period = max(int(setup.values.get(f"job.{each.name}.period", 0)) for each in setup.jobs)
+        period = max(setup.period_of(each.name) for each in setup.jobs)
         if period > setup.time("stall_timeout"):
             lines.append(f'If that is periodic, set run.stall_timeout to "{exact_time(period)}".')
     return lines

@@ -27,14 +27,14 @@ class History:
         """Whether it creates messages whatever becomes of the earlier ones."""
         burst = table["burst"] if table.get("arrivals") == "burst" else 1
         message = float(self._offered[-1]) / max(1, self.tally.sums["offered_messages"])
-        self.message_bytes = message
-        """The mean size of its messages."""
         sizes = run.records.sizes.get(number)
         # A few long messages among many short ones are what makes a backlog swing.
         self.burst_bytes = burst * max(message, sizes.mean_by_bytes() if sizes else 0)
         """What a host creates at once, on average over the bytes."""
         self.usual_burst_bytes = burst * message
         """The same, on average over the bursts."""
+        self.turn_bytes = message * table.get("messages_per_period", 0)
+        """What a host creates in each period, if a number of messages sets that."""
         stop = run.setup.values.get(f"job.{job}.stop", 0)
         self.is_sending = self.is_paced and (
             bool(self.tally.sums["open_sources"]) or stop >= run.end
@@ -45,7 +45,7 @@ class History:
             self.tally.undelivered - sums["on_links"] + sums["suppressed"]
         )
         """The part of the last backlog that is not merely travelling."""
-        oldest, own = self.tally.ages.most, run.period_of(job)
+        oldest, own = self.tally.ages.most, run.setup.period_of(job)
         pause = own - run.setup.values.get(f"job.{job}.on_time", 0)
         drains_in_pauses = oldest < pause and self.worst_latency(self.end - own, self.end) < pause
         is_too_early_to_tell = oldest < own and self.end - self.start < 2 * own

@@ -52,7 +52,7 @@ class Measurement:
         self.changes_of_load = sorted({setup.values[key] for key in keys if key in setup.values})
         """When jobs start or change their pattern."""
         self.periods = {
-            (self.period_of(job), self.start_of(job)) for job in self.jobs if self.period_of(job)
+            (period, self.start_of(job)) for job in self.jobs if (period := setup.period_of(job))
         }
         """Those of the periodic jobs, each with its start."""
 
@@ -83,9 +83,6 @@ class Measurement:
             index = bins.index_of(start)
             sums[index] = list(map(operator.add, sums[index], figures))
         return [CreationBin(index * bins.width, *figures) for index, figures in enumerate(sums)]
-
-    def period_of(self, job: str) -> int:
-        return int(self.setup.values.get(f"job.{job}.period", 0))
 
     def start_of(self, job: str) -> int:
         return int(self.setup.values.get(f"job.{job}.start", 0))

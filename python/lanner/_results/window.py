@@ -84,7 +84,7 @@ def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
 
 
 def _about_periods(run: Measurement, jobs: Mapping[str, History]) -> Iterator[str]:
-    periods = {name: run.period_of(name) for name in jobs if run.period_of(name)}
+    periods = {name: period for name in jobs if (period := run.setup.period_of(name))}
     errors = {name: _error_of_cut_period(run, name, jobs[name]) for name in periods}
     if run.setup.time("duration"):
         cut = [name for name in periods if errors[name] > _PERIOD_ERROR]
@@ -102,11 +102,10 @@ def _about_periods(run: Measurement, jobs: Mapping[str, History]) -> Iterator[st
 
 def _error_of_cut_period(run: Measurement, name: str, job: History) -> float:
     """By what share the job sends for longer or shorter in the window than in whole periods."""
-    period, values = run.period_of(name), run.setup.values
+    period, values = run.setup.period_of(name), run.setup.values
     turn = values.get(f"job.{name}.on_time", 0)
     if not turn and (rate := values[f"job.{name}.load"] * run.setup.link("host", "bandwidth")):
-        bits = 8 * job.message_bytes * values[f"job.{name}.messages_per_period"]
-        turn = min(period, bits * 10**12 / rate)
+        turn = min(period, 8 * job.turn_bytes * 10**12 / rate)
     opens, closes = run.setup.time("warmup") - job.start, run.end - job.start
     if not turn or closes <= opens:
         return 0
