@@ -372,6 +372,13 @@ def test_a_bandwidth_that_the_fabric_manager_objects_to_is_reported():
     assert "its Bandwidth has no effect" in read_opafm(text, 4096, 16, 8).warnings[0]
 
 
+def test_a_group_of_several_vfabrics_is_warned_of_once():
+    urgent = {"Enable": 1, "HighPriority": 1, "Bandwidth": "90%"}
+    members = {name: {"QOSGroup": "urgent"} for name in ("a", "b")}
+    text = opafm(elements("QOSGroup", urgent=urgent), bulk={"QOS": 1}, **members)
+    assert sum("no effect" in each for each in read_opafm(text, 4096, 16, 8).warnings) == 1
+
+
 def test_high_priority_vfabrics_set_the_high_limit():
     text = opafm(bulk={"QOS": 1}, urgent={"QOS": 1, "HighPriority": 1, "Bandwidth": "90%"})
     port = read_opafm(text, 4096, 16, 8).switch

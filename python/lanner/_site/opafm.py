@@ -116,7 +116,7 @@ def read_groups(scopes: list[Element], warnings: list[str]) -> list[Group]:
                 hint = suggest(owner, defined)
                 raise InputError(f"{show(name)}: no QOSGroup {show(owner)} is enabled; {hint}")
             group = groups.setdefault(owner, Group(owner, defined[owner]))
-            group.requests = [group.request(warnings)]
+            group.requests = group.requests or [group.request(warnings)]
         elif vfabric.get("QOS") == "1":
             own = Group(name, vfabric)
             group = next((each for each in groups.values() if _can_merge(each, own)), own)
