@@ -121,6 +121,11 @@ def test_the_roots_that_stand_for_a_file_are_all_spines_if_those_join_all_hosts(
     assert accepted(described) == approx(1, abs=0.02)
 
 
+def test_a_spine_with_as_many_hosts_as_a_leaf_is_still_a_root():
+    disks = [("spine0", 20 + n, f"disk{n}", 1) for n in range(4)]
+    assert len(leaf_spine("updn" + ROOTS, more=disks)._setup.qos_file.engine.roots) == 4
+
+
 def test_a_given_root_keeps_updn_where_opensm_would_find_none():
     described = leaf_spine("updn", {"routing.root": "leaf0"}, stores=2)
     assert described.to_dict()["routing"]["kind"] == "up_down"

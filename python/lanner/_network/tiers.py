@@ -35,9 +35,17 @@ class Tiers:
 
     def spines(self) -> list[int]:
         """The top as an admin sees it, whom a spine's few hosts or a spare switch do not fool."""
-        most = max(self.hosts.values())
-        heights = self.distances([leaf for leaf, hosts in self.hosts.items() if 4 * hosts > most])
+        heights = self.distances(self._filled_leaves())
         return _highest({n: height for n, height in heights.items() if len(self.neighbours[n]) > 1})
+
+    def _filled_leaves(self) -> list[int]:
+        """The lowest level, by the rule of the engine's `tree_levels`."""
+        # In a tree, all leaves are an even number of hops apart, and have most of the hosts.
+        hops = self.distances([next(iter(self.hosts))])
+        sides = (Counter({n: self.hosts[n] for n in hops if hops[n] % 2 == odd}) for odd in (0, 1))
+        lowest = max(sides, key=Counter.total)
+        most = max(lowest.values())
+        return [leaf for leaf, hosts in lowest.items() if 4 * hosts > most]
 
     def any_adjacent(self, switches: Collection[int]) -> bool:
         chosen = {*switches}
