@@ -1,6 +1,7 @@
 // Tables for a fat tree, after Zahavi et al., "Optimized InfiniBand Fat-Tree Routing for Shift
 // All-to-All Communication Patterns". Each host gets one way down from the top, on the links that
 // carry the fewest hosts so far, and all traffic for it climbs to meet that way.
+#include <algorithm>
 #include <utility>
 
 #include "routing/tables.h"
@@ -17,9 +18,12 @@ public:
           levels_(tree_levels(graph, leaves_)),
           carried_(graph.all_ports()),
           carried_from_above_(graph.all_ports()),
-          routed_(graph.switches(), std::numeric_limits<HostId>::max()) {
-        for (const Leaf& leaf : leaves_)
+          routes_(graph.switches()) {
+        std::size_t most_hosts = 0;
+        for (const Leaf& leaf : leaves_) {
             (levels_[leaf.node] == 0 ? lowest_sources_ : higher_sources_).push_back(leaf.node);
+            most_hosts = std::max(most_hosts, leaf.hosts.size());
+        }
         for (const Leaf& leaf : leaves_) {
             const Distances distances(graph, {leaf.node});
             hops_ = distances.hops;
@@ -30,6 +34,9 @@ public:
                 for (const HostId host : leaf.hosts) tables.set(node, host, port);
             }
             for (const HostId host : leaf.hosts) route_to(host, leaf.node);
+            // Routing a leaf's missing hosts too keeps the later leaves' ways in step.
+            for (auto n = leaf.hosts.size(); n < most_hosts && levels_[leaf.node] == 0; ++n)
+                route_to(missing_host, leaf.node);
         }
     }
 
@@ -38,9 +45,17 @@ public:
 private:
     using End = NetworkGraph::End;
 
+    static constexpr HostId missing_host = std::numeric_limits<HostId>::max();
+
+    /// A switch's port for the last host for which it was given one.
+    struct Route {
+        std::size_t turn = 0;
+        int port = 0;
+    };
+
     void route_to(HostId host, NodeId leaf) {
         host_ = host;
-        routed_[leaf] = host;
+        routes_[leaf].turn = ++turn_;
         for (NodeId node = leaf; node != NetworkGraph::no_switch; node = climb_from(node))
             gather_below(node);
         // Where cables are missing, some leaves cannot meet the way down by a shortest path.
@@ -53,7 +68,7 @@ private:
 
     /// Routes the host from that switch to the first one that has a port for it.
     void join_from(NodeId node) {
-        while (routed_[node] != host_) {
+        while (!is_routed(node)) {
             const End end{node, least_used_port(node)};
             take(end);
             node = graph_.peer(end).node;
@@ -82,10 +97,10 @@ private:
             graph_.for_each_neighbour(node, [&](int port, NodeId child) {
                 if (levels_[child] >= levels_[node] || hops_[child] <= hops_[node]) return;
                 const End up = graph_.peer({node, port});
-                if (routed_[child] != host_) {
+                if (!is_routed(child)) {
                     take(up);
                     open_.push_back(child);
-                } else if (const End taken{child, tables.of(child)[host_]};
+                } else if (const End taken{child, routes_[child].port};
                            graph_.peer(taken).node == node && carried(up) + 1 < carried(taken)) {
                     // A parallel cable carries fewer hosts.
                     --carried(taken);
@@ -106,11 +121,12 @@ private:
     }
 
     void take(End end) {
-        tables.set(end.node, host_, end.port);
-        routed_[end.node] = host_;
+        if (host_ != missing_host) tables.set(end.node, host_, end.port);
+        routes_[end.node] = {turn_, end.port};
         ++carried(end);
     }
 
+    bool is_routed(NodeId node) const { return routes_[node].turn == turn_; }
     std::uint32_t& carried(End end) { return carried_[graph_.number_of(end)]; }
 
     const NetworkGraph& graph_;
@@ -123,10 +139,10 @@ private:
     std::vector<std::uint32_t> carried_;
     /// The same for the traffic of hosts above the lowest level, which is balanced by itself.
     std::vector<std::uint32_t> carried_from_above_;
-    /// For each switch, the last host for which it was given a port.
-    std::vector<HostId> routed_;
-    /// The host that is being routed, and each switch's hops to it.
+    std::vector<Route> routes_;
+    /// The host that is being routed, how many were before it, and each switch's hops to it.
     HostId host_ = 0;
+    std::size_t turn_ = 0;
     std::vector<std::uint32_t> hops_;
     std::vector<NodeId> open_;
 };

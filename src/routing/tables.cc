@@ -35,6 +35,41 @@ private:
     std::vector<std::uint32_t> dealt_;
 };
 
+/// The order in which OpenSM's minhop and updn deal hosts out.
+std::vector<Leaf> fullest_leaves_first(const NetworkGraph& graph) {
+    std::vector<Leaf> leaves = leaves_of(graph);
+    std::stable_sort(leaves.begin(), leaves.end(), [](const Leaf& one, const Leaf& other) {
+        return one.hosts.size() > other.hosts.size();
+    });
+    return leaves;
+}
+
+/// The leaves of a tree that have over a quarter as many hosts as the fullest.
+std::vector<NodeId> filled_leaves(const NetworkGraph& graph, const std::vector<Leaf>& leaves) {
+    // In a tree, all leaves are an even number of hops apart, and have most of the hosts.
+    const std::vector<std::uint32_t> hops = Distances(graph, {leaves.front().node}).hops;
+    std::array<std::size_t, 2> hosts{};
+    std::array<std::size_t, 2> most{};
+    for (const Leaf& leaf : leaves) {
+        const std::uint32_t parity = hops[leaf.node] % 2;
+        hosts[parity] += leaf.hosts.size();
+        most[parity] = std::max(most[parity], leaf.hosts.size());
+    }
+    const std::uint32_t lowest = hosts[1] > hosts[0] ? 1 : 0;
+    std::vector<NodeId> filled;
+    for (const Leaf& leaf : leaves) {
+        if (hops[leaf.node] % 2 == lowest && 4 * leaf.hosts.size() > most[lowest])
+            filled.push_back(leaf.node);
+    }
+    return filled;
+}
+
+int cables_of(const NetworkGraph& graph, NodeId node) {
+    int cables = 0;
+    graph.for_each_neighbour(node, [&](int /*port*/, NodeId /*peer*/) { ++cables; });
+    return cables;
+}
+
 }  // namespace
 
 std::vector<Leaf> leaves_of(const NetworkGraph& graph) {
@@ -47,6 +82,11 @@ std::vector<Leaf> leaves_of(const NetworkGraph& graph) {
             one_past[node] = leaves.size();
         }
         leaves[one_past[node] - 1].hosts.push_back(host);
+    }
+    for (Leaf& leaf : leaves) {
+        std::sort(leaf.hosts.begin(), leaf.hosts.end(), [&](HostId one, HostId other) {
+            return graph.attachment(one).port < graph.attachment(other).port;
+        });
     }
     return leaves;
 }
@@ -65,28 +105,26 @@ Distances::Distances(const NetworkGraph& graph, std::vector<NodeId> starts)
 }
 
 std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves) {
-    // In a tree, all leaves are an even number of hops apart, and have most of the hosts.
-    const std::vector<std::uint32_t> hops = Distances(graph, {leaves.front().node}).hops;
-    std::array<std::size_t, 2> hosts{};
-    std::array<std::size_t, 2> most{};
-    for (const Leaf& leaf : leaves) {
-        const std::uint32_t parity = hops[leaf.node] % 2;
-        hosts[parity] += leaf.hosts.size();
-        most[parity] = std::max(most[parity], leaf.hosts.size());
+    std::vector<NodeId> lowest = filled_leaves(graph, leaves);
+    const NodeId best_cabled = *std::max_element(
+        lowest.begin(), lowest.end(),
+        [&](NodeId one, NodeId other) { return cables_of(graph, one) < cables_of(graph, other); });
+    // Shortest paths from a leaf lead on through the top, and end at the other leaves.
+    const Distances distances(graph, {best_cabled});
+    for (const NodeId node : distances.order) {
+        bool leads_on = false;
+        graph.for_each_neighbour(node, [&](int /*port*/, NodeId peer) {
+            leads_on |= distances.hops[peer] > distances.hops[node];
+        });
+        if (!leads_on && distances.hops[node] % 2 == 0) lowest.push_back(node);
     }
-    const std::uint32_t lowest = hosts[1] > hosts[0] ? 1 : 0;
-    std::vector<NodeId> filled;
-    for (const Leaf& leaf : leaves) {
-        if (hops[leaf.node] % 2 == lowest && 4 * leaf.hosts.size() > most[lowest])
-            filled.push_back(leaf.node);
-    }
-    return Distances(graph, filled).hops;
+    return Distances(graph, lowest).hops;
 }
 
 ForwardingTables min_hop_tables(const NetworkGraph& graph) {
     Dealer dealer(graph);
     std::vector<int> ports;
-    for (const Leaf& leaf : leaves_of(graph)) {
+    for (const Leaf& leaf : fullest_leaves_first(graph)) {
         const Distances distances(graph, {leaf.node});
         for (const NodeId node : distances.order) {
             ports.clear();
@@ -105,7 +143,7 @@ ForwardingTables up_down_tables(const NetworkGraph& graph, const std::vector<Nod
     for (std::size_t place = 0; place < order.size(); ++place) depth[order[place]] = place;
     Dealer dealer(graph);
     std::vector<int> ports;
-    const std::vector<Leaf> leaves = leaves_of(graph);
+    const std::vector<Leaf> leaves = fullest_leaves_first(graph);
     for (const Leaf& leaf : leaves) {
         std::vector<std::uint32_t> hops(graph.switches(), Distances::unreached);
         hops[leaf.node] = 0;

@@ -31,6 +31,7 @@ private:
 /// A switch with hosts.
 struct Leaf {
     NodeId node;
+    /// In the order of their ports, in which a subnet manager routes them.
     std::vector<HostId> hosts;
 };
 
@@ -48,7 +49,7 @@ struct Distances {
     std::vector<std::uint32_t> hops;
 };
 
-/// Each switch's hops from the nearest well-filled leaf. A spine with hosts is no such leaf.
+/// Each switch's hops from the lowest level, which has the empty leaves and no spine with hosts.
 std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves);
 
 ForwardingTables min_hop_tables(const NetworkGraph& graph);

@@ -144,6 +144,70 @@ def test_ftree_uses_the_spines_that_carry_hosts_as_much_as_the_others(nodes, sto
     assert accepted(leaf_spine("minhop", routing, stores, nodes, more=more)) == approx(1, abs=0.02)
 
 
+def two_levels(leaves, spines):
+    """`leaves` has each leaf's hosts, in the order of its ports."""
+    cables = []
+    for leaf, hosts in enumerate(leaves):
+        cables += [(f"leaf{leaf}", 1 + n, host, 1) for n, host in enumerate(hosts)]
+        cables += [(f"leaf{leaf}", 21 + n, f"spine{n}", 1 + leaf) for n in range(spines)]
+    return cables
+
+
+def named(prefix, numbers):
+    return [f"{prefix}{n:02}" for n in numbers]
+
+
+def streams(sources, targets):
+    return {"job.a.pattern": "fixed", "job.a.hosts": sources, "job.a.targets": targets}
+
+
+# OpenSM 3.3.23's tables give the same rates in this test and the next two.
+@pytest.mark.parametrize("engines", ["ftree", "ftree" + ROOTS, "updn" + ROOTS])
+def test_a_leaf_with_few_hosts_is_reached_over_all_spines(engines):
+    leaves = [named("node", range(16)), named("node", range(16, 32)), named("store", range(4))]
+    described = routed(two_levels(leaves, 8), engines, streams("node[00-03]", "store*"))
+    assert not any("gives up" in each for each in described._warnings)
+    assert accepted(described) == approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("engines", ["ftree", "minhop"])
+@pytest.mark.parametrize(("targets", "rate"), [("store[00,02,04,06]", 1), ("store[00-03]", 1 / 2)])
+def test_hosts_are_routed_in_the_order_of_their_ports_and_not_their_names(engines, targets, rate):
+    leaves = [named("node", range(8)), named("store", (0, 2, 4, 6, 1, 3, 5, 7))]
+    described = routed(two_levels(leaves, 4), engines, streams("node[00-03]", targets))
+    assert accepted(described) == approx(rate, abs=0.02)
+
+
+def test_minhop_routes_the_fullest_leaves_first():
+    leaves = [named("node", range(*span)) for span in ((4,), (4, 7), (7, 11), (11, 15), (15, 19))]
+    described = routed(two_levels(leaves, 4), "minhop", streams("node[00-03]", "node[05-08]"))
+    assert accepted(described) == approx(3 / 4, abs=0.02)
+
+
+def test_ftree_keeps_each_hosts_way_down_when_an_earlier_leaf_lacks_a_host():
+    def top_used(missing):
+        cables = [
+            (f"spine{pod}", 21 + n, f"spine_top{n}", 1 + pod) for pod in (0, 1) for n in (0, 1)
+        ]
+        for leaf in range(4):
+            cables.append((f"leaf{leaf}", 21, f"spine{leaf // 2}", 1 + leaf))
+            hosts = {2 * leaf, 2 * leaf + 1} - missing
+            cables += [(f"leaf{leaf}", 1 + n, f"node{n:02}", 1) for n in hosts]
+        ports = lanner.run(routed(cables, "ftree", streams("node04", "node02"))).ports
+        return {node for node in ports["node"][ports["packets"] > 0] if "top" in node}
+
+    assert top_used({1}) == top_used(set()) != set()
+
+
+@pytest.mark.parametrize(
+    ("hosts", "warns"), [("m0,m1", True), ("all", True), ("m? a", False), ("m0", False)]
+)
+def test_ranks_that_fill_one_machines_ports_and_leave_another_idle_get_a_warning(hosts, warns):
+    cables = two_levels([["m0 a", "m0 b"], ["m1 a", "m1 b"]], 1)
+    described = routed(cables, "minhop", {"job.a": {"kind": "ping_pong", "hosts": hosts}})
+    assert any('2 ports of "m0" and none on 1' in each for each in described._warnings) == warns
+
+
 @given(st.sampled_from(["updn", "updn" + ROOTS, "ftree,updn" + ROOTS]), st.integers(0, 2**32))
 def test_the_engine_that_is_chosen_reaches_every_host_of_any_fabric(engines, seed):
     draw = random.Random(seed)

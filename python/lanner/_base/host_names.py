@@ -49,6 +49,11 @@ def _named(key: str, piece: str, names: "_Index", lost: Sequence[str]) -> Iterat
         yield from found
 
 
+def machine_of(name: str) -> str:
+    """A description that repeats, and so has a GUID added, says nothing of the machine."""
+    return name if re.search(r" 0x[0-9a-f]{16}\b", name) else name.partition(" ")[0]
+
+
 class _Index:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names

@@ -1,11 +1,13 @@
 """Reads an experiment's jobs, and finds each its hosts."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from lanner._base.checks import checked_name, choose
 from lanner._base.errors import InputError, about, counted, show
+from lanner._base.host_names import machine_of
 from lanner._base.inputs import InputFiles
 from lanner._base.scope import Scope
 from lanner._base.typed import Ranges
@@ -67,6 +69,8 @@ class JobReader:
         if disabled and not (jobs or settings.scope.external):
             raise InputError("job: every job has enabled = false; enable one")
         self.warnings += self._needless_sharing(jobs, listed)
+        for each in jobs:
+            self.warnings += _about_machines(each, listed[each.name], settings.scope.host_names)
         return jobs
 
     def _needless_sharing(
@@ -123,3 +127,18 @@ class JobReader:
         self._settings.values[key] = trace.located
         self._files.stamps.append(trace.stamp)
         return trace.ranks
+
+
+def _about_machines(job: PlacedJob, listed: Sequence[int], names: Sequence[str]) -> Iterator[str]:
+    """Warns where ranks fill several ports of one machine, while others that it lists stay idle."""
+    if not (job.ranks and names):
+        return
+    used = [names[host] for host in job.hosts[: -(-job.ranks // job.ranks_per_host)]]
+    ports = Counter(map(machine_of, used))
+    idle = {machine_of(names[host]) for host in listed} - ports.keys()
+    if idle and (name := next((each for each in used if ports[machine_of(each)] > 1), "")):
+        yield (
+            f"job {show(job.name)} has ranks on {ports[machine_of(name)]} ports of "
+            f"{show(machine_of(name))} and none on {counted(len(idle), 'other machine')}, as each "
+            f"port is a host; list only the ports to use, such as {show(name)}"
+        )

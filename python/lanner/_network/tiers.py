@@ -35,11 +35,17 @@ class Tiers:
 
     def spines(self) -> list[int]:
         """The top as an admin sees it, whom a spine's few hosts or a spare switch do not fool."""
-        heights = self.distances(self._filled_leaves())
+        heights = self.distances(self._lowest_level())
         return _highest({n: height for n, height in heights.items() if len(self.neighbours[n]) > 1})
 
+    def _lowest_level(self) -> list[int]:
+        """The leaves, however few hosts they have, by the rule of the engine's `tree_levels`."""
+        filled = self._filled_leaves()
+        hops = self.distances([max(filled, key=lambda leaf: self.neighbours[leaf].total())])
+        ends = (n for n in hops if all(hops[peer] <= hops[n] for peer in self.neighbours[n]))
+        return [*filled, *(n for n in ends if hops[n] % 2 == 0)]
+
     def _filled_leaves(self) -> list[int]:
-        """The lowest level, by the rule of the engine's `tree_levels`."""
         # In a tree, all leaves are an even number of hops apart, and have most of the hosts.
         hops = self.distances([next(iter(self.hosts))])
         sides = (Counter({n: self.hosts[n] for n in hops if hops[n] % 2 == odd}) for odd in (0, 1))
