@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 import pytest
@@ -100,24 +101,48 @@ def test_explain_gives_the_least_rate_and_the_time_to_recover():
 
 def test_omni_paths_defaults():
     (row,) = lanner.explain(saved(OPAFM)).congestion.itertuples()
-    assert row.least_rate == pytest.approx(0.074, abs=0.0005)
+    # 8 us are 97 eighths of the time of 8232 B at 100 Gb/s.
+    assert row.least_rate == pytest.approx(1 / (1 + 97 / 8))
     assert (row.becns_to_least, row.recovery_ns) == (26, 127 * 10_240)
     table = experiment({"classes": ["p"], "arbiter.opafm": saved(OPAFM)}).to_dict()["congestion"]
-    assert (table["threshold"], table["marking_rate"], table["victims"]) == (9, 255, "all")
+    assert (table["threshold"], table["marking_rate"], table["victims"]) == (9, 255, "none")
+
+
+@pytest.mark.parametrize(
+    ("mtus", "eighths"), [(["2048"], 383), (["2048", "4096"], 193), (["2048", "Unlimited"], 97)]
+)
+def test_omni_paths_delays_are_for_a_packet_of_the_largest_mtu(mtus, eighths):
+    vfabrics = "".join(
+        f"<VirtualFabric><Name>v{mtu}</Name><Enable>1</Enable><MaxMTU>{mtu}</MaxMTU></VirtualFabric>"
+        for mtu in mtus
+    )
+    text = re.sub("<VirtualFabric>.*</VirtualFabric>", vfabrics, OPAFM)
+    (row,) = lanner.explain(saved(text)).congestion.itertuples()
+    assert row.least_rate == pytest.approx(1 / (1 + eighths / 8))
+
+
+def test_omni_paths_basis_and_credit_starvation_are_known_tags():
+    text = OPAFM.replace("<Fi>", "<Fi><Basis>SL</Basis>")
+    text = text.replace("</Switch><Fi>", "<CsThreshold>4</CsThreshold></Switch><Fi>")
+    described = experiment({"classes": ["p"], "arbiter.opafm": saved(text)})
+    assert described.to_dict()["congestion"]["index_for"] == "class"
+    (warning,) = described._warnings
+    assert "credit starvation is left out" in warning
 
 
 def test_an_instances_tags_replace_the_common_ones():
-    tags = {"Threshold": 4, "PacketSize": 2, "VictimMarkingEnable": 0}
+    tags = {"Threshold": 4, "PacketSize": 2, "VictimMarkingEnable": 1}
     own = "".join(f"<{tag}>{value}</{tag}>" for tag, value in tags.items())
     path = saved(OPAFM.replace("<MarkingRate>999</MarkingRate>", own))
     table = experiment({"classes": ["p"], "arbiter.opafm": path}).to_dict()["congestion"]
-    assert (table["threshold"], table["least_packet"], table["victims"]) == (4, "128B", "none")
+    assert (table["threshold"], table["least_packet"], table["victims"]) == (4, "128B", "all")
 
 
 @pytest.mark.parametrize(
     ("old", "new", "warning"),
     [
         ("0:0,1:1,0:1,0:3", "(null)", "table of delays is empty"),
+        ("0:0,1:1,0:1,0:3", ",".join(["3:10000"] * 128), "only the first 1022 characters"),
         ("map 0x15", "map 0x11", "threshold has no effect without bit 2"),
         ("map 0x15", "map 0x05", "marking_rate has no effect without bit 4"),
         ("threshold 0x0F", "threshold 0", "marks nothing"),
@@ -159,6 +184,7 @@ def test_a_timer_of_zero_never_recovers():
         (OPENSM.replace("0:3", "3"), 'cc_cct: "3" is not an entry'),
         (OPENSM.replace("0:3", "4:3"), "cc_cct: 4 does not fit"),
         (OPENSM.replace("timer 1 150", "timer 150"), "is not a service level and a value"),
+        (OPAFM.replace("<Fi>", "<Fi><Basis>vl</Basis>"), "Fi/Basis"),
         (OPAFM.replace(">9<", ">16<"), 'Switch/Threshold is "16"; give 0 to 15'),
     ],
 )

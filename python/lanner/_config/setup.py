@@ -99,7 +99,7 @@ class Setup(Settings):
         if self.external:
             self.warnings += idle.about_endpoints(self)
         if scheme == "fecn":
-            self.warnings += fecn.faults(self, self.link("host", "bandwidth"))
+            self.warnings += fecn.faults(self, self.host_bandwidth([0]))
 
     def cable_latency(self, end: End, kind: int) -> int:
         """In picoseconds, for the cable of that kind in a switch's port."""

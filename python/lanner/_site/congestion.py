@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+NO_CREDIT_STARVATION = "credit starvation is left out: no switch holds credits back"
 _TIMER_UNIT_NS = 1024
 
 

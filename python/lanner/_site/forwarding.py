@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from lanner._base.errors import InputError, show
 from lanner._base.pasted import pasted_lines
-from lanner._site.fabric import Fabric
+from lanner._site.fabric import Fabric, Host
 
 Tables = tuple[tuple[int, ...], ...]
 """For each switch and host, the port to take. Port 0 means no route."""
 
+_LIDS_IN_BLOCK = 64
 _HEADER = re.compile(r"Unicast lids .*?\bguid 0x([0-9a-fA-F]+)")
 _ENTRY = re.compile(r"0x([0-9a-fA-F]{4})\s+(\d{1,3})\b(?:.*?portguid 0x([0-9a-fA-F]{16}))?")
 
@@ -55,9 +56,18 @@ def _require_delivery(fabric: Fabric, tables: Sequence[Sequence[int]]) -> None:
                     )
                     raise InputError(
                         f"switch {show(fabric.names[switch])} sends packets for {show(host.name)} "
-                        f"{fault if port else 'nowhere'}; save the whole tables again, or set "
+                        f"{fault if port else 'nowhere'}; {_mend(host, port)}, or set "
                         'routing.kind to "min_hop"'
                     )
                 path.append(switch)
                 switch = fabric.links[switch][port][0]
             delivers.update(path)
+
+
+def _mend(host: Host, port: int) -> str:
+    if not port and host.lid and host.lid % _LIDS_IN_BLOCK == 0:
+        return (
+            f"dump_fts omits the highest LID if that is a multiple of {_LIDS_IN_BLOCK}, so give "
+            "opensm-lfts.dump"
+        )
+    return "save the whole tables again"

@@ -13,6 +13,8 @@ from lanner._site.routing import SiteRouting
 _START = re.compile(r"<(\?xml|!DOCTYPE|Config|VirtualFabrics?)\b")
 _WITHOUT_QOS = "without QoS"
 _USUAL_ROUTING = "shortestpath"
+_PORT_MTU = 8192
+_MTUS = {str(size): size for size in (2048, 4096, 8192, 10240)}
 _EXTRA_LEVELS = {"RespSL": "responses", "MulticastSL": "multicast"}
 # vFabrics with one BaseSL are merged if they agree in these.
 _MUST_MATCH = ("HighPriority", "FlowControlDisable", "PktLifeTimeMult", "PreemptRank", "HoqLife")
@@ -44,6 +46,8 @@ class Group:
     vfabrics: list[str] = field(default_factory=list)
     requests: list[int] = field(default_factory=list)
     """The percentages that add up to its share; 0 asks for a part of what is left."""
+    largest_mtu: int = 0
+    """In bytes: the most that the MaxMTU of any of its vFabrics allows."""
     percent: int = 0
     levels: dict[int, str] = field(default_factory=dict)
     """The group's service levels and their names; the base level comes first."""
@@ -127,6 +131,7 @@ def read_groups(scopes: list[Element], warnings: list[str]) -> list[Group]:
         if group.settings.get("QOS") != "1" and (vain := [t for t in _QOS_TAGS if t in vfabric]):
             warnings.append(f"{show(name)} has no QOS 1 of its own, so {vain[0]} has no effect")
         group.vfabrics.append(name)
+        group.largest_mtu = max(group.largest_mtu, _MTUS.get(vfabric.get("MaxMTU", ""), _PORT_MTU))
     if not groups:
         raise InputError("has no active VirtualFabric; give one <Enable>1</Enable>")
     _share_out([group for group in groups.values() if not group.is_high])

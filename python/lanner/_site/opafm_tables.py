@@ -40,7 +40,7 @@ def read_opafm(text: str, mtu: int, port_entries: int, port_lanes: int) -> SiteQ
     names = {name: level for group in groups for level, name in group.levels.items()}
     names |= {name: next(iter(group.levels)) for group in groups for name in group.vfabrics}
     requested = {level: percent / 100 for level, percent in percents.items()}
-    congestion = read_congestion(scopes, levels, warnings)
+    congestion = read_congestion(scopes, levels, max(g.largest_mtu for g in groups), warnings)
     return SiteQos(port, port, warnings, names, requested, read_routing(scopes), congestion)
 
 

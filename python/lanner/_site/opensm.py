@@ -47,6 +47,7 @@ _ROUTING_KEYS = ("routing_engine", "lmc", "root_guid_file", *_ROUTE_CHANGERS)
 _UNSET = ("", "(null)", "0", "FALSE")
 _ALL_KEYS = (*_KEYS, *_ROUTING_KEYS, *CONGESTION_KEYS)
 _POLICY_SECTION = re.compile(r"qos-(levels|ulps|match-rules|setup)|port-groups")
+_LONGEST_LINE = 1022
 _LANES_BY_CODE = (1, 1, 2, 4, 8, 15)
 
 
@@ -128,6 +129,11 @@ class _Config:
         if name in _ALL_KEYS and (equals or value.startswith("=")):
             effect = "ignores the line" if equals else 'reads the "=" as part of the value'
             self.warnings.append(f'line {number}: remove the "=" after {name}; OpenSM {effect}')
+        if key in _ALL_KEYS and len(line.rstrip()) > _LONGEST_LINE:
+            self.warnings.append(
+                f"line {number}: OpenSM reads only the first {_LONGEST_LINE} characters of {key}, "
+                "and Lanner all; shorten it"
+            )
         value = re.sub(r"^([\"'])(.*)\1$", r"\2", value.strip())
         if key in _KEYS:
             self._values[key] = value

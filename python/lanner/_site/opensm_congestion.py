@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lanner._base.errors import InputError, show
-from lanner._site.congestion import LevelSettings, SiteCongestion
+from lanner._site.congestion import NO_CREDIT_STARVATION, LevelSettings, SiteCongestion
 from lanner._site.opensm_numbers import numbers_in
 from lanner._site.qos import SERVICE_LEVELS, WEIGHT_BYTES
 
@@ -70,7 +70,7 @@ class _Keys:
                 fields[name] = 0
         starves = self.number(_SWITCH + "credit_starvation_threshold")
         if starves and control_map >> _STARVATION_BIT & 1:
-            self.warnings.append("credit starvation is left out: no switch holds credits back")
+            self.warnings.append(NO_CREDIT_STARVATION)
         return {
             "threshold": fields["threshold"],
             "least_packet": f"{fields['packet_size'] * WEIGHT_BYTES}B",
