@@ -385,3 +385,11 @@ def test_tables_find_hosts_by_lid_where_the_dump_has_no_guids_for_them():
 def test_a_host_whose_cable_has_failed_is_not_taken_for_a_typing_error():
     with pytest.raises(lanner.InputError, match='"node01" has no working cable'):
         lanner.load(EXAMPLES / "site" / "cluster.toml", {"topology.failed_links": "leaf1[1]"})
+
+
+def test_the_lid_that_dump_fts_omits_is_explained():
+    lines = (SITE / "fabric.fts").read_text().splitlines()
+    Path("fts").write_text("\n".join(line for line in lines if "'cat'" not in line))
+    tables = {"routing": {"kind": "tables", "path": str(Path("fts").absolute())}}
+    with pytest.raises(lanner.InputError, match="omits the highest LID"):
+        on(written(DUMP.read_text().replace("lid 5 ", "lid 64 ")), tables)
