@@ -17,6 +17,10 @@ from lanner._tools.calibrate.pairs import pairs, simulated
 SIZES = [4**power for power in range(11)]
 SHORT = {1: 1.5, 2: 1.5, 4: 1.75, 8: 2.25}
 LATENCY = "# OSU MPI Latency Test v5.6.3\n# Size          Latency (us)\n"
+ON_GPUS = """# OSU MPI-CUDA Bandwidth Test v7.2
+# Send Buffer on DEVICE (D) and Receive Buffer on DEVICE (D)
+# Size      Bandwidth (MB/s)
+"""
 BANDWIDTH = "# OSU MPI Bandwidth Test v5.6.3\n# Size      Bandwidth (MB/s)\n"
 
 
@@ -98,6 +102,7 @@ def test_repeats_give_their_median_and_other_benchmarks_a_warning():
         (BANDWIDTH + rows(SHORT), "100Gb/s", "no sizes have a latency"),
         (LATENCY + rows(SHORT, "{} {} Fail"), "100Gb/s", "line 3: the benchmark's validation"),
         (LATENCY + rows(SHORT) + LATENCY + rows(SHORT, "{} 1{}"), "100Gb/s", "not of one path"),
+        (LATENCY + rows(SHORT) + ON_GPUS + rows(SHORT), "100Gb/s", "has a buffer on a GPU"),
         (LATENCY + rows(CSD3_LATENCY), "56Gb/s", "such a link needs"),
         (LATENCY + rows(dict.fromkeys(SHORT, 0.1)), "100Gb/s", "on different nodes"),
         (LATENCY + rows(SHORT), "100", "write it with a unit"),

@@ -39,6 +39,8 @@ class _Table:
     kind: str
     where: str
     column: int
+    is_on_device: bool
+    """Whether a buffer was in a GPU's memory."""
     rows: Curve = field(default_factory=dict)
 
 
@@ -62,6 +64,11 @@ def read_benchmarks(paths: Sequence[Path]) -> Measured:
                 "benchmark's output with its lines that start with #"
             )
         tables += found
+    if len(places := {table.is_on_device: table.where for table in tables}) > 1:
+        raise InputError(
+            f"{places[True]}: this table has a buffer on a GPU, and that of {places[False]} has "
+            "none, so they are not of one path; keep one kind"
+        )
     latency, bandwidth = (_median_of(tables, kind, warnings) for kind in (LATENCY, BANDWIDTH))
     if len(latency) < _LEAST_ROWS:
         raise InputError(
@@ -73,17 +80,19 @@ def read_benchmarks(paths: Sequence[Path]) -> Measured:
 
 def _tables(path: Path, warnings: list[str]) -> list[_Table]:
     tables: list[_Table] = []
-    table, title, is_interrupted = None, "", False
+    table, title, is_interrupted, is_on_device = None, "", False, False
     for where, line in _lines(path):
         if found := _TITLE.search(line):
-            table, title = None, " ".join(found[1].split())
+            table, title, is_on_device = None, " ".join(found[1].split()), False
             if not any(known.fullmatch(title) for known in _KNOWN.values()):
                 warnings.append(f"{where}: {show(title)} is left out, as the fit has no use for it")
         elif (found := re.search(r"#processes = (\d+)", line)) and found[1] != "2":
             if _KNOWN[LATENCY].fullmatch(title):
                 warnings.append(f"{where}: PingPong is left out, as it ran on {found[1]} ranks")
             title = found[0]
-        elif _HEADING.match(line) and (begun := _begin(where, line, title)):
+        elif re.search(r"Buffer on (DEVICE|MANAGED)", line):
+            is_on_device = True
+        elif _HEADING.match(line) and (begun := _begin(where, line, title, is_on_device)):
             table, is_interrupted = begun, False
             tables.append(table)
         elif table is not None and line.strip(",;| \t"):
@@ -96,10 +105,10 @@ def _lines(path: Path) -> Iterator[tuple[str, str]]:
         yield f"{path}, line {number}", _RANK_LABEL.sub("", line)
 
 
-def _begin(where: str, heading: str, title: str) -> _Table | None:
+def _begin(where: str, heading: str, title: str, is_on_device: bool) -> _Table | None:
     for kind, columns in _COLUMNS.items():
         if columns.search(heading) and (not title or _KNOWN[kind].fullmatch(title)):
-            return _Table(kind, where, 2 if "repetitions" in heading else 1)
+            return _Table(kind, where, 2 if "repetitions" in heading else 1, is_on_device)
     return None
 
 
