@@ -145,7 +145,7 @@ LANNER_MODEL(RoutingModel, up_down) {
         {"up_down",
          "For a fabric from a file: towards a root and then away, which cannot deadlock.",
          {{"root", Unit::text, "", "",
-           "The switch towards which packets go up, or a pattern for several, such as \"spine*\". "
+           "The switch towards which packets go up, or several, as in \"spine*\" or \"a,b\". "
            "Unset, the roots of opensm.conf's updn, or else the first switch with the most "
            "hosts."}}},
         towards_root, false);

@@ -147,3 +147,19 @@ def test_a_setting_that_is_lucky_on_its_own_seed_is_not_confirmed():
 def test_bad_input_is_named(target, options, message):
     with pytest.raises(lanner.InputError, match=message):
         lanner.tune(experiment(ONE_LINK), [target], **options)
+
+
+def test_trials_keep_the_roots_and_the_warnings_of_the_sites_file():
+    shutil.copytree(EXAMPLES / "site", "site")
+    conf = Path("site/before.conf")
+    conf.write_text(conf.read_text() + "routing_engine updn\nroot_guid_file roots\nlmc 2\n")
+    site = lanner.load("site/cluster.toml").with_settings({"run": {"duration": "20us"}})
+    tuned = lanner.tune(site, ["classes.mpi.accepted>0.1"], trials=1, seeds=1)
+    roots = [each._setup.values["topology.roots"] for each in (site, tuned.experiment)]
+    assert roots[0] == roots[1] and len(roots[0]) > 1
+    assert any("lmc 2 is not followed" in each for each in tuned.warnings)
+
+
+def test_only_infiniband_switches_get_lines_for_opensm():
+    described = experiment(ONE_LINK | {"switch.kind": "omnipath"})
+    assert lanner.tune(described, SHARES, trials=1, seeds=1).lines[0] == "[arbiter]"

@@ -8,9 +8,7 @@ from fnmatch import fnmatchcase
 from lanner._base.checks import as_list
 from lanner._base.errors import InputError, show, suggest
 from lanner._base.pasted import plain
-from lanner._base.ranges import expand_names, parse_ranges
-
-_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^\[]*\])")
+from lanner._base.ranges import expand_names, parse_ranges, split_names
 
 
 def pick_hosts(key: str, value: object, names: Sequence[str], lost: Sequence[str]) -> list[int]:
@@ -22,9 +20,7 @@ def pick_hosts(key: str, value: object, names: Sequence[str], lost: Sequence[str
     picked: list[int] = []
     index = _Index(names)
     for item in as_list(value):
-        for piece in (
-            [str(item)] if str(item) in index.whole else _COMMA_OUTSIDE_BRACKETS.split(str(item))
-        ):
+        for piece in [str(item)] if str(item) in index.whole else split_names(str(item)):
             if re.fullmatch(r"[\d\s-]*", piece):
                 picked += parse_ranges(key, piece, len(names))
             else:

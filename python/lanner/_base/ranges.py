@@ -36,6 +36,11 @@ def parse_ranges(key: str, value: object, count: int, noun: str = "host") -> lis
     return numbers
 
 
+def split_names(text: str) -> list[str]:
+    """Splits at the commas that are outside brackets."""
+    return re.split(r",(?![^\[]*\])", text)
+
+
 def expand_names(key: str, piece: str) -> list[str]:
     """The names that one such as "node[01-04,07]" stands for."""
     match = re.fullmatch(r"([^\[]*)\[\s*((\d+)[^\]A-Za-z]*)\](.*)", plain(piece))

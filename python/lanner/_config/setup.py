@@ -92,14 +92,16 @@ class Setup(Settings):
             *reader.warnings,
             *idle.about_routing(self, self.topology, given["routing"]),
             *idle.about_congestion_control(self, self.topology),
+            *self.warnings_about_site_file(),
         ]
-        scheme = self.filled["congestion"]["kind"]
-        if self.qos_file:
-            self.warnings += self.qos_file.warnings(self.filled["routing"]["kind"], scheme)
         if self.external:
             self.warnings += idle.about_endpoints(self)
-        if scheme == "fecn":
+        if self.filled["congestion"]["kind"] == "fecn":
             self.warnings += fecn.faults(self, self.host_bandwidth([0]))
+
+    def warnings_about_site_file(self) -> list[str]:
+        chosen = (self.filled[name]["kind"] for name in ("routing", "congestion"))
+        return self.qos_file.warnings(*chosen) if self.qos_file else []
 
     def cable_latency(self, end: End, kind: int) -> int:
         """In picoseconds, for the cable of that kind in a switch's port."""

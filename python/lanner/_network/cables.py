@@ -10,7 +10,7 @@ from lanner._base.checks import as_list
 from lanner._base.declarations import MOST_PORTS, Parameter
 from lanner._base.errors import InputError, show, suggest
 from lanner._base.pasted import plain
-from lanner._base.ranges import expand_names, parse_ranges
+from lanner._base.ranges import expand_names, parse_ranges, split_names
 
 HOST, LOCAL, GLOBAL = range(3)
 
@@ -68,7 +68,9 @@ class SwitchNames:
         raise InputError(f"{key}: there is no switch {show(name)}; {hint}")
 
     def matching(self, key: str, pattern: str) -> set[int]:
-        """Takes a name, a pattern such as "spine*", or a list such as "spine[1-12]"."""
+        """Takes a name, a pattern such as "spine*", or a list such as "spine[1-12],core"."""
+        if not self._is_name(pattern) and len(listed := split_names(pattern)) > 1:
+            return {n for each in listed for n in self.matching(key, each.strip())}
         names = [pattern] if self._is_name(pattern) else expand_names(key, pattern)
         return {n for name in names for n in self._globbed(name) or [self.number(key, name)]}
 

@@ -61,6 +61,8 @@ def tune_answer(targets: pd.DataFrame, trials: pd.DataFrame) -> Answer:
         ]
         if targets["met_on_own_seed"].all():
             sentences.append("It meets them on the experiment's own seed, but not on every other.")
+        if targets["met_before"].all():
+            sentences.append("The experiment as it is meets them on its own seed.")
         if len(rows) > 1:
             tables.append(_trade_off(rows))
     has_bounds = any("≥" in cell for table in tables for row in table.rows for cell in row[1:])

@@ -52,7 +52,10 @@ class Hardware:
         return int(size // 2 if is_vlarb and size == MOST_ENTRIES else size)
 
     def warnings(self) -> Iterator[str]:
-        classes, lanes = self._experiment._setup.classes, self._lanes
+        setup = self._experiment._setup
+        # The trials run without the site's file, and so would not warn of it.
+        yield from setup.warnings_about_site_file()
+        classes, lanes = setup.classes, self._lanes
         for lane in dict.fromkeys(lanes):
             if len(names := [n for n, own in zip(classes, lanes, strict=True) if own == lane]) > 1:
                 yield (
@@ -94,10 +97,16 @@ class Hardware:
             settings["switch.flit"] = setup.filled["switch"]["flit"]
             settings["nic.header"] = setup.filled["nic"]["header"]
             settings["routing.kind"] = setup.filled["routing"]["kind"]
+            if (roots := setup.values.get("topology.roots")) and "root" not in setup.given[
+                "routing"
+            ]:
+                names = setup.topology.switch_names
+                settings["routing.root"] = ",".join(names[n] if names else str(n) for n in roots)
         return standalone(self._experiment).with_settings(settings).checked()
 
     def opensm(self, arbiter: ArbiterConfig) -> list[str]:
-        """Empty unless the arbiter is InfiniBand's."""
-        if self.kind != "vlarb":
+        """Empty unless both the arbiter and the switch are InfiniBand's."""
+        setup = self._experiment._setup
+        if self.kind != "vlarb" or setup.filled["switch"]["kind"] != "infiniband":
             return []
-        return opensm_lines(self._experiment._setup, arbiter, self._lanes, self._site)
+        return opensm_lines(setup, arbiter, self._lanes, self._site)

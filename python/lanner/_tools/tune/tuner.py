@@ -41,7 +41,7 @@ class Tuning:
     experiment: Experiment
     """With the settings that meet the targets, or else with the nearest."""
     lines: list[str]
-    """Those settings, as lines of opensm.conf for vlarb and of an experiment otherwise."""
+    """Those settings, as lines of opensm.conf for InfiniBand's vlarb, or else of an experiment."""
     targets: pd.DataFrame
     trials: pd.DataFrame
     warnings: list[str]
