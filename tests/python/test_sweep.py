@@ -231,8 +231,32 @@ def test_a_saturation_load_is_not_made_up():
     assert "keeps up at the full rate" in lanner.saturation(alone, "a").answer
     brief = experiment({"switch.speedup": 1, "run": {"duration": "60ns"}})
     assert any("too short" in text for text in lanner.saturation(brief, "a").warnings)
-    with pytest.raises(lanner.InputError, match="no steady load"):
-        lanner.saturation(experiment({"job.a.messages": 9}), "a")
+    for limit in ({"messages": 9}, {"period": "5us", "messages_per_period": 9}):
+        with pytest.raises(lanner.InputError, match="no steady load"):
+            lanner.saturation(experiment({"job.a": limit}), "a")
+
+
+def test_a_job_saturates_with_the_worst_placed_of_its_copies():
+    # The second copy has two hosts on each leaf, and two thirds of their traffic cross one link.
+    tree = {"topology": {"kind": "clos", "down": [6, 2], "up": [1]}}
+    found = lanner.saturation(experiment(tree | {"job.a": {"size": 4, "copies": 3}}), "a")
+    assert found.loads["saturation_load"][0] == approx(3 / 4, abs=0.02)
+
+
+def test_a_hot_spot_whose_overload_hides_in_the_buffers_gets_a_warning():
+    job = {"pattern": "hot_region", "hot_share": 0.02, "hot_size": 1 / 32, "message": "1KiB"}
+    tables = {"run": {"duration": "60us"}, "topology": {"kind": "single_switch", "hosts": 32}}
+    found = lanner.saturation(lanner.Experiment(tables | {"job": {"a": job}}), "a")
+    assert found.loads["saturation_load"][0] > 1.05 / (31 * 0.02 + 0.98)
+    assert any("too short" in each for each in found.warnings)
+
+
+def test_a_table_of_metrics_tells_starvation_from_saturation():
+    jobs = {name: flood(str(host), "7") | {"class": name} for host, name in enumerate("pq")}
+    both = experiment({"classes": ["p", "q"], "job": jobs, "run.duration": "10us"})
+    vary = {"arbiter.kind": ["round_robin", "strict_priority"]}
+    table = lanner.sweep(both, vary, metrics=["classes.q.accepted"]).metrics
+    assert table[["saturated", "starved"]].to_numpy().tolist() == [[True, False], [True, True]]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,12 @@ COPIES = Parameter(
 )
 
 
+def names_of_copies(name: str, table: Mapping[str, Any]) -> list[str]:
+    """The first is the job's own."""
+    count = checked(f"job.{name}.copies", table.get("copies", 1), COPIES, Scope())
+    return [name, *(f"{name}-{number}" for number in range(2, count + 1))]
+
+
 def with_copies(tables: Mapping[str, Any]) -> Mapping[str, Any]:
     """An experiment's tables, with a table for each copy."""
     jobs = tables.get("job")
@@ -28,8 +34,7 @@ def with_copies(tables: Mapping[str, Any]) -> Mapping[str, Any]:
         if not isinstance(table, Mapping) or "copies" not in table:
             expanded[name] = table
             continue
-        count = checked(f"job.{name}.copies", table["copies"], COPIES, Scope())
-        further = [f"{name}-{number}" for number in range(2, count + 1)]
+        further = names_of_copies(name, table)[1:]
         if taken := next((each for each in further if each in jobs), None):
             raise InputError(
                 f"job.{name}.copies: a copy would be named {show(taken)}, as another job is; "

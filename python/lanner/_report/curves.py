@@ -20,15 +20,19 @@ def curves(panels: Mapping[str, pd.DataFrame], x: str, series: str) -> Figure:
     return plot_grid(plots, x, series, labels, [True, False])
 
 
+def is_crossed(table: pd.DataFrame) -> "pd.Series[bool]":
+    return table["starved"] | (table["stuck"] != "")
+
+
 def _latency(table: pd.DataFrame) -> pd.DataFrame:
     shown = [mean_latency_of(row, "mean") for row in table.to_dict("records")]
     is_bound = pd.Series([isinstance(each, LowerBound) for each in shown], table.index, bool)
     spread = table["latency_mean_ns_ci95"].mask(is_bound, table["latency_bound_mean_ns_ci95"])
-    return table.assign(y=shown, spread=spread, hollow=is_bound, crossed=table["starved"])
+    return table.assign(y=shown, spread=spread, hollow=is_bound, crossed=is_crossed(table))
 
 
 def _throughput(table: pd.DataFrame) -> pd.DataFrame:
-    marks = {"hollow": table["saturated"], "crossed": table["starved"]}
+    marks = {"hollow": table["saturated"], "crossed": is_crossed(table)}
     return table.assign(y=table["accepted"], spread=table["accepted_ci95"], **marks)
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from lanner._base.errors import counted
 from lanner._report import overview, sweep_overview
-from lanner._report.curves import curves, plot_grid
+from lanner._report.curves import curves, is_crossed, plot_grid
 from lanner._report.labels import legend_labels, with_short_labels
 from lanner._report.page import Page
 from lanner._report.style import picture_names, plotting
@@ -90,7 +90,7 @@ def _metric_curves(page: Page, table: pd.DataFrame, x: str, others: Sequence[str
         y=table["mean"],
         spread=table["ci95"],
         hollow=table["lower_bound"] | table["saturated"],
-        crossed=False,
+        crossed=is_crossed(table),
     )
     are_times = {metric_axis_label(metric): metric.unit == "ns" for metric in metrics}
     labels = list(are_times)[:_MOST_FIGURES]

@@ -73,7 +73,7 @@ def _metrics_table(metrics: pd.DataFrame, keys: Sequence[str], seeds: int) -> Te
         line = cells.setdefault((*(str(row[key]) for key in keys), owner_in_words(metric)), {})
         text = with_interval(formatter(metric), row["mean"], row["ci95"], row["lower_bound"])
         line[figure_in_words(metric)] = with_seed_count(text, row["seeds"], seeds)
-        line[""] = row["stuck"] or "saturated" * row["saturated"]
+        line[""] = row["stuck"] or "starved" * row["starved"] or "saturated" * row["saturated"]
     columns = [*dict.fromkeys(name for line in cells.values() for name in line if name), ""]
     rows = [
         [*names, *(line.get(column, "") for column in columns)]

@@ -15,6 +15,7 @@ from lanner._report.words import setting_in_words
 
 _MOST_TICKS = 9
 _CATEGORY_WIDTH = 0.5
+_CROSSED = "starved or stuck"
 _CROSS: dict[str, Any] = {"marker": "x", "markersize": 10, "linestyle": ""}
 
 
@@ -100,11 +101,9 @@ class SweptAxis:
         used = {line.get_label() for axes in drawn for line in axes.lines}
         marks = {
             hollow: Line2D([], [], color="grey", marker="o", markerfacecolor="white", linestyle=""),
-            "starved": Line2D([], [], color="grey", **_CROSS),
+            _CROSSED: Line2D([], [], color="grey", **_CROSS),
         }
-        shown = [
-            text for text, name in ((hollow, "hollow"), ("starved", "crossed")) if name in used
-        ]
+        shown = [text for text, name in ((hollow, "hollow"), (_CROSSED, "crossed")) if name in used]
         return [*handles, *map(marks.__getitem__, shown)], [*names, *shown]
 
     def _style(self, number: int) -> dict[str, Any]:

@@ -22,7 +22,7 @@ SECTIONS = {
     "vfabrics": "vFabric",
     "jobs": "job",
 }
-MEANS_COLUMNS = ("metric", "seeds", "mean", "ci95", "lower_bound", "saturated", "stuck")
+MEANS_COLUMNS = ("metric", "seeds", "mean", "ci95", "lower_bound", "saturated", "starved", "stuck")
 _PART = re.compile(r'"((?:[^"\\]|\\.)*)"|([^.]+)')
 _AS_IN_CSV = re.compile(r"(\w+)_(min|mean|p\d\d|max|std)_(ns|ms)$")
 # A summary lists these only once they have occurred.
@@ -178,7 +178,10 @@ def metric_means(summaries: Sequence[Summary], metric: Metric) -> dict[str, Any]
         "mean": known.mean(),
         "ci95": half_width(known),
         "lower_bound": any(isinstance(value, LowerBound) for value in values),
-        "saturated": any(metric.entry(summary).get("saturated") for summary in summaries),
+        **{
+            flag: any(metric.entry(summary).get(flag) for summary in summaries)
+            for flag in ("saturated", "starved")
+        },
         "stuck": stuck_in(summaries),
     }
 

@@ -1,6 +1,9 @@
 """The load at which a job saturates, found by bisection."""
 
+import statistics
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +11,7 @@ from lanner._base.checks import choose
 from lanner._base.errors import InputError, about, show
 from lanner._base.files import replacing_results
 from lanner._base.paths import PathLike
+from lanner._config.copies import names_of_copies
 from lanner._config.experiment import Draft, Experiment, ExperimentLike
 from lanner._config.overrides import dotted
 from lanner._config.plugins import PluginFiles
@@ -24,6 +28,8 @@ _PRECISION = 0.01
 """A small load takes further halvings, until it is known to this share of itself."""
 _KEEPS_UP = 0.98
 """A stable job delivers at least this share of what it offers, unless the run is too short."""
+_LONGEST_LATENCY = 0.05
+"""As a share of the run. A link that is overloaded by this share makes a flow lag by as much."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ class _Bisection:
 
     def __init__(self, point: Point, experiment: Experiment, job: str) -> None:
         self.point, self._experiment, self._job = point, experiment, job
+        self._copies = names_of_copies(job, point.draft.whole()["job"][job])
         self.low, self.high = 0.0, 1.0
         self.runs: dict[float, Summary] = {}
 
@@ -58,18 +65,30 @@ class _Bisection:
         return self._experiment.with_settings({dotted("job", self._job, "load"): self._next_load})
 
     def add(self, summary: Summary) -> None:
-        load, entry = self._next_load, summary["jobs"][self._job]
+        load = self._next_load
         self.runs[load] = summary
-        if entry["saturated"] or stuck_in([summary]):
+        if self.is_saturated(load) or stuck_in([summary]):
             self.high = load
         else:
             self.low = load
 
+    def is_saturated(self, load: float) -> bool:
+        return any(entry["saturated"] for entry in self._entries(load))
+
+    def accepted(self, load: float) -> float:
+        return statistics.fmean(entry["accepted"] for entry in self._entries(load))
+
     @property
     def is_short(self) -> bool:
-        """Whether the job fell behind at a load that passed as stable."""
-        entry = self.runs[self.low]["jobs"][self._job] if self.low else None
-        return entry is not None and not entry["accepted"] >= _KEEPS_UP * entry["offered"] > 0
+        """Whether the job, or its worst flow, fell behind at a load that passed as stable."""
+        return self.low > 0 and any(
+            not entry["accepted"] >= _KEEPS_UP * entry["offered"] > 0
+            or entry["latency_bound_ns"]["max"] > _LONGEST_LATENCY * self.runs[self.low]["end_ns"]
+            for entry in self._entries(self.low)
+        )
+
+    def _entries(self, load: float) -> list[Mapping[str, Any]]:
+        return [self.runs[load]["jobs"][name] for name in self._copies]
 
 
 def saturation(
@@ -116,7 +135,7 @@ def saturation(
     runs = pd.DataFrame(
         search.point.labels
         | {"seed": summary["seed"], "load": load}
-        | {key: summary["jobs"][job][key] for key in ("accepted", "saturated")}
+        | {"accepted": search.accepted(load), "saturated": search.is_saturated(load)}
         for search in searches
         for load, summary in sorted(search.runs.items())
     )
@@ -135,10 +154,14 @@ def _checked(draft: Draft, job: str) -> Experiment:
     with about(experiment.path):
         choose("--saturation", job, [each.name for each in setup.jobs])
         table = setup.filled["job"][job]
-        if table["kind"] != "synthetic" or "messages" in table or "stop" in table:
+        if table["kind"] != "synthetic" or table.keys() & {
+            "messages",
+            "stop",
+            "messages_per_period",
+        }:
             raise InputError(
                 f"--saturation: job {show(job)} has no steady load to raise; "
-                "name a synthetic job without messages or stop"
+                "name a synthetic job without messages, messages_per_period or stop"
             )
         if job not in draft.whole()["job"]:
             raise InputError(
@@ -150,7 +173,7 @@ def _checked(draft: Draft, job: str) -> Experiment:
 
 def _row(repeats: list[_Bisection], job: str) -> dict[str, object]:
     found = pd.Series([(search.low + search.high) / 2 for search in repeats])
-    at_full_load = pd.Series([search.runs[1.0]["jobs"][job]["accepted"] for search in repeats])
+    at_full_load = pd.Series([search.accepted(1.0) for search in repeats])
     return repeats[0].point.labels | {
         "job": job,
         "saturation_load": found.mean(),
