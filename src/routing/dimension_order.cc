@@ -20,7 +20,8 @@ public:
           trunk(shape["trunk"]),
           wraps(shape.text("kind") == "torus"),
           spreads_packets(params.choice("spread") == "packets"),
-          follows_load(params.choice("spread") == "load") {}
+          follows_load(params.choice("spread") == "load"),
+          salt((shape.seed() - 1) << 32U) {}
 
     std::unique_ptr<Router> make(NodeId node) const override;
 
@@ -55,6 +56,8 @@ public:
     bool wraps;
     bool spreads_packets;
     bool follows_load;
+    /// Hashed with a flow, so that each seed spreads the flows anew.
+    std::uint64_t salt;
 };
 
 class DimensionOrderRouter final : public Router {
@@ -94,7 +97,7 @@ private:
         const std::uint32_t size = grid_.sizes[dimension];
         const std::uint32_t here = axes_[dimension].here;
         const std::uint64_t flow =
-            hash_of(std::uint64_t{packet.source} << 32U | packet.destination, node_);
+            hash_of(std::uint64_t{packet.source} << 32U | packet.destination, grid_.salt | node_);
         const std::uint32_t hops_up = there > here ? there - here : there + size - here;
         bool down = there < here;
         if (grid_.wraps)
