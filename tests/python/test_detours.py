@@ -100,3 +100,14 @@ def test_a_detour_that_is_a_shortest_path_is_not_misrouted(source, target, share
 )
 def test_a_choice_that_the_network_does_not_offer_is_reported(topology, routing, warning):
     assert warning in warnings(simulate(SHORT | {"topology": topology, "routing": routing}))
+
+
+@pytest.mark.parametrize(("kind", "rate"), [("ugal", 1 / 4), ("par", 0.35)])
+def test_ugal_is_said_to_be_blind_where_every_spine_reaches_every_group(kind, rate):
+    sizes = ("leaves_per_group", "spines_per_group", "hosts_per_leaf", "global_links_per_spine")
+    topology = {"kind": "dragonfly_plus", "groups": 5, **dict.fromkeys(sizes, 4)}
+    job = {"pattern": "adversarial", "load": 0.35}
+    run = {"warmup": "20us", "duration": "10us"}
+    result = simulate({"topology": topology, "routing.kind": kind, "job.a": job, "run": run})
+    assert result.jobs.at["a", "accepted"] == approx(rate, abs=0.01)
+    assert ("ugal took no detour" in warnings(result)) == (kind == "ugal")

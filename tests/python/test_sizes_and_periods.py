@@ -157,3 +157,11 @@ def test_messages_that_do_not_fit_their_period_get_a_warning(messages, warns):
     job = {"message": "1MiB", "load": 0.5, "period": "40us", "messages_per_period": messages}
     warnings = simulate({"job.a": job}).summary["warnings"]
     assert any("164% of the period" in each for each in warnings) == warns
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(("duration", "warns"), [("5us", True), ("2ms", False)])
+def test_a_window_with_a_handful_of_long_messages_gets_a_warning(seed, duration, warns):
+    job = PAIR | {"size_cdf": [[0, 0], [1000, 0.5], [200_000, 1]], "load": 0.2}
+    result = simulate({"seed": seed, "run": {"duration": duration}, "job.a": job})
+    assert any("too few messages" in each for each in result.summary["warnings"]) == warns

@@ -46,3 +46,24 @@ def test_a_link_with_one_channel_in_use_gives_it_the_whole_buffer(source, flits)
     buffers = {"switch.input_buffer": "1280B", "switch.buffer_sharing": "static"}
     result = simulate(grid("torus", [8]) | buffers | {"job.a": job})
     assert result.jobs.at["a", "accepted"] == approx(flits / 41, abs=0.002)
+
+
+def test_each_seed_hashes_the_flows_onto_a_trunk_anew():
+    settings = grid("mesh", [2], hosts_per_switch=4, trunk=4) | {"run.duration": "5us"}
+    settings |= {"job.a": {"pattern": "bit_complement", "load": 1}}
+    rates = [simulate(settings | {"seed": seed}).jobs.at["a", "accepted"] for seed in range(20)]
+    assert sum(rates) / 20 == approx(1 - (3 / 4) ** 4, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("kind", "job", "warns"),
+    [
+        ("torus", {"load": 1}, True),
+        ("torus", {"load": 0.1}, False),
+        ("torus", {"load": 0.05, "pattern": "incast"}, False),
+        ("mesh", {"load": 1}, False),
+    ],
+)
+def test_a_torus_whose_rings_are_overloaded_gets_a_warning(kind, job, warns):
+    settings = grid(kind, [4, 4], hosts_per_switch=4) | {"job.a": job, "run.duration": "20us"}
+    assert any("not its capacity" in w for w in simulate(settings).summary["warnings"]) == warns

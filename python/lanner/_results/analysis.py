@@ -18,6 +18,7 @@ from lanner._results.diagnosis import (
 )
 from lanner._results.history import History
 from lanner._results.measurement import Measurement, Traffic, share_of
+from lanner._results.overloaded_routing import warnings_about_overload
 from lanner._results.parallel_links import warnings_about_parallel_links
 from lanner._results.records import Tally
 from lanner._results.saturation import SaturationDetector
@@ -207,6 +208,8 @@ class _Summariser:
             self.run, self.histories, self.saturation.saturated, is_stuck
         )
         yield from warnings_about_parallel_links(self.run)
+        if not is_stuck:
+            yield from warnings_about_overload(self.run, self.saturation)
         for number, job in enumerate(self.setup.jobs):
             if suppressed := self.jobs[job.name].tally.sums["suppressed"]:
                 yield (

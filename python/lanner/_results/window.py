@@ -7,7 +7,7 @@ from lanner._base.errors import counted, show
 from lanner._base.units import exact_time, rounded_time
 from lanner._config.times import round_up
 from lanner._results.history import History
-from lanner._results.measurement import Measurement
+from lanner._results.measurement import Measurement, share_of
 
 _DRIFT = 1.15
 """From the window's first third to its last: the rise in backlog that is worth a warning."""
@@ -15,7 +15,10 @@ _NOTICEABLE = 0.01
 """The share of the window that may be untypical without a warning."""
 _PERIOD_ERROR = 0.03
 """The share by which a period that is cut short may change a job's load without a warning."""
-_GROSS_PERIOD_ERROR = 0.25
+_GROSS_ERROR = 0.25
+"""The share by which a job's load in the window is too far off, whatever the cause."""
+_UNSTEADY_KEYS = {"messages", "stop", "period", "later_pattern"}
+_DRAWN_SIZES = {"size_cdf", "sizes"}
 _LEAST_MESSAGES = 20
 _MOST_NAMED = 5
 
@@ -51,6 +54,7 @@ def warnings_about_window(
         running = {name: job for name, job in histories.items() if name not in (*late, *finishes)}
         yield from _about_ramps(run, running)
         yield from _about_periods(run, running)
+        yield from _about_small_samples(run, running)
     times = {
         name: time
         for name, job in histories.items()
@@ -83,6 +87,31 @@ def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
         )
 
 
+def _about_small_samples(run: Measurement, jobs: Mapping[str, History]) -> Iterator[str]:
+    if few := [name for name, job in jobs.items() if _is_small_sample(run, name, job)]:
+        yield (
+            f"the measured window holds too few messages of {_jobs(few)} to show "
+            f"{'their' if few[1:] else 'its'} load and sizes, so the figures are mostly chance; "
+            "make the run longer"
+        )
+
+
+def _is_small_sample(run: Measurement, name: str, job: History) -> bool:
+    """Only a job that keeps to one load throughout the window can be held to it."""
+    table, sums = run.setup.filled["job"][name], job.tally.sums
+    is_steady = table["kind"] == "synthetic" and not table.keys() & _UNSTEADY_KEYS
+    if not (is_steady and job.start <= run.setup.time("warmup") and job.senders and run.window):
+        return False
+    if sums["suppressed"] or not (load := table["load"]):
+        return False
+    if table.keys() & _DRAWN_SIZES and sums["offered_messages"] < _LEAST_MESSAGES:
+        return True
+    bandwidth = run.setup.host_bandwidth(run.jobs[name].senders)
+    return bool(
+        abs(share_of(bandwidth, sums["offered_bytes"], run.window) / load - 1) > _GROSS_ERROR
+    )
+
+
 def _about_periods(run: Measurement, jobs: Mapping[str, History]) -> Iterator[str]:
     periods = {name: period for name in jobs if (period := run.setup.period_of(name))}
     errors = {name: _error_of_cut_period(run, name, jobs[name]) for name in periods}
@@ -91,7 +120,7 @@ def _about_periods(run: Measurement, jobs: Mapping[str, History]) -> Iterator[st
         mend = f'make run.duration a multiple of "{exact_time(math.lcm(*periods.values()))}"'
     else:
         # Finite jobs never end just as a period does, so only a gross error is worth a warning.
-        cut = [n for n in periods if errors[n] > _GROSS_PERIOD_ERROR and not jobs[n].tally.finite]
+        cut = [n for n in periods if errors[n] > _GROSS_ERROR and not jobs[n].tally.finite]
         mend = "let the jobs that end the run last for more periods"
     if cut:
         yield (
