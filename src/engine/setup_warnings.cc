@@ -119,6 +119,11 @@ std::vector<std::string> NetworkConfig::check() const {
     }
     if (switch_config->moves_flits()) {
         warn("in a wormhole router, ", why_worms_are_slow());
+        if (!endpoints.empty()) {
+            warnings.emplace_back(
+                "external.hosts: a wormhole router hands SST's endpoints each packet with its head "
+                "flit, so they do not see other worms delay its tail");
+        }
         if (arbiter_config->make()->stalls() != nullptr)
             warnings.emplace_back(
                 "a wormhole router does not count its arbiter's stalls, so the counts of zero say "

@@ -21,6 +21,8 @@ public:
     virtual ~OccupancyObserver() = default;
     /// `flits` is positive when the packet enters the buffer and negative when it starts to leave.
     virtual void changed(int port, const Packet& packet, int flits) = 0;
+    /// A host that got a worm with its head would have got the tail later than its link implies.
+    virtual void tail_was_late() = 0;
 };
 
 enum class Switching : std::uint8_t { packets, worms, circuits };

@@ -134,8 +134,11 @@ def test_the_component_refuses_by_name(given, message):
     [
         ({"router": {"xbar_bw": "2GB/s"}}, "xbar_bw: is below link_bw"),
         (
-            {"routers": ["MediaWormRouter"], "peers": {"0": {"nic": {"link_bw": "1GB/s"}}}},
-            "over a slower link arrives too early",
+            {
+                "routers": ["MediaWormRouter"],
+                "peers": shifted(4, 1, 3) | {"0": {"target": 1, "nic": {"link_bw": "1GB/s"}}},
+            },
+            "latencies are too low",
         ),
     ],
     ids=["crossbar", "worms"],
@@ -242,3 +245,67 @@ def test_classes_in_another_order_at_the_nics_get_a_warning():
             router=router, nic_kind="lanner", nic={"classes": [*classes]}, peers=shifted(4, 1, 1)
         )
         assert output.count("list the classes in one order") == warnings
+
+
+@pytest.mark.parametrize(("deliver_at", "warns"), [("head", True), ("tail", False)])
+def test_worms_that_share_a_link_end_no_sooner_than_it_allows(deliver_at, warns):
+    senders = {str(n): {"target": 0, "packets": 1, "sending_vns": 2} for n in (1, 2)}
+    output = merlin(
+        routers=["hr_router"],
+        router={"num_vns": 2},
+        swap={"router": "mediaworm", "settings": {"switch.deliver_at": deliver_at}, "out": "out"},
+        peers=senders | {"all": {"vns": 2, "bytes": 2048}, "0": {"expected": 4}},
+    )
+    assert ("latencies are too low" in output) == warns
+    if not warns:
+        # Four packets of 2 KiB take 2048 ns at 4 GB/s, and the links and the router 80 ns.
+        assert simulated_ns(output) == approx(2128, abs=20)
+        worst = max(
+            each["latency_ns"]["max"] for each in lanner.collect("out").summary["jobs"].values()
+        )
+        assert 1500 < worst <= simulated_ns(output)
+
+
+def test_a_lone_worm_gets_no_warning_of_its_tail():
+    assert "too low" not in merlin(routers=["MediaWormRouter"], peers=shifted(4, 1, 20))
+
+
+def test_endpoints_on_an_experiments_wormhole_routers_are_told_what_they_miss():
+    output = merlin(experiment=WORMS_AND_ENDPOINTS, peers=shifted(2, 1, 1))
+    assert "each packet with its head flit" in output
+
+
+@pytest.mark.parametrize(
+    ("given", "warning"),
+    [
+        ({"router": {"flit_size": "66b"}}, "flit_size: counts as 8B"),
+        (
+            {"routers": ["MediaWormRouter"], "router": {"num_vns": 2, "qos_settings": [20, 80]}},
+            "may miss its shares: a multiplexed crossbar",
+        ),
+        (
+            {
+                "routers": ["OmniPathSwitch"],
+                "router": {"num_vns": 2, "qos_settings": [20, 80], "xbar_bw": "4GB/s"},
+            },
+            "may miss its shares: on some paths",
+        ),
+        (
+            {"topology": MINIMAL, "raw": {"link_bw:global": "1GB/s", "switch.link_bw": "4GB/s"}},
+            "link_bw:global: has no effect; the swap's setting replaces it",
+        ),
+    ],
+    ids=["flit", "worms", "omnipath", "group"],
+)
+def test_a_setting_that_is_not_kept_as_it_is_gets_a_warning(given, warning):
+    assert warning in merlin(peers=ONE_PACKET, **given)
+
+
+def test_a_wormhole_routers_buffers_follow_either_name():
+    def finish(raw):
+        topology = ["topoDragonFly", MINIMAL[1] | {"link_latency": "200ns"}]
+        given = {"routers": ["MediaWormRouter"], "topology": topology, "raw": raw}
+        return simulated_ns(merlin(peers=shifted(16, 4, 50), **given))
+
+    # Minimal routing has two VCs.
+    assert finish({"switch.input_buffer": "8KiB"}) == approx(finish({}), rel=0.01)

@@ -72,7 +72,10 @@ def _about_root(tree: pd.DataFrame) -> str:
         f"window{' on average' * (len(blocked) > 1)}"
     )
     if cause == "cycle":
-        return f"Ports wait on each other in a cycle through {node}, which blocks {effect}."
+        return (
+            f"Ports wait on each other in a cycle through {node}, which blocks {effect}. Buffers "
+            "that are too small for their cables' round trip can cause that."
+        )
     if cause == "node":
         return (
             f"Congestion starts inside {node}, and blocks {effect}. No one output there is busy "

@@ -126,6 +126,13 @@ void MerlinSwitch::changed(int output, const Packet& packet, int flits) {
     }
 }
 
+void MerlinSwitch::tail_was_late() {
+    if (std::exchange(has_late_tails_, true)) return;
+    warn_once(settings_.warnings.emplace_back(
+        "latencies are too low: NICs get each packet with its head flit, and other worms, a slower "
+        "link or small buffers held tails up; set the wormhole router's deliver_at to \"tail\""));
+}
+
 void MerlinSwitch::carry(const Event& event) {
     MerlinSwitch& sender = *group_->members[event.node / 2];
     if (sender.has_worms() && !sender.to_nic(event.port)) {

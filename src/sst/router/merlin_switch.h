@@ -82,7 +82,6 @@ private:
     void join_group();
     void make_groups_kernel();
     void connect(int index);
-    void warn_of_unequal_links();
     PortPlan plan(int index);
 
     Hop route(const Packet& packet, int input);
@@ -90,6 +89,7 @@ private:
     void check_route(const Packet& packet, int output, int vc);
     [[noreturn]] void refuse_size(merlin::RtrEvent& event, int output);
     void changed(int output, const Packet& packet, int flits) override;
+    void tail_was_late() override;
     bool to_nic(int index) const { return cables_[index].to_nic; }
 
     void receive_packet(int index, SST::Event* event) override;
@@ -126,6 +126,7 @@ private:
     /// The switch's node in the kernel. The next number stands for all that lies beyond its ports.
     NodeId inside_ = 0;
     Mask classes_seen_ = 0;
+    bool has_late_tails_ = false;
     std::vector<Cable> cables_;
     merlin::Topology* topology_ = nullptr;
     VcNumbering numbering_;

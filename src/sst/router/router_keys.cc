@@ -87,6 +87,11 @@ Parameters router_parameters(const SwitchModel& model) {
          "Pass packets to the switches of the same thread without SST's links. It is faster, and "
          "changes no result."},
     };
+    if (is_declared("buffer_flits", model.info.parameters)) {
+        all.push_back({"deliver_at", Unit::choice, "head", "head|tail",
+                       "Whether a NIC gets a packet with its head flit, as in Merlin, or with its "
+                       "tail, which other worms may hold up."});
+    }
     for (Parameter parameter : model.info.parameters) {
         for (const auto& [name, value] : merlin_defaults) {
             if (std::string(parameter.name) == name) parameter.fallback = value;
@@ -139,7 +144,13 @@ void RouterKeys::apply_overrides() {
     }
     const auto drop = [&](const std::string& name) {
         settings.erase(name);
-        settings.erase(settings.lower_bound(name + ":"), settings.lower_bound(name + ";"));
+        const auto of_groups = settings.lower_bound(name + ":");
+        const auto end = settings.lower_bound(name + ";");
+        for (auto each = of_groups; each != end; ++each) {
+            if (overrides.count(each->first) == 0)
+                warn(each->first, "the swap's setting replaces it; set it for that group too");
+        }
+        settings.erase(of_groups, end);
     };
     for (const auto& [merlins, ours] : router_synonyms) {
         if (overrides.count(ours) != 0) drop(merlins);

@@ -23,6 +23,7 @@ SwitchSettings::SwitchSettings(const SwitchModel& model, RouterKeys keys)
                         "; give one for each");
     }
     vn_remap_ = params().integers("vn_remap");
+    delivers_at_tail = declares("deliver_at") && params().choice("deliver_at") == "tail";
 }
 
 void SwitchSettings::configure_ports(const merlin::Topology& topology, int vcs) {
@@ -44,10 +45,11 @@ void SwitchSettings::configure_ports(const merlin::Topology& topology, int vcs) 
         least_output = std::min(least_output, ports.back().output_delay);
     }
     check_groups(groups);
-    translate(least_input, least_output);
+    translate(least_input, least_output, vcs);
     switch_config = model_.configure(Params(settings_, "", model_.info.parameters), classes);
     arbiter_config = configure(models<ArbiterModel>(), settings_, "arbiter.", classes);
     check_model();
+    if (arbiter_kind() != ArbiterConfig::default_kind) check_arbiter();
 
     for (int index = 0; index < port_count; ++index) {
         const bool to_nic = topology.isHostPort(index);
@@ -111,17 +113,30 @@ void SwitchSettings::translate_crossbar() {
         "xbar_bw: is below link_bw, so the crossbar and not the links limits the rates; raise it");
 }
 
-void SwitchSettings::translate(Time input_latency, Time output_latency) {
-    settings_.insert(merlin_defaults.begin(), merlin_defaults.end());
-    if (is_given("flit_size")) settings_["flit"] = concat(params().integer("flit_size"), "B");
-    if (is_given("xbar_bw")) translate_crossbar();
-    // A wormhole router has one VC for each of Merlin's, and buffers of hr_router's size.
+void SwitchSettings::translate_flit() {
+    const std::int64_t bytes = params().integer("flit_size");
+    settings_["flit"] = concat(bytes, "B");
+    if (parse_quantity(settings_.at("flit_size"), Unit::size) == static_cast<double>(bytes)) return;
+    warnings.push_back(concat("flit_size: counts as ", bytes,
+                              "B, as Lanner's flits are whole bytes; packets may take more or "
+                              "fewer flits than in hr_router"));
+}
+
+// A wormhole router has one VC for each of Merlin's, and buffers of hr_router's size.
+void SwitchSettings::translate_worm_buffers(int vcs) {
     settings_.emplace("vcs", "1");
-    if (is_given("input_buf_size")) {
-        const std::int64_t flits = params().integer("input_buf_size") / params().integer("flit");
-        settings_.emplace("buffer_flits",
-                          std::to_string(std::clamp<std::int64_t>(flits, 1, 65536)));
-    }
+    if (!is_given("input_buf_size") && !is_given("input_buffer")) return;
+    const std::int64_t bytes = is_given("input_buf_size") ? params().integer("input_buf_size")
+                                                          : params().integer("input_buffer") / vcs;
+    const std::int64_t flits = std::clamp<std::int64_t>(bytes / params().integer("flit"), 1, 65536);
+    settings_.emplace("buffer_flits", std::to_string(flits));
+}
+
+void SwitchSettings::translate(Time input_latency, Time output_latency, int vcs) {
+    settings_.insert(merlin_defaults.begin(), merlin_defaults.end());
+    if (is_given("flit_size")) translate_flit();
+    if (is_given("xbar_bw")) translate_crossbar();
+    if (declares("buffer_flits")) translate_worm_buffers(vcs);
     if (is_given("latency")) return;
 
     // hr_router waits for its crossbar's clock, half a period on average, and then for one flit.
@@ -167,11 +182,18 @@ void SwitchSettings::check_model() {
             }
         }
     }
-    if (arbiter_kind() == ArbiterConfig::default_kind) return;
+}
+
+void SwitchSettings::check_arbiter() {
     std::string reason = switch_config->why_outputs_stay_empty();
     if (is_given("xbar_bw") && !reason.empty()) reason += " (here: xbar_bw above link_bw)";
     if (classes.size() == 1 && !switch_config->moves_flits()) reason = "num_vns is 1";
-    if (!reason.empty()) warnings.push_back("the arbiter has no say in the switches: " + reason);
+    if (!reason.empty()) {
+        warnings.push_back("the arbiter has no say in the switches: " + reason);
+    } else if (const std::string why = switch_config->why_shares_are_missed(*arbiter_config);
+               classes.size() > 1 && !why.empty()) {
+        warnings.push_back("the arbiter may miss its shares: " + why);
+    }
 }
 
 SwitchSettings::Buffer SwitchSettings::buffer(const char* per_vc, const std::string& group,

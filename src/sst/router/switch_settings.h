@@ -49,6 +49,7 @@ public:
     std::vector<Port> ports;
     /// That of the fastest port.
     double bandwidth = 0;
+    bool delivers_at_tail = false;
     std::unique_ptr<SwitchConfig> switch_config;
     std::unique_ptr<ArbiterConfig> arbiter_config;
 
@@ -62,8 +63,11 @@ private:
 
     void check_groups(const std::vector<std::string>& groups);
     void translate_crossbar();
-    void translate(Time input_latency, Time output_latency);
+    void translate_flit();
+    void translate_worm_buffers(int vcs);
+    void translate(Time input_latency, Time output_latency, int vcs);
     void check_model();
+    void check_arbiter();
     Buffer buffer(const char* per_vc, const std::string& group, const BufferPolicy& own,
                   int vcs) const;
 

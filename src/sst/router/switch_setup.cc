@@ -1,6 +1,5 @@
 // How a switch in a Merlin network is built, finds its neighbours, and ends.
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "sst/declarations.h"
@@ -42,8 +41,7 @@ void MerlinSwitch::build() {
             return registerStatistic<std::uint64_t>(name, sub_id);
         });
     if (!port_statistics_->any_enabled()) port_statistics_.reset();
-    if (settings_.params().has("records"))
-        log_ = std::make_unique<TrafficLog>(*this, settings_.classes);
+    if (settings_.params().has("records")) log_ = std::make_unique<TrafficLog>(*this, settings_);
     group_->has_logs |= log_ != nullptr;
     load_inspectors();
 }
@@ -169,6 +167,7 @@ PortPlan MerlinSwitch::plan(int index) {
     plan.link = {inside_ + 1, index, port(index).bandwidth()};
     plan.link.channels = to_nic(index) ? 1 : numbering_.channels();
     plan.link.kind = to_nic(index) ? LinkKind::host : LinkKind::local;
+    plan.link.delivers_at_tail = to_nic(index) && settings_.delivers_at_tail;
     const std::size_t queues = settings_.classes.size() * plan.link.channels;
     plan.input = BufferPlan::fixed(std::vector<int>(queues, port(index).offer().credits));
     plan.own =
@@ -203,18 +202,6 @@ void MerlinSwitch::setup() {
     kernel().add(inside_,
                  port_statistics_ ? port_statistics_->timed(std::move(node)) : std::move(node));
     MerlinFacing::setup();
-    if (has_worms()) warn_of_unequal_links();
-}
-
-void MerlinSwitch::warn_of_unequal_links() {
-    std::set<double> rates;
-    for (int index = 0; index < port_count(); ++index) {
-        if (port(index).link() != nullptr) rates.insert(port(index).bandwidth());
-    }
-    if (rates.size() < 2) return;
-    warn_once(settings_.warnings.emplace_back(
-        "link_bw: a wormhole router hands a NIC each packet with its head flit, so one that came "
-        "over a slower link arrives too early; give all links and NICs one rate"));
 }
 
 void MerlinSwitch::finish() {

@@ -35,9 +35,9 @@ TrafficLog::Bin& TrafficLog::Bin::operator+=(const Bin& other) {
     return *this;
 }
 
-TrafficLog::TrafficLog(MerlinFacing& owner, const TrafficClasses& classes)
-    : owner_(owner), ports_(owner.port_count()) {
-    for (const TrafficClass& each : classes)
+TrafficLog::TrafficLog(MerlinFacing& owner, const SwitchSettings& settings)
+    : owner_(owner), delivers_at_tail_(settings.delivers_at_tail), ports_(owner.port_count()) {
+    for (const TrafficClass& each : settings.classes)
         classes_.push_back({each.name, {first_bin_width, most_bins}});
 }
 
@@ -60,10 +60,12 @@ void TrafficLog::left(const Packet& packet, int port, Time time) {
     ++ports_[port].sent.packets;
     ports_[port].sent.bytes += packet.bytes;
     const MerlinPort& output = owner_.port(port);
-    last_activity_ = std::max(last_activity_, time + owner_.port(port).wire_time(packet.flits));
-    if (!output.offer().to_nic) return;
-    const Time tail = time + owner_.timebase().time(latency_of(*output.link())) +
-                      owner_.port(port).wire_time(packet.flits);
+    const bool to_nic = output.offer().to_nic;
+    const Time sent =
+        time + (to_nic && delivers_at_tail_ ? 0 : owner_.port(port).wire_time(packet.flits));
+    last_activity_ = std::max(last_activity_, sent);
+    if (!to_nic) return;
+    const Time tail = sent + owner_.timebase().time(latency_of(*output.link()));
     const Time latency = tail - injection_time(packet);
     last_activity_ = std::max(last_activity_, tail);
     OfClass& counted = classes_[packet.level];

@@ -15,7 +15,7 @@ namespace lanner {
 /// that enter and leave the network there, and the use of its links.
 class TrafficLog final : private FinalStateVisitor {
 public:
-    TrafficLog(MerlinFacing& owner, const TrafficClasses& classes);
+    TrafficLog(MerlinFacing& owner, const SwitchSettings& settings);
 
     /// A packet's head reaches the switch at `time`, or leaves it.
     void arrived(const Packet& packet, int port, Time time);
@@ -55,6 +55,7 @@ private:
     void port(NodeId node, int port, const PortCounters& counters) override;
 
     MerlinFacing& owner_;
+    bool delivers_at_tail_;
     std::vector<OfClass> classes_;
     std::vector<OfPort> ports_;
     std::unordered_set<const Packet*> held_;

@@ -70,6 +70,7 @@ WormRouter::Port::Port(const PortPlan& plan, const Wormhole& config,
     if (!to_host()) return;
     nic.resize(vcs);
     leaving.resize(vcs);
+    if (!link.delivers_at_tail) tail_due.resize(vcs);
     host_room = plan.downstream;
 }
 
@@ -358,10 +359,21 @@ inline void WormRouter::send_to_host(int index, int vc, Packet* head, Time sent)
     Port& port = ports_[index];
     if (head != nullptr) port.leaving[vc] = head;
     const bool at_tail = port.link.delivers_at_tail;
+    if (unlikely(!at_tail) && observer_ != nullptr) watch_tail(port, vc, head, sent);
     if (at_tail ? !port.outputs[vc].is_at_head() : head == nullptr) return;
     kernel_.send(port.link.carrying(std::exchange(port.leaving[vc], nullptr),
                                     sent + (at_tail ? port.to_peer.flit_time : 0),
                                     port.layout.level_of(vc)));
+}
+
+void WormRouter::watch_tail(Port& port, int vc, const Packet* head, Time sent) {
+    if (head != nullptr) {
+        // A tenth of the worm's own time is too little to tell of.
+        const Time length = head->flits * port.to_peer.flit_time;
+        port.tail_due[vc] = sent + length + length / 10;
+    } else if (port.outputs[vc].is_at_head() && sent > port.tail_due[vc]) {
+        observer_->tail_was_late();
+    }
 }
 
 }  // namespace lanner

@@ -67,6 +67,8 @@ private:
         /// For a host: the room in its buffer, and the packets whose tails are still to leave.
         BufferPlan host_room;
         std::vector<Packet*> leaving;
+        /// For a host that gets a worm with its head: the time after which the tail is late.
+        std::vector<Time> tail_due;
         /// The last cycle in which the crossbar brought a flit.
         Time filled_at = -1;
         Wire to_peer;
@@ -105,6 +107,7 @@ private:
     void cross_flit(int index, int vc, Time now);
     void send_to_peer(int index, Time now);
     void send_to_host(int index, int vc, Packet* head, Time sent);
+    void watch_tail(Port& port, int vc, const Packet* head, Time sent);
     /// Whether the wire can start a flit in this cycle. If it will later, the router stays awake.
     bool is_free(const Wire& wire, Time now);
     Time occupy(Wire& wire, const Packet* head, Time now);

@@ -15,9 +15,9 @@ ROUTER_KEYS = (
     *_BY_GROUP,
     *(f"{name}:{group}" for name in _BY_GROUP for group in ("host", "group", "global")),
     *("flit_size", "xbar_bw", "num_vns", "oql_track_port", "vn_remap", "qos_settings"),
-    *("network_inspectors", "latency_statistic", "share_kernel"),
+    *("network_inspectors", "latency_statistic", "share_kernel", "deliver_at"),
 )
-"""What every switch component takes besides its model's parameters."""
+"""What the switch components take besides their models' parameters."""
 
 # The component says which of these it refuses, and which have no effect.
 _OF_HR_ROUTER = ("xbar_arb", "vn_remap_shm", "oql_track_remote")
