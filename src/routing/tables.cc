@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "core/error.h"
@@ -64,10 +65,22 @@ std::vector<NodeId> filled_leaves(const NetworkGraph& graph, const std::vector<L
     return filled;
 }
 
-int cables_of(const NetworkGraph& graph, NodeId node) {
-    int cables = 0;
-    graph.for_each_neighbour(node, [&](int /*port*/, NodeId /*peer*/) { ++cables; });
-    return cables;
+/// Whether a leaf has cables to all of this switch's neighbours. A top switch joins several pods,
+/// so that none has.
+bool is_cabled_like_leaf(const NetworkGraph& graph, NodeId node,
+                         const std::vector<std::uint32_t>& levels) {
+    const auto neighbours_of = [&](NodeId one) {
+        std::set<NodeId> peers;
+        graph.for_each_neighbour(one, [&](int /*port*/, NodeId peer) { peers.insert(peer); });
+        return peers;
+    };
+    const std::set<NodeId> own = neighbours_of(node);
+    const std::set<NodeId> near = neighbours_of(*own.begin());
+    return std::any_of(near.begin(), near.end(), [&](NodeId other) {
+        if (levels[other] != 0) return false;
+        const std::set<NodeId> theirs = neighbours_of(other);
+        return std::includes(theirs.begin(), theirs.end(), own.begin(), own.end());
+    });
 }
 
 }  // namespace
@@ -106,17 +119,13 @@ Distances::Distances(const NetworkGraph& graph, std::vector<NodeId> starts)
 
 std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves) {
     std::vector<NodeId> lowest = filled_leaves(graph, leaves);
-    const NodeId best_cabled = *std::max_element(
-        lowest.begin(), lowest.end(),
-        [&](NodeId one, NodeId other) { return cables_of(graph, one) < cables_of(graph, other); });
-    // Shortest paths from a leaf lead on through the top, and end at the other leaves.
-    const Distances distances(graph, {best_cabled});
-    for (const NodeId node : distances.order) {
-        bool leads_on = false;
-        graph.for_each_neighbour(node, [&](int /*port*/, NodeId peer) {
-            leads_on |= distances.hops[peer] > distances.hops[node];
-        });
-        if (!leads_on && distances.hops[node] % 2 == 0) lowest.push_back(node);
+    const std::vector<std::uint32_t> levels = Distances(graph, lowest).hops;
+    for (NodeId node = 0; node < graph.switches(); ++node) {
+        if (levels[node] == 2 && is_cabled_like_leaf(graph, node, levels)) lowest.push_back(node);
+    }
+    // These are in a pod without a filled leaf.
+    for (const Leaf& leaf : leaves) {
+        if (levels[leaf.node] > 2 && levels[leaf.node] % 2 == 0) lowest.push_back(leaf.node);
     }
     return Distances(graph, lowest).hops;
 }

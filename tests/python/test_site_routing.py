@@ -225,3 +225,25 @@ def test_the_engine_that_is_chosen_reaches_every_host_of_any_fabric(engines, see
     else:
         settings["routing.credit_loops"] = "warn"
     assert lanner.run(routed(cables, engines, settings)).jobs.at["a", "messages"] == 20 * hosts
+
+
+def test_ftree_loses_as_much_to_a_top_switchs_cable_in_the_first_pod_as_in_the_last():
+    def rate(cut):
+        tree = {"kind": "fat_tree", "arity": 4, "levels": 3, "failed_links": [cut]}
+        return accepted(experiment({"topology": tree, "routing.kind": "ftree", "job.a.load": 1}))
+
+    assert rate("16 to 32") == approx(rate("28 to 32"), abs=0.02)
+
+
+@pytest.mark.parametrize("light", [[], [5], [4, 5]], ids=["full", "leaf", "pod"])
+@pytest.mark.parametrize("cut", range(6))
+def test_all_top_switches_are_roots_whichever_of_their_cables_is_cut(light, cut):
+    cables = [
+        (f"spine{pod}", 21 + top, f"spine_top{top}", 1 + pod) for pod in range(3) for top in (0, 1)
+    ]
+    del cables[cut]
+    for leaf in range(6):
+        cables.append((f"leaf{leaf}", 21, f"spine{leaf // 2}", 1 + leaf))
+        count = 1 if leaf in light else 4
+        cables += [(f"leaf{leaf}", 1 + n, f"node{leaf}{n}", 1) for n in range(count)]
+    assert len(routed(cables, "updn" + ROOTS, {})._setup.qos_file.engine.roots) == 2

@@ -41,9 +41,17 @@ class Tiers:
     def _lowest_level(self) -> list[int]:
         """The leaves, however few hosts they have, by the rule of the engine's `tree_levels`."""
         filled = self._filled_leaves()
-        hops = self.distances([max(filled, key=lambda leaf: self.neighbours[leaf].total())])
-        ends = (n for n in hops if all(hops[peer] <= hops[n] for peer in self.neighbours[n]))
-        return [*filled, *(n for n in ends if hops[n] % 2 == 0)]
+        heights = self.distances(filled)
+
+        def is_cabled_like_leaf(switch: int) -> bool:
+            own = self.neighbours[switch].keys()
+            near = self.neighbours[next(iter(own))]
+            return any(heights[n] == 0 and own <= self.neighbours[n].keys() for n in near)
+
+        alike = [n for n, height in heights.items() if height == 2 and is_cabled_like_leaf(n)]
+        # These are in a pod without a filled leaf.
+        remote = [n for n in self.hosts if heights[n] > 2 and heights[n] % 2 == 0]
+        return [*filled, *alike, *remote]
 
     def _filled_leaves(self) -> list[int]:
         # In a tree, all leaves are an even number of hops apart, and have most of the hosts.
