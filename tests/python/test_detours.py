@@ -111,3 +111,9 @@ def test_ugal_is_said_to_be_blind_where_every_spine_reaches_every_group(kind, ra
     result = simulate({"topology": topology, "routing.kind": kind, "job.a": job, "run": run})
     assert result.jobs.at["a", "accepted"] == approx(rate, abs=0.01)
     assert ("ugal took no detour" in warnings(result)) == (kind == "ugal")
+
+
+def test_ugal_is_not_blamed_for_an_overload_within_a_group():
+    job = flood("0,1", "2,3", pattern="fixed")
+    result = simulate(SHORT | {"topology": DRAGONFLY, "routing.kind": "ugal", "job.a": job})
+    assert result.status == "saturated" and "ugal took" not in warnings(result)

@@ -9,7 +9,7 @@ import pytest
 
 import lanner
 from helpers import DRAGONFLY, DRAGONFLY_PLUS, TREE, as_pasted, experiment, flood, once
-from lanner._network.cables import GLOBAL, LOCAL
+from lanner._network.cables import GLOBAL, LOCAL, SwitchNames
 
 CLOS = {"kind": "clos", "down": [4, 4], "up": [2]}
 HYPERX = {"kind": "hyperx", "shape": [3, 4], "hosts_per_switch": 2}
@@ -286,3 +286,8 @@ def test_a_switch_that_another_job_has_touched_comes_last():
 def test_a_stride_deals_hosts_out():
     job = {"placement": "stride", "size": 3}
     assert placed(job, job | {"stride": 35}) == [[0, 2, 4], [35, 70, 1]]
+
+
+def test_a_list_of_switches_reads_back_whatever_their_names():
+    names = SwitchNames(4, ["Core 0, rack A", "MF0;sw[1]:U1", "leaf", "Core 1, rack A"])
+    assert names.matching("key", names.listed([0, 1, 2])) == {0, 1, 2}

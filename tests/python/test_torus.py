@@ -61,9 +61,12 @@ def test_each_seed_hashes_the_flows_onto_a_trunk_anew():
         ("torus", {"load": 1}, True),
         ("torus", {"load": 0.1}, False),
         ("torus", {"load": 0.05, "pattern": "incast"}, False),
+        ("torus", {"load": 1, "pattern": "fixed", "hosts": "0-3", "targets": "4-7"}, False),
         ("mesh", {"load": 1}, False),
     ],
 )
 def test_a_torus_whose_rings_are_overloaded_gets_a_warning(kind, job, warns):
     settings = grid(kind, [4, 4], hosts_per_switch=4) | {"job.a": job, "run.duration": "20us"}
-    assert any("not its capacity" in w for w in simulate(settings).summary["warnings"]) == warns
+    assert (
+        any("starves its long paths" in w for w in simulate(settings).summary["warnings"]) == warns
+    )

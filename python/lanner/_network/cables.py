@@ -51,6 +51,12 @@ class SwitchNames:
     def shown(self, switch: int) -> str:
         return show(self._names[switch]) if self._names else f"switch {switch}"
 
+    def listed(self, switches: Iterable[int]) -> str:
+        """As `matching` reads them. A wildcard stands for a comma within a name."""
+        return ",".join(
+            self._names[n].replace(",", "?") if self._names else str(n) for n in switches
+        )
+
     def number(self, key: str, name: str) -> int:
         if name in self._numbers:
             return self._numbers[name]

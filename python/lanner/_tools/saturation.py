@@ -28,7 +28,7 @@ _PRECISION = 0.01
 """A small load takes further halvings, until it is known to this share of itself."""
 _KEEPS_UP = 0.98
 """A stable job delivers at least this share of what it offers, unless the run is too short."""
-_LONGEST_LATENCY = 0.05
+_LONGEST_WAIT = 0.05
 """As a share of the run. A link that is overloaded by this share makes a flow lag by as much."""
 
 
@@ -83,12 +83,16 @@ class _Bisection:
         """Whether the job, or its worst flow, fell behind at a load that passed as stable."""
         return self.low > 0 and any(
             not entry["accepted"] >= _KEEPS_UP * entry["offered"] > 0
-            or entry["latency_bound_ns"]["max"] > _LONGEST_LATENCY * self.runs[self.low]["end_ns"]
+            or _longest_wait(entry) > _LONGEST_WAIT * self.runs[self.low]["end_ns"]
             for entry in self._entries(self.low)
         )
 
     def _entries(self, load: float) -> list[Mapping[str, Any]]:
         return [self.runs[load]["jobs"][name] for name in self._copies]
+
+
+def _longest_wait(entry: Mapping[str, Any]) -> float:
+    return float(entry["latency_bound_ns"]["max"] - (entry["latency_ns"]["min"] or 0))
 
 
 def saturation(

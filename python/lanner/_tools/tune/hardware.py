@@ -100,8 +100,7 @@ class Hardware:
             if (roots := setup.values.get("topology.roots")) and "root" not in setup.given[
                 "routing"
             ]:
-                names = setup.topology.switch_names
-                settings["routing.root"] = ",".join(names[n] if names else str(n) for n in roots)
+                settings["routing.root"] = setup.topology.names.listed(roots)
         return standalone(self._experiment).with_settings(settings).checked()
 
     def opensm(self, arbiter: ArbiterConfig) -> list[str]:
