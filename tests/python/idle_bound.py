@@ -57,7 +57,7 @@ class IdleNetwork:
                 return max(head, least(to_self, FLIT_CYCLES, held))
             case "pcs":
                 # The first router may send a probe straight back.
-                return min(least(True, HEAD_CYCLES, (0, 0, 0)), least(False, FLIT_CYCLES, held))
+                return min(least(True, HEAD_CYCLES, (0, 0, 0)), least(to_self, FLIT_CYCLES, held))
         return least(to_self, 0, held)
 
     def least_over_paths(self, sources, targets, to_self, cycles, flits):
