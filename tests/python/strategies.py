@@ -181,15 +181,16 @@ class Draw(Dice):
         kind = self.topology["kind"]
         detours = ["valiant", "ugal", *["par"] * (kind in ("dragonfly_plus", "graph"))]
         table = {"kind": self.pick("ecmp", "spray", "adaptive", *detours)}
+        channels = 5 if kind == "dragonfly" else 4
         if table["kind"] not in detours:
-            return table, 4
+            return table, channels
         return table | self.some_of(
             class_kind=[self.each_class("default", "minimal", *detours)],
             load=["channel", "class", "port"],
             threshold=[0],
             candidates=[2],
             intermediate=["switch"],
-        ), 8
+        ), 2 * channels
 
     def draw_dragonfly_routing(self):
         kinds = [kind for kind in ADAPTIVE if kind != "piggyback" or self.kind not in WORMHOLES]
