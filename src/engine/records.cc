@@ -337,7 +337,8 @@ private:
 
 }  // namespace
 
-void write_records(Region& region, Time end, const Exports& exports, const std::string& path) {
+void write_records(Region& region, Time end, const Exports& exports, const std::string& path,
+                   const std::vector<Figure>& figures) {
     std::ofstream file(path);
     RecordWriter writer(region, end, file);
     region.kernel().finish(end, writer);
@@ -346,6 +347,7 @@ void write_records(Region& region, Time end, const Exports& exports, const std::
     for (std::size_t job = 0; job < region.network().jobs.size(); ++job) writer.job(job);
     writer.counts();
     writer.gauges();
+    for (const auto& [name, value] : figures) writer.figure(name, 0, value);
     writer.close();
     if (!file.flush()) throw InputError(path, "cannot be written: ", std::strerror(errno));
 }

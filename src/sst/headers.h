@@ -8,6 +8,7 @@
 #include <sst/core/link.h>
 #include <sst/elements/merlin/router.h>
 
+#include <limits>
 #include <tuple>
 #include <type_traits>
 
@@ -65,12 +66,23 @@ decltype(auto) or_fatal(const SST::BaseComponent& component, Action&& action) {
     }
 }
 
+/// SST's clock jumps there when it runs out of events.
+inline bool is_end_of_time(SST::SimTime_t ticks) {
+    return ticks > std::numeric_limits<SST::SimTime_t>::max() / 2;
+}
+
 /// For `serialize_order`. Without it, SST would write a checkpoint that lacks the element's state.
 inline void refuse_checkpoint(const SST::BaseComponent& component,
                               SST::Core::Serialization::serializer& ser) {
     // The interactive console only looks.
     if (ser.mode() == SST::Core::Serialization::serializer::MAP) return;
-    or_fatal(component, [] {
+    or_fatal(component, [&] {
+        // On several threads, SST takes one at the end of time.
+        if (is_end_of_time(component.getCurrentSimCycle())) {
+            throw InputError("threads",
+                             "SST ran out of events before its components had finished; run on "
+                             "one thread to see where it is stuck");
+        }
         throw InputError("checkpoint",
                          "Lanner's elements cannot be saved; remove SST's checkpoint options");
     });

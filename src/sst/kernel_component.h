@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <memory>
 
 #include "kernel/kernel.h"
@@ -31,7 +30,7 @@ public:
     /// When the run ended; `never` if that was for want of events. It is known from `finish()` on.
     Time end_of_run() const {
         const SST::SimTime_t end = getEndSimCycle();
-        return end > std::numeric_limits<SST::SimTime_t>::max() / 2 ? never : timebase_.time(end);
+        return is_end_of_time(end) ? never : timebase_.time(end);
     }
 
     Kernel& kernel() { return *driver_->kernel_; }

@@ -309,3 +309,48 @@ def test_a_wormhole_routers_buffers_follow_either_name():
 
     # Minimal routing has two VCs.
     assert finish({"switch.input_buffer": "8KiB"}) == approx(finish({}), rel=0.01)
+
+
+def test_a_coarse_timebase_leaves_a_nic_its_rate():
+    fast = {"link_bw": "50GB/s"}
+    given = {"router": fast | {"xbar_bw": "100GB/s"}, "nic": fast, "nic_kind": "lanner"}
+    output = merlin(options=["--timebase=1ns"], peers=shifted(4, 1, 2000), **given)
+    # 2000 packets of 64 B, and 80 ns on the way.
+    assert simulated_ns(output) == approx(2000 * 64 / 50 + 80, rel=0.02)
+
+
+def test_virtual_networks_of_one_class_all_hear_of_room():
+    given = {"nic_kind": "lanner", "nic": {"traffic_class": 1}, "router": {"num_vns": 2}}
+    seen = peers(peers=shifted(4, 1, 200, vns=2, bytes=512), **given)
+    assert seen["received"].to_list() == [400] * 4
+
+
+def test_a_map_that_hr_router_would_ignore_gets_a_warning():
+    output = merlin(router={"vn_remap": [0] * 4}, peers=ONE_PACKET)
+    assert "hr_router ignores it without vn_remap_shm" in output
+
+
+@pytest.mark.parametrize(
+    ("read", "stop", "status", "is_cut"),
+    [
+        (True, "", "ok", False),
+        (True, "2us", "ok", True),
+        (False, "", "stalled", False),
+        (False, "3ms", "stalled", False),
+    ],
+)
+def test_an_experiment_says_what_became_of_its_endpoints_packets(read, stop, status, is_cut):
+    options = [f"--stop-at={stop}"] if stop else []
+    # Unread packets must overfill nic.input_buffer.
+    senders = shifted(4, 1, 500, read=read, bytes=64 if read else 1024)
+    merlin(experiment=ENDPOINTS, peers=senders, options=options)
+    summary = lanner.collect("out").summary
+    assert summary["status"] == status
+    assert any("endpoints on the way" in each for each in summary["warnings"]) == is_cut
+
+
+@pytest.mark.parametrize(("vns", "warns"), [(1, False), (2, True)])
+def test_an_endpoint_with_several_classes_is_told_that_it_arbitrates_itself(vns, warns):
+    tables = ENDPOINTS | {"classes": ["a", "b"], "arbiter": {"kind": "strict_priority"}}
+    output = merlin(experiment=tables, nic_kind="lanner", peers=shifted(4, 1, 1, vns=vns))
+    assert ("its own NIC chooses" in output) == warns

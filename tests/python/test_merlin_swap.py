@@ -165,6 +165,14 @@ def test_packets_that_can_never_arrive_are_a_stall():
     result = lanner.swap(SCRIPT, ["given.json"], out="out")
     assert result.status == "stalled"
     assert result.classes.at["vn0", "undelivered"] == result.summary["packets"]["in_flight"] > 0
+    stopped = lanner.swap(SCRIPT, ["given.json"], out="out", sst_options=["--stop-at=3ms"])
+    assert stopped.status == "stalled"
+
+
+def test_a_stall_on_several_threads_is_not_blamed_on_checkpoints():
+    write_given(routers=["hr_router"], topology=UGAL, peers=shifted(16, 5, 200, read=False))
+    with pytest.raises(lanner.InputError, match="ran out of events"):
+        lanner.swap(SCRIPT, ["given.json"], threads=2)
 
 
 @pytest.mark.parametrize(("router", "threads"), [("infiniband", 1), ("tiled", 2)])

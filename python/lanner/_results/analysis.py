@@ -16,6 +16,7 @@ from lanner._results.diagnosis import (
     explain_stall,
     find_deadlock,
 )
+from lanner._results.endpoints import explain_stuck_endpoints, warnings_about_endpoints
 from lanner._results.history import History
 from lanner._results.measurement import Measurement, Traffic, share_of
 from lanner._results.overloaded_routing import warnings_about_overload
@@ -79,6 +80,8 @@ class _Summariser:
             status, diagnosis = "deadlock", explain_deadlock(cycle, self.setup)
         elif self.run.ended_by_stall:
             status, diagnosis = "stalled", explain_stall(self.records, self.setup)
+        elif stuck := explain_stuck_endpoints(self.run):
+            status, diagnosis = "stalled", stuck
         elif blocked := explain_blocked_ranks(self.records, self.setup):
             status, diagnosis = (
                 "stalled",
@@ -210,6 +213,7 @@ class _Summariser:
         yield from warnings_about_parallel_links(self.run)
         if not is_stuck:
             yield from warnings_about_overload(self.run, self.saturation)
+            yield from warnings_about_endpoints(self.run)
         for number, job in enumerate(self.setup.jobs):
             if suppressed := self.jobs[job.name].tally.sums["suppressed"]:
                 yield (

@@ -14,6 +14,7 @@ import pandas as pd
 
 from lanner._base.engine import version
 from lanner._base.errors import EngineError, InputError, counted
+from lanner._base.units import rounded_time
 from lanner._launch.netlist import Workspace
 from lanner._report.result import Result
 from lanner._results.data import FORMAT
@@ -29,6 +30,8 @@ _WHAT_IS_MEASURED = (
     "the endpoints are not seen: offered is what they injected, and saturation is not judged."
 )
 _MOST_NAMED = 5
+_STALL_TIMEOUT = 10**9
+"""In picoseconds: so long may switches hold packets without moving any."""
 _COLUMNS = {
     "ports": "node port peer peer_port link packets bytes utilisation without_credit pauses "
     "overloaded",
@@ -96,7 +99,8 @@ class _SwapRun:
         if in_flight < sum(traffic.held.values()):
             raise EngineError(f"packets were doubled, which is a bug in Lanner: {dict(total)}")
         figures = {each.name: self._figures(level) for level, each in self.classes.items()}
-        is_stuck = traffic.ran_dry and in_flight > 0
+        is_silent = bool(traffic.held) and self.end - traffic.last_activity > _STALL_TIMEOUT
+        is_stuck = (traffic.ran_dry or is_silent) and in_flight > 0
         return {
             "format": FORMAT,
             "version": version(),
@@ -132,8 +136,10 @@ class _SwapRun:
     def _explain_stall(self) -> str:
         held = self.traffic.held
         named = ", ".join(list(held)[:_MOST_NAMED]) + ", ..." * (len(held) > _MOST_NAMED)
+        silence = f"Nothing moved after {rounded_time(self.traffic.last_activity)},"
         return (
-            f"SST ran out of events with {counted(sum(held.values()), 'packet')} in {named}. "
+            f"{'SST ran out of events' if self.traffic.ran_dry else silence} with "
+            f"{counted(sum(held.values()), 'packet')} in {named}. "
             "Either the routing deadlocks, or an endpoint has stopped reading."
         )
 

@@ -65,7 +65,10 @@ bool Nic::spaceToSend(int vn, int bits) {
             throw InputError("output_buf_size", "its ", output_bits_ / 8, "B cannot hold a ",
                              divide_up(bits, 8), "B packet; raise it, or send smaller packets");
         }
-        return lane_of(vn).waiting_bits + bits <= output_bits_;
+        Lane& lane = lane_of(vn);
+        const bool fits = lane.waiting_bits + bits <= output_bits_;
+        if (!fits) lane.refused_vns.insert(vn);
+        return fits;
     });
 }
 
@@ -118,6 +121,7 @@ void Nic::transmit(SST::Event* /*alarm*/) {
                                                head.created);
         });
     }
+    if (was_idle_) free_at_ = timebase_.time(getCurrentSimCycle());
     was_idle_ = contest.entered() == 0;
     alarm_set_ = !was_idle_;
     if (was_idle_) return;
@@ -138,13 +142,18 @@ void Nic::transmit(SST::Event* /*alarm*/) {
     if (packet->getTrustedSrc() != id_) packet = packet->resent_from(id_, flit_bits_);
     packet->setInjectionTime(getCurrentSimTimeNano());
     const int vn = packet->getLogicalVN();
-    const SST::SimTime_t length = timebase_.ticks(rate_.time(packet->getSizeInFlits()));
+    free_at_ += rate_.time(packet->getSizeInFlits());
+    const SST::SimTime_t length = timebase_.ticks(free_at_) - getCurrentSimCycle();
     alarm_link_->send(length, nullptr);
     // The flit time that an idle NIC waits is no stall.
     link_statistics_.sent(*packet, getCurrentSimCycle(), length, timebase_.ticks(rate_.time(1)));
     trace(*packet, Request::FULL, "sends it");
     link_->send(packet);
     notify(on_send_, vn);
+    // Virtual networks of one class share its buffer.
+    for (const int other : std::exchange(lane.refused_vns, {})) {
+        if (other != vn) notify(on_send_, other);
+    }
 }
 
 void Nic::receive(SST::Event* event) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "sst/counter_statistics.h"
@@ -71,6 +72,8 @@ private:
         /// The router's first credits: all that its buffer holds.
         int router_buffer = -1;
         bool checked = false;
+        /// The owner's virtual networks that have found the buffer full.
+        std::set<int> refused_vns;
     };
 
     struct ClassStatistics {
@@ -144,6 +147,8 @@ private:
     std::deque<Lane> lanes_;
     bool alarm_set_ = false;
     bool was_idle_ = true;
+    /// When the link's last packet ends. In SST's ticks, each packet's rounding would add up.
+    Time free_at_ = 0;
     std::vector<std::deque<Arrived>> arrived_;
     Resequencer resequencer_;
     std::deque<std::unique_ptr<merlin::RtrEvent>> untimed_in_;

@@ -1,5 +1,7 @@
 #include "sst/region/endpoints.h"
 
+#include <utility>
+
 #include "sst/declarations.h"
 
 namespace lanner {
@@ -65,6 +67,15 @@ void Endpoints::warn_of_slow_nics() const {
     }
 }
 
+void Endpoints::note_class(Attached& from, int level) const {
+    if (has_bit(from.classes_sent, level)) return;
+    const bool is_first = std::exchange(from.classes_sent, from.classes_sent | bit(level)) == 0;
+    if (is_first || network_.netlist.text("arbiter.kind") == ArbiterConfig::default_kind) return;
+    warn_once(
+        "arbiter: an endpoint sends in several classes, and its own NIC chooses among them; for "
+        "the experiment's arbiter to act there too, a LannerNIC needs the same one");
+}
+
 void Endpoints::receive_packet(int port, merlin::RtrEvent* event) {
     Attached& from = attached_[port];
     static_cast<void>(region_of(*event));
@@ -74,6 +85,9 @@ void Endpoints::receive_packet(int port, merlin::RtrEvent* event) {
         throw InputError("nic.mtu", "endpoint ", event->getTrustedSrc(), " sends a ", packet->bytes,
                          "B packet in class \"", carried.name, "\"; raise it to that");
     }
+    note_class(from, packet->level);
+    ++under_way_;
+    last_activity_ = component_.now();
     packet->source = from.node - network_.netlist.switches();
     packet->destination = network_.endpoints[event->getDest()];
     packet->lane = network_.nic.lanes.lane(from.node, 0, 0, *packet);
@@ -103,6 +117,8 @@ void Endpoints::carry(const Event& event) {
         });
         return;
     }
+    --under_way_;
+    last_activity_ = leaves;
     const int level = event.packet->level;
     to.outbound.spend(level, event.queue, event.packet->flits);
     MerlinPort& output = component_.port(port);

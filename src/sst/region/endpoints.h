@@ -21,6 +21,11 @@ public:
     Time notice() const { return notice_; }
     int region_of(const merlin::RtrEvent& packet) const;
 
+    /// The packets that endpoints here have sent, less those that they have got.
+    std::int64_t under_way() const { return under_way_; }
+    /// When one of them last sent or got a packet.
+    Time last_activity() const { return last_activity_; }
+
     /// After the handshake.
     void warn_of_slow_nics() const;
 
@@ -69,13 +74,17 @@ private:
         CreditTranslator outbound;
         /// Where the NIC is slower than the cable: when it has taken in the last packet.
         Time drained_at = 0;
+        Mask classes_sent = 0;
     };
 
     bool has_slow_nic(int port) const;
+    void note_class(Attached& from, int level) const;
 
     MerlinFacing& component_;
     const NetworkConfig& network_;
     Time notice_ = never;
+    std::int64_t under_way_ = 0;
+    Time last_activity_ = 0;
     std::vector<Attached> attached_;
     std::unordered_map<NodeId, int> port_of_node_;
 };

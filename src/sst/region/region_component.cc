@@ -69,7 +69,10 @@ public:
 
     void finish() override {
         const Time end = std::min(kernel().end(), std::max(reached_, now()));
-        or_fatal(*this, [&] { write_records(*region_, end, exports_, records_); });
+        const std::vector<Figure> figures = {{"endpoint_packets", endpoints_->under_way()},
+                                             {"endpoint_activity", endpoints_->last_activity()},
+                                             {"ran_dry", end_of_run() == never ? 1 : 0}};
+        or_fatal(*this, [&] { write_records(*region_, end, exports_, records_, figures); });
         statistics_->catch_up();
     }
 

@@ -109,6 +109,10 @@ Parameters router_parameters(const SwitchModel& model) {
 
 RouterKeys::RouterKeys(const SwitchModel& model, Settings given)
     : settings(std::move(given)), model_(model), declared_(router_parameters(model)) {
+    if (settings.count("vn_remap") != 0 && settings.count("vn_remap_shm") == 0) {
+        warnings.emplace_back(
+            "vn_remap: is followed, but hr_router ignores it without vn_remap_shm; set that too");
+    }
     apply_overrides();
     choose_arbiter();
     // The map comes with the parameters here, so it needs no shared memory.
