@@ -109,8 +109,9 @@ def hot_spots(size: int, point: Point) -> dict[str, Any]:
 def bursts(size: int, switch: str, packets: int) -> dict[str, Any]:
     aggressor = {"load": 1.0, "message": f"{packets * PACKET_BYTES}B", "arrivals": "constant"}
     # With its ACKs, a smooth aggressor overloads its links by 4%, which fills the buffers slowly.
-    # Beside bursts of 8, the victim's rate swings most, and takes longer to average out.
-    run = {"warmup": "120us", "duration": "160us" if packets == 8 else "80us", "bin": "2us"}
+    # Beside bursts of 8, and of 64 without a stash, the victim's rate swings and must average out.
+    window = "640us" if (packets, switch) == (64, BASELINE) else "160us" if packets == 8 else "80us"
+    run = {"warmup": "120us", "duration": window, "bin": "2us"}
     half = {"size": hosts(size) // 2}
     tables = _congested(size, switch, run, aggressor | half | {"placement": "random"}, half)
     # Section VI-B has a message's packets leave one after the other.

@@ -49,9 +49,9 @@ class Stashing(Study[Point]):
             yield from (Point(*each) for each in product(tests, switches, levels))
 
     def seeds(self, point: Point) -> int:
-        """Bursts take too long for three. No verdict rests on the others that have one."""
+        """No verdict rests on the runs that have one."""
         is_generated = point.test in self._applications and self.traces is None
-        return 1 if is_generated or point.test in (BURSTY, ALL_TO_ALL) else 3
+        return 1 if is_generated or point.test == ALL_TO_ALL else 3
 
     def experiment(self, point: Point) -> Experiment:
         size = scenario.SIZES[self.scale]
@@ -80,7 +80,7 @@ class Stashing(Study[Point]):
             Choice("routing", as_settings(scenario.ROUTING), "E2, E3"),
             Choice("acknowledgements", "a VC of their own, routed minimally and sent first"),
             Choice("hot spots", "evenly spaced; four senders keep to each target", "E5, E6, E7"),
-            Choice("bursts", "a NIC sends one message at a time; windows of 80 or 160 us", "E8"),
+            Choice("bursts", "a NIC sends one message at a time; windows of 80 to 640 us", "E8"),
             *(Choice(name, as_settings(job)) for name, job in self._applications.items()),
         ]
 
