@@ -164,4 +164,5 @@ def test_messages_that_do_not_fit_their_period_get_a_warning(messages, warns):
 def test_a_window_with_a_handful_of_long_messages_gets_a_warning(seed, duration, warns):
     job = PAIR | {"size_cdf": [[0, 0], [1000, 0.5], [200_000, 1]], "load": 0.2}
     result = simulate({"seed": seed, "run": {"duration": duration}, "job.a": job})
-    assert any("too few messages" in each for each in result.summary["warnings"]) == warns
+    about_few = [w for w in result.summary["warnings"] if "too few" in w or "no message" in w]
+    assert len(about_few) == warns

@@ -32,17 +32,14 @@ def warnings_about_window(
     if late := [name for name, job in histories.items() if job.start >= run.end > 0]:
         yield f"the run ended at {rounded_time(run.end)}, before the start of {_jobs(late)}"
     finishes = {n: job.tally.last_delivery for n, job in histories.items() if job.tally.finished}
+    has_arrivals = any(job.tally.latencies.counts for job in histories.values())
     if early := [name for name, finish in finishes.items() if 0 < finish <= warmup]:
         yield (
             f"{_jobs(early)} ended within the warm-up, {'from' if early[1:] else 'at'} "
             f"{rounded_time(min(map(finishes.__getitem__, early)))}, and so went unmeasured; set "
             f'run.warmup to "0ns", or the job\'s start to "{exact_time(warmup)}"'
         )
-    elif (
-        not is_stuck
-        and not any(job.tally.latencies.counts for job in histories.values())
-        and any(job.ranks == 0 for job in run.setup.jobs)
-    ):
+    elif not (is_stuck or has_arrivals) and any(job.ranks == 0 for job in run.setup.jobs):
         yield (
             "no message of the experiment's own jobs arrived before SST's endpoints ended the run"
             if run.with_endpoints
@@ -54,7 +51,8 @@ def warnings_about_window(
         running = {name: job for name, job in histories.items() if name not in (*late, *finishes)}
         yield from _about_ramps(run, running)
         yield from _about_periods(run, running)
-        yield from _about_small_samples(run, running)
+        if has_arrivals:
+            yield from _about_small_samples(run, running)
     times = {
         name: time
         for name, job in histories.items()
