@@ -60,6 +60,8 @@ public:
     virtual const Stalls* stalls() const { return nullptr; }
     /// Whether it may pass over a ready contender for ever.
     virtual bool may_starve() const { return false; }
+    /// Overridden in place of `may_starve` where only the classes of these levels may starve.
+    virtual Mask starvable_levels() const { return may_starve() ? ~Mask{0} : 0; }
     /// Whether a contender that misses a pick for want of credit loses what it has saved up.
     virtual bool forgets_blocked() const { return false; }
 };

@@ -27,7 +27,14 @@ public:
         });
     }
 
-    bool may_starve() const override { return true; }
+    /// A finite stamp is reached in the end, however far the others' clocks lag.
+    Mask starvable_levels() const override {
+        Mask best_effort = 0;
+        for (std::size_t level = 0; level < shares_.size(); ++level) {
+            if (shares_[level] == 0) best_effort |= bit(static_cast<int>(level));
+        }
+        return best_effort;
+    }
 
 private:
     Time stamp(int index, const Contenders::Head& head) const {

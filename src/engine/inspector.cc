@@ -18,7 +18,8 @@ void SideBandInspector::queue(const QueueState& state) {
     const std::uint64_t hash = hash_of(number, head.source, head.data.message, head.tail,
                                        state.last_served, state.wait.has_value());
     after_.insert(hash);
-    if (before_.count(hash) != 0 && (state.wait || (state.is_arbitrated && may_starve_))) {
+    const bool may_starve = state.is_arbitrated && has_bit(starvable_levels_, head.level);
+    if (before_.count(hash) != 0 && (state.wait || may_starve)) {
         side_band_.report_wait(kernel_, number, state.wait ? number_of(state.wait->on) : number,
                                now_);
     }

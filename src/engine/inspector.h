@@ -19,8 +19,8 @@ public:
           side_band_(network.side_band.value_or(SideBand{})),
           kernel_(kernel),
           accounts_(accounts),
-          may_starve_(network.arbiter_config->make()->may_starve() ||
-                      network.nic_arbiter_config->make()->may_starve()) {}
+          starvable_levels_(network.arbiter_config->make()->starvable_levels() |
+                            network.nic_arbiter_config->make()->starvable_levels()) {}
 
     void inspect(NodeId id, const Node& node, Time now) override;
 
@@ -36,7 +36,7 @@ private:
     SideBand side_band_;
     Kernel& kernel_;
     const std::vector<JobAccount>& accounts_;
-    bool may_starve_;
+    Mask starvable_levels_;
     /// For each node, a hash of each queue's head and wait at the last inspection.
     std::unordered_map<NodeId, States> states_;
 

@@ -71,6 +71,30 @@ def test_a_job_behind_a_periodic_one_gets_a_period_before_it_is_stalled():
     assert 'set run.stall_timeout to "4ms"' in hasty.summary["diagnosis"][-1]
 
 
+def test_virtual_clock_can_starve_only_a_class_without_a_rate():
+    def run(rate):
+        jobs = {name: flood("0", "1") | {"class": name} for name in "ab"}
+        jobs["c"] = flood("0", "2", messages=1, start="20us") | {"class": "c"}
+        arbiter = {"kind": "virtual_clock", "rate": [1, 1, rate]}
+        return simulate(
+            {"classes": [*jobs], "run": {"stall_timeout": "5us"}, "arbiter": arbiter, "job": jobs}
+        )
+
+    # Each flood gets half of the rate that it asks for, so its clock reaches 20 us at 40 us.
+    assert run(0.1).jobs.at["c", "finish_ns"] == pytest.approx(40_000, rel=0.01)
+    assert run(0).status == "stalled"
+
+
+def test_ranks_that_wait_behind_other_traffic_are_not_told_to_raise_the_eager_limit():
+    hog = flood("0", "2") | {"class": "hi"}
+    ranks = {"kind": "ping_pong", "hosts": "0-1", "eager_limit": "0B", "class": "lo"}
+    jobs = {"hog": hog, "ranks": ranks | {"start": "1us"}}
+    result = simulate(PRIORITIES | {"run": {"stall_timeout": "5us"}, "job": jobs})
+    diagnosis = " ".join(result.summary["diagnosis"])
+    assert "for a receive at" in diagnosis
+    assert "eager_limit" not in diagnosis
+
+
 @pytest.mark.parametrize("order", [(1, 2), (2, 1)])
 def test_one_request_of_a_waitall_is_enough_for_a_deadlock(order):
     waiting = [irecv(order[0], 5), irecv(order[1], 6), waitall(5, 6), send(1, 8)]

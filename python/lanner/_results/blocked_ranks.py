@@ -37,7 +37,7 @@ def blocked_for_good(ranks: Ranks, count: int) -> set[int]:
     return silent.intersection(ranks.blocked)
 
 
-def explain_blocked(ranks: Ranks, blocked: Collection[int]) -> list[str]:
+def explain_blocked(ranks: Ranks, blocked: Collection[int], is_deadlock: bool) -> list[str]:
     """Point-to-point calls first: a rank in a collective mostly waits for one of those."""
 
     def reason_of(rank: int) -> str:
@@ -50,6 +50,6 @@ def explain_blocked(ranks: Ranks, blocked: Collection[int]) -> list[str]:
     lines = [f"  rank {rank} waits {reasons[rank]}" for rank in ordered[:_MOST_NAMED]]
     if unnamed := ordered[_MOST_NAMED:]:
         lines.append(f"  and {len(unnamed)} more ranks")
-    if any("for a receive at" in reason for reason in reasons.values()):
+    if is_deadlock and any("for a receive at" in reason for reason in reasons.values()):
         lines.append("  If the program relied on MPI to buffer its sends, raise eager_limit.")
     return lines

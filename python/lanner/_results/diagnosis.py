@@ -71,7 +71,7 @@ def explain_blocked_ranks(records: Records, setup: Setup) -> list[str]:
     for number, job in enumerate(setup.jobs):
         ranks = records.ranks[number]
         if stuck := blocked_for_good(ranks, job.ranks):
-            lines += [f"In job {show(job.name)},", *explain_blocked(ranks, stuck)]
+            lines += [f"In job {show(job.name)},", *explain_blocked(ranks, stuck, is_deadlock=True)]
             if lost := records.jobs[number].sums["lost_messages"]:
                 messages = counted(lost, "message")
                 lines.append(f"Job {show(job.name)} lost {messages} to links.error_rate.")
@@ -87,7 +87,8 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
         if not tally.finite or not tally.undelivered:
             continue
         if ranks.blocked and not blocked_for_good(ranks, job.ranks):
-            lines += [f"In job {show(job.name)},", *explain_blocked(ranks, ranks.blocked)]
+            waits = explain_blocked(ranks, ranks.blocked, is_deadlock=False)
+            lines += [f"In job {show(job.name)},", *waits]
         lines.append(
             f"Job {show(job.name)} of class {show(job.class_name)} "
             f"has {counted(tally.undelivered, 'message')} undelivered:"
