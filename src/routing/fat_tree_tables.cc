@@ -11,18 +11,18 @@ namespace {
 
 class FatTreeRouting {
 public:
-    explicit FatTreeRouting(const NetworkGraph& graph)
+    FatTreeRouting(const NetworkGraph& graph, const TreeLevels& levels)
         : tables(graph),
           graph_(graph),
           leaves_(leaves_of(graph)),
-          levels_(tree_levels(graph, leaves_)),
+          levels_(levels),
           carried_(graph.all_ports()),
           carried_from_above_(graph.all_ports()),
           routes_(graph.switches()) {
         std::size_t most_hosts = 0;
         for (const Leaf& leaf : leaves_) {
             (levels_[leaf.node] == 0 ? lowest_sources_ : higher_sources_).push_back(leaf.node);
-            most_hosts = std::max(most_hosts, leaf.hosts.size());
+            if (levels_[leaf.node] == 0) most_hosts = std::max(most_hosts, leaf.hosts.size());
         }
         for (const Leaf& leaf : leaves_) {
             const Distances distances(graph, {leaf.node});
@@ -131,7 +131,7 @@ private:
 
     const NetworkGraph& graph_;
     std::vector<Leaf> leaves_;
-    std::vector<std::uint32_t> levels_;
+    const TreeLevels& levels_;
     /// The switches with hosts: those on the lowest level, and those above it.
     std::vector<NodeId> lowest_sources_;
     std::vector<NodeId> higher_sources_;
@@ -147,10 +147,21 @@ private:
     std::vector<NodeId> open_;
 };
 
+/// A cable between two leaves would be a shortest path, and overloaded or part of a credit loop.
+NetworkGraph without_cables_between_leaves(NetworkGraph graph, const TreeLevels& levels) {
+    for (NodeId node = 0; node < graph.switches(); ++node) {
+        graph.for_each_neighbour(node, [&](int port, NodeId peer) {
+            if (levels[node] == 0 && levels[peer] == 0) graph.connect({node, port}, {});
+        });
+    }
+    return graph;
+}
+
 }  // namespace
 
-ForwardingTables fat_tree_tables(const NetworkGraph& graph) {
-    return std::move(FatTreeRouting(graph).tables);
+ForwardingTables fat_tree_tables(const NetworkGraph& graph, const TreeLevels& levels) {
+    const NetworkGraph tree = without_cables_between_leaves(graph, levels);
+    return std::move(FatTreeRouting(tree, levels).tables);
 }
 
 }  // namespace lanner

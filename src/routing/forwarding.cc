@@ -8,6 +8,17 @@
 namespace lanner {
 namespace {
 
+std::vector<NodeId> switches_in(const RoutingContext& network, const char* list) {
+    std::vector<NodeId> switches;
+    for (const std::string& number : split(network.text(list), ','))
+        switches.push_back(static_cast<NodeId>(std::stoul(number)));
+    return switches;
+}
+
+TreeLevels tree_levels(const NetworkGraph& graph, const RoutingContext& network) {
+    return Distances(graph, switches_in(network, "lowest_level")).hops;
+}
+
 class ForwardingRouter final : public Router {
 public:
     explicit ForwardingRouter(const std::uint16_t* table) : port_of_host_(table) {}
@@ -36,7 +47,7 @@ public:
     }
 
     std::vector<std::string> check(const LaneMap& lanes, int levels) const override {
-        const TableSurvey survey(graph_, tables_);
+        const TableSurvey survey(graph_, tables_, tree_levels(graph_, network_));
         std::vector<std::string> warnings;
         if (survey.has_valley && on_loop_ != OnLoop::impossible) {
             const std::string loop = describe(find_credit_loop(graph_, tables_, lanes, levels));
@@ -101,8 +112,7 @@ ForwardingTables towards_root(const NetworkGraph& graph, const RoutingContext& n
     };
     std::vector<NodeId> roots;
     if (network.has("roots")) {
-        for (const std::string& root : split(network.text("roots"), ','))
-            roots.push_back(static_cast<NodeId>(std::stoul(root)));
+        roots = switches_in(network, "roots");
     } else {
         roots.push_back(std::max_element(leaves.begin(), leaves.end(), fewer_hosts)->node);
     }
@@ -137,7 +147,9 @@ LANNER_MODEL(RoutingModel, ftree) {
          "For a fat tree, built in or from a file: each host gets its own way down from the top, "
          "as with OpenSM's ftree.",
          {credit_loops()}},
-        [](const NetworkGraph& graph, const RoutingContext&) { return fat_tree_tables(graph); });
+        [](const NetworkGraph& graph, const RoutingContext& network) {
+            return fat_tree_tables(graph, tree_levels(graph, network));
+        });
 }
 
 LANNER_MODEL(RoutingModel, up_down) {

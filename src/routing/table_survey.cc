@@ -79,9 +79,9 @@ private:
 
 }  // namespace
 
-TableSurvey::TableSurvey(const NetworkGraph& graph, const ForwardingTables& tables) {
+TableSurvey::TableSurvey(const NetworkGraph& graph, const ForwardingTables& tables,
+                         const TreeLevels& levels) {
     const std::vector<Leaf> leaves = leaves_of(graph);
-    const std::vector<std::uint32_t> levels = tree_levels(graph, leaves);
     const auto goes_up = [&](NodeId from, NodeId to) {
         return std::pair(levels[from], from) < std::pair(levels[to], to);
     };

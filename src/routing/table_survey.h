@@ -10,7 +10,8 @@ namespace lanner {
 
 /// Links are those between switches, and each direction counts.
 struct TableSurvey {
-    TableSurvey(const NetworkGraph& graph, const ForwardingTables& tables);
+    TableSurvey(const NetworkGraph& graph, const ForwardingTables& tables,
+                const TreeLevels& levels);
 
     std::size_t links = 0;
     /// Those on no path between two hosts.

@@ -1,8 +1,6 @@
 #include "routing/tables.h"
 
 #include <algorithm>
-#include <array>
-#include <set>
 #include <utility>
 
 #include "core/error.h"
@@ -45,44 +43,6 @@ std::vector<Leaf> fullest_leaves_first(const NetworkGraph& graph) {
     return leaves;
 }
 
-/// The leaves of a tree that have over a quarter as many hosts as the fullest.
-std::vector<NodeId> filled_leaves(const NetworkGraph& graph, const std::vector<Leaf>& leaves) {
-    // In a tree, all leaves are an even number of hops apart, and have most of the hosts.
-    const std::vector<std::uint32_t> hops = Distances(graph, {leaves.front().node}).hops;
-    std::array<std::size_t, 2> hosts{};
-    std::array<std::size_t, 2> most{};
-    for (const Leaf& leaf : leaves) {
-        const std::uint32_t parity = hops[leaf.node] % 2;
-        hosts[parity] += leaf.hosts.size();
-        most[parity] = std::max(most[parity], leaf.hosts.size());
-    }
-    const std::uint32_t lowest = hosts[1] > hosts[0] ? 1 : 0;
-    std::vector<NodeId> filled;
-    for (const Leaf& leaf : leaves) {
-        if (hops[leaf.node] % 2 == lowest && 4 * leaf.hosts.size() > most[lowest])
-            filled.push_back(leaf.node);
-    }
-    return filled;
-}
-
-/// Whether a leaf has cables to all of this switch's neighbours. A top switch joins several pods,
-/// so that none has.
-bool is_cabled_like_leaf(const NetworkGraph& graph, NodeId node,
-                         const std::vector<std::uint32_t>& levels) {
-    const auto neighbours_of = [&](NodeId one) {
-        std::set<NodeId> peers;
-        graph.for_each_neighbour(one, [&](int /*port*/, NodeId peer) { peers.insert(peer); });
-        return peers;
-    };
-    const std::set<NodeId> own = neighbours_of(node);
-    const std::set<NodeId> near = neighbours_of(*own.begin());
-    return std::any_of(near.begin(), near.end(), [&](NodeId other) {
-        if (levels[other] != 0) return false;
-        const std::set<NodeId> theirs = neighbours_of(other);
-        return std::includes(theirs.begin(), theirs.end(), own.begin(), own.end());
-    });
-}
-
 }  // namespace
 
 std::vector<Leaf> leaves_of(const NetworkGraph& graph) {
@@ -115,19 +75,6 @@ Distances::Distances(const NetworkGraph& graph, std::vector<NodeId> starts)
             order.push_back(peer);
         });
     }
-}
-
-std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves) {
-    std::vector<NodeId> lowest = filled_leaves(graph, leaves);
-    const std::vector<std::uint32_t> levels = Distances(graph, lowest).hops;
-    for (NodeId node = 0; node < graph.switches(); ++node) {
-        if (levels[node] == 2 && is_cabled_like_leaf(graph, node, levels)) lowest.push_back(node);
-    }
-    // These are in a pod without a filled leaf.
-    for (const Leaf& leaf : leaves) {
-        if (levels[leaf.node] > 2 && levels[leaf.node] % 2 == 0) lowest.push_back(leaf.node);
-    }
-    return Distances(graph, lowest).hops;
 }
 
 ForwardingTables min_hop_tables(const NetworkGraph& graph) {

@@ -49,12 +49,12 @@ struct Distances {
     std::vector<std::uint32_t> hops;
 };
 
-/// Each switch's hops from the lowest level, which has the empty leaves and no spine with hosts.
-std::vector<std::uint32_t> tree_levels(const NetworkGraph& graph, const std::vector<Leaf>& leaves);
+/// Each switch's hops from a tree's lowest level, which has the empty leaves and no spine.
+using TreeLevels = std::vector<std::uint32_t>;
 
 ForwardingTables min_hop_tables(const NetworkGraph& graph);
 /// Refuses roots between which some packet would have to go down and then up.
 ForwardingTables up_down_tables(const NetworkGraph& graph, const std::vector<NodeId>& roots);
-ForwardingTables fat_tree_tables(const NetworkGraph& graph);
+ForwardingTables fat_tree_tables(const NetworkGraph& graph, const TreeLevels& levels);
 
 }  // namespace lanner

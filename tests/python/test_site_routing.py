@@ -1,6 +1,7 @@
 """Which routing engine OpenSM ends up with on a fabric, and the routes that it then gives."""
 
 import random
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from pytest import approx
 
 import lanner
 from helpers import experiment
+from lanner._network.tiers import Tiers
+from lanner._network.tree_levels import TreeLevels
 
 ROOTS = "\nroot_guid_file /etc/opensm/roots"
 CUT = {"topology.failed_links": "leaf0[5]"}
@@ -200,12 +203,18 @@ def test_ftree_keeps_each_hosts_way_down_when_an_earlier_leaf_lacks_a_host():
 
 
 @pytest.mark.parametrize(
-    ("hosts", "warns"), [("m0,m1", True), ("all", True), ("m? a", False), ("m0", False)]
+    ("hosts", "warns"), [("m0,m1", True), ("all", True), ("m? HCA-1", False), ("m0", False)]
 )
 def test_ranks_that_fill_one_machines_ports_and_leave_another_idle_get_a_warning(hosts, warns):
-    cables = two_levels([["m0 a", "m0 b"], ["m1 a", "m1 b"]], 1)
+    cables = two_levels([["m0 HCA-1", "m0 mlx5_1"], ["m1 HCA-1", "m1 hfi1_0"]], 1)
     described = routed(cables, "minhop", {"job.a": {"kind": "ping_pong", "hosts": hosts}})
     assert any('2 ports of "m0" and none on 1' in each for each in described._warnings) == warns
+
+
+def test_machines_whose_names_begin_with_their_rack_are_told_apart():
+    cables = two_levels([["rack1 n1", "rack1 n2 HCA-1"], ["rack2 n1", "rack2 n2"]], 1)
+    described = routed(cables, "minhop", {"job.a": {"kind": "ping_pong"}})
+    assert not any("ports of" in each for each in described._warnings)
 
 
 @given(st.sampled_from(["updn", "updn" + ROOTS, "ftree,updn" + ROOTS]), st.integers(0, 2**32))
@@ -247,3 +256,53 @@ def test_all_top_switches_are_roots_whichever_of_their_cables_is_cut(light, cut)
         count = 1 if leaf in light else 4
         cables += [(f"leaf{leaf}", 1 + n, f"node{leaf}{n}", 1) for n in range(count)]
     assert len(routed(cables, "updn" + ROOTS, {})._setup.qos_file.engine.roots) == 2
+
+
+def three_levels(hosts, spines=4):
+    """Three pods of two leaves, with so many hosts each. A spine leads to two top switches."""
+    cables = []
+    for leaf, count in enumerate(hosts):
+        cables += [(f"leaf{leaf}", 1 + n, f"node{leaf}{n:02}", 1) for n in range(count)]
+        cables += [(f"leaf{leaf}", 21 + n, f"spine{leaf // 2}{n}", 1 + leaf) for n in range(spines)]
+    for pod, spine, top in product(range(3), range(spines), range(2)):
+        cables.append((f"spine{pod}{spine}", 21 + top, f"spine_top{spine}{top}", 1 + pod))
+    return cables
+
+
+@given(st.integers(0, 2**32))
+def test_a_trees_leaves_and_top_are_found_despite_what_real_fabrics_have(seed):
+    draw = random.Random(seed)
+    cables = three_levels([8, 8, *draw.choices([0, 1, 2, 8], k=3), draw.choice([1, 8])])
+    oddity = draw.choice(["cut", "crossed", "storage"])
+    if oddity == "cut":
+        cables.remove(draw.choice([each for each in cables if each[2].startswith("spine")]))
+    elif oddity == "crossed":
+        cables.append(("leaf0", 30, draw.choice(["leaf1", "leaf5"]), 30))
+    else:
+        owner = draw.choice(["spine00", "spine_top00"])
+        cables += [(owner, 25 + n, f"disk{n}", 1) for n in range(draw.randint(1, 8))]
+    tiers = Tiers(routed(cables, "minhop", {})._setup.topology)
+    lowest = {*map(tiers.shown, TreeLevels(tiers).leaves)}
+    assert all("leaf" in name for name in lowest)
+    assert lowest >= {tiers.shown(n) for n in tiers.hosts if "leaf" in tiers.shown(n)}
+    assert ["top" in tiers.shown(n) for n in TreeLevels(tiers).top()] == [True] * 8
+
+
+def test_ftree_reaches_a_light_leaf_over_the_spines_that_its_neighbour_has_lost():
+    settings = streams("node00[0-3]", "node5*") | {"topology.failed_links": "leaf4[21]"}
+    assert accepted(routed(three_levels([16] * 5 + [4]), "ftree" + ROOTS, settings)) > 0.73
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        [("spine00", 25 + n, f"disk{n}", 1) for n in range(8)],
+        [("spine_top00", 25 + n, f"disk{n}", 1) for n in range(8)],
+        [("leaf0", 30, "leaf2", 30)],
+    ],
+    ids=["hosts on a spine", "hosts at the top", "a cable between leaves"],
+)
+def test_ftree_keeps_a_shifts_full_rate_beside_what_a_tree_should_not_have(more):
+    settings = streams("node*", "node2*,node3*,node4*,node5*,node0*,node1*")
+    settings["routing"] = {"kind": "ftree", "credit_loops": "warn"}
+    assert accepted(routed(three_levels([4] * 6) + more, "minhop", settings)) == approx(1, abs=0.02)

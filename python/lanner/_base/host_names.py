@@ -46,8 +46,8 @@ def _named(key: str, piece: str, names: "_Index", lost: Sequence[str]) -> Iterat
 
 
 def machine_of(name: str) -> str:
-    """A description that repeats, and so has a GUID added, says nothing of the machine."""
-    return name if re.search(r" 0x[0-9a-f]{16}\b", name) else name.partition(" ")[0]
+    """A port's description without its adapter, as in "HCA-1", "mlx5_0" or "hfi1_0", and port."""
+    return re.sub(r"( (HCA-\d+|(mlx|hfi|qib|mthca|ib)\w*\d))?( port \d+)?$", "", name)
 
 
 class _Index:

@@ -21,7 +21,9 @@ from lanner._config.times import read_run
 from lanner._config.vfabrics import read_vfabrics
 from lanner._network.cables import End
 from lanner._network.failures import FAILURES
+from lanner._network.tiers import Tiers
 from lanner._network.topology import Topology
+from lanner._network.tree_levels import TreeLevels
 from lanner._site.qos import FLIT_WITH_HEADERS, HEADERS
 from lanner._site.qos_file import FORMATS, QosFile, leave_to_file, refuse_port_keys
 
@@ -40,6 +42,8 @@ _SECTIONS = (
     "vfabric",
     "external",
 )
+
+_BY_FORWARDING_TABLES = ("min_hop", "up_down", "ftree", "tables")
 
 
 class Setup(Settings):
@@ -172,6 +176,8 @@ class Setup(Settings):
         filled = self.fill_model("routing", {**defaults, **table, "kind": kind})
         if kind == "up_down" and self.qos_file and self.qos_file.engine.roots:
             self.values["topology.roots"] = tuple(self.qos_file.engine.roots)
+        if kind in _BY_FORWARDING_TABLES:
+            self.values["topology.lowest_level"] = tuple(TreeLevels(Tiers(topology)).leaves)
         self.values |= topology.routing_values(filled)
         return filled
 

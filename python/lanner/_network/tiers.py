@@ -1,7 +1,7 @@
 """How far above the hosts each switch of a network lies."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from lanner._network.topology import Topology
@@ -20,46 +20,13 @@ class Tiers:
                 self.neighbours[other][one] += 1
 
     def distances(self, starts: Collection[int]) -> dict[int, int]:
-        """The hops from the nearest of these switches to each that they reach, nearest first."""
-        hops = dict.fromkeys(starts, 0)
-        queue = list(hops)
-        for switch in queue:
-            found = [peer for peer in self.neighbours[switch] if peer not in hops]
-            hops |= dict.fromkeys(found, hops[switch] + 1)
-            queue += found
-        return hops
+        return distances(self.neighbours, starts)
 
     def top(self) -> list[int]:
         """The switches farthest from any host; none if all have hosts."""
-        return _highest(self.distances(self.hosts))
-
-    def spines(self) -> list[int]:
-        """The top as an admin sees it, whom a spine's few hosts or a spare switch do not fool."""
-        heights = self.distances(self._lowest_level())
-        return _highest({n: height for n, height in heights.items() if len(self.neighbours[n]) > 1})
-
-    def _lowest_level(self) -> list[int]:
-        """The leaves, however few hosts they have, by the rule of the engine's `tree_levels`."""
-        filled = self._filled_leaves()
-        heights = self.distances(filled)
-
-        def is_cabled_like_leaf(switch: int) -> bool:
-            own = self.neighbours[switch].keys()
-            near = self.neighbours[next(iter(own))]
-            return any(heights[n] == 0 and own <= self.neighbours[n].keys() for n in near)
-
-        alike = [n for n, height in heights.items() if height == 2 and is_cabled_like_leaf(n)]
-        # These are in a pod without a filled leaf.
-        remote = [n for n in self.hosts if heights[n] > 2 and heights[n] % 2 == 0]
-        return [*filled, *alike, *remote]
-
-    def _filled_leaves(self) -> list[int]:
-        # In a tree, all leaves are an even number of hops apart, and have most of the hosts.
-        hops = self.distances([next(iter(self.hosts))])
-        sides = (Counter({n: self.hosts[n] for n in hops if hops[n] % 2 == odd}) for odd in (0, 1))
-        lowest = max(sides, key=Counter.total)
-        most = max(lowest.values())
-        return [leaf for leaf, hosts in lowest.items() if 4 * hosts > most]
+        heights = self.distances(self.hosts)
+        highest = max(heights.values())
+        return sorted(switch for switch, height in heights.items() if height == highest > 0)
 
     def any_adjacent(self, switches: Collection[int]) -> bool:
         chosen = {*switches}
@@ -92,6 +59,12 @@ class Tiers:
         return by_distance
 
 
-def _highest(heights: dict[int, int]) -> list[int]:
-    highest = max(heights.values(), default=0)
-    return sorted(switch for switch, height in heights.items() if height == highest > 0)
+def distances(neighbours: Sequence[Collection[int]], starts: Collection[int]) -> dict[int, int]:
+    """The hops from the nearest of these switches to each that they reach, nearest first."""
+    hops = dict.fromkeys(starts, 0)
+    queue = list(hops)
+    for switch in queue:
+        found = [peer for peer in neighbours[switch] if peer not in hops]
+        hops |= dict.fromkeys(found, hops[switch] + 1)
+        queue += found
+    return hops

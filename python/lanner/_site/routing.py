@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from lanner._base.errors import counted, show
 from lanner._network.tiers import Tiers
 from lanner._network.topology import Topology
+from lanner._network.tree_levels import TreeLevels
 
 _KINDS = {"minhop": "min_hop", "updn": "up_down", "ftree": "ftree"}
 _FAT_TREE_LEVELS = range(2, 9)
@@ -77,7 +78,9 @@ def warnings_about_routing(site: SiteRouting, engine: Engine, routing: str) -> I
 def _faults_of_fat_tree(site: SiteRouting, tiers: Tiers) -> Iterator[str]:
     if site.lmc:
         yield "lmc is above 0"
-    depths = tiers.distances((tiers.spines() if site.has_root_file else tiers.top()) or tiers.hosts)
+    depths = tiers.distances(
+        (TreeLevels(tiers).top() if site.has_root_file else tiers.top()) or tiers.hosts
+    )
     levels = max(depths.values()) + 1
     # Such a file exempts the hosts that are not compute nodes.
     leaves = () if {"cn_guid_file", "io_guid_file"} & {*site.left_out} else tiers.hosts
@@ -100,7 +103,7 @@ def _faults_of_fat_tree(site: SiteRouting, tiers: Tiers) -> Iterator[str]:
 
 def _choose_roots(engine: Engine, site: SiteRouting, tiers: Tiers) -> str:
     """Gives an updn engine its roots, or returns why there are none."""
-    roots = tiers.spines() if site.has_root_file else _detected_roots(tiers)
+    roots = TreeLevels(tiers).top() if site.has_root_file else _detected_roots(tiers)
     if not roots and not site.has_root_file:
         return "it takes for roots only switches that have nearly all hosts equally far"
     if tiers.any_adjacent(roots):
