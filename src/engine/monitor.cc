@@ -8,6 +8,8 @@ namespace lanner {
 namespace {
 
 constexpr std::size_t fullest_ports = 8;
+/// Chance alone seldom keeps a buffer from running empty while so many packets leave it.
+constexpr std::int64_t departures_of_standing_queue = 32;
 
 std::uint64_t key_of_port(NodeId node, int port, std::uint16_t account = 0) {
     return std::uint64_t{node} << 32U | static_cast<std::uint64_t>(port) << 16U | account;
@@ -75,13 +77,15 @@ void Monitor::leave(const Departure& departure, const Packet& packet) {
                               std::exchange(path->crossing, 0)});
     }
     if (!watches_ports_) return;
+    // Reassembly moves the time in a message's header back to the first packet's.
+    const Time injected = packet.injected();
     const bool ends_message = completes_message(departure.link.peer, packet);
     if (departure.head < network_.warmup) return;
     Traffic& traffic = traffic_[key_of_port(departure.node, departure.port, packet.account)];
     ++traffic.packets;
     traffic.bytes += packet.bytes;
     if (packet.is_last) add_wire_time(departure, delays_[job]);
-    if (ends_message) add_latency(departure, packet, delays_[job]);
+    if (ends_message) add_latency(departure, packet, injected, delays_[job]);
 }
 
 bool Monitor::completes_message(NodeId peer, const Packet& packet) {
@@ -97,8 +101,18 @@ void Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time n
     if (found == occupancies_.end())
         found = occupancies_.emplace(key, Occupancy{0, Gauge(empty_series_)}).first;
     Occupancy& occupancy = found->second;
+    if (occupancy.bytes == 0) occupancy.filled_at = now;
     occupancy.bytes += flits * network_.switch_config->flit_bytes;
     occupancy.gauge.set(static_cast<double>(occupancy.bytes), now);
+    if (flits < 0) ++occupancy.departures;
+    if (occupancy.bytes > 0) return;
+    occupancy.backlogged += standing_time(occupancy, now);
+    occupancy.departures = 0;
+}
+
+Time Monitor::standing_time(const Occupancy& occupancy, Time now) const {
+    if (occupancy.departures < departures_of_standing_queue) return 0;
+    return std::max<Time>(0, now - std::max(occupancy.filled_at, network_.warmup));
 }
 
 void Monitor::add_wire_time(const Departure& departure, Delays& delays) const {
@@ -108,12 +122,15 @@ void Monitor::add_wire_time(const Departure& departure, Delays& delays) const {
     delays.on_wire += static_cast<uint128>(departure.tail - departure.head);
 }
 
-void Monitor::add_latency(const Departure& departure, const Packet& packet, Delays& delays) {
+void Monitor::add_latency(const Departure& departure, const Packet& packet, Time injected,
+                          Delays& delays) const {
+    const std::int64_t full_packet = network_.nic.mtu[packet.level] + network_.nic.header_bytes;
     const Time arrival = departure.tail + departure.link.latency + departure.link.pipeline;
     ++delays.messages;
-    delays.earlier_packets += packet.data.packets - 1;
-    delays.in_nic += static_cast<uint128>(packet.injected() - packet.created);
-    delays.in_network += static_cast<uint128>(arrival - packet.injected());
+    delays.earlier_flits += static_cast<std::uint64_t>(
+        (packet.data.packets - 1) * flits_for(full_packet, network_.switch_config->flit_bytes));
+    delays.in_nic += static_cast<uint128>(injected - packet.created);
+    delays.in_network += static_cast<uint128>(arrival - injected);
 }
 
 Monitor::Path* Monitor::path_of(const Packet& packet, Trace& trace) {
@@ -136,12 +153,18 @@ void Monitor::write(RecordFile& file, Time end) {
                             {"packets", traffic.packets},
                             {"bytes", traffic.bytes}});
     }
+    for (const auto& [key, occupancy] : occupancies_) {
+        const Time time = occupancy.backlogged + standing_time(occupancy, end);
+        if (time == 0) continue;
+        file.write("backlogged",
+                   {{"node", node_in_key(key)}, {"port", port_in_key(key)}, {"time", time}});
+    }
     write_fullest(file, end);
     for (std::size_t job = 0; job < traces_.size(); ++job) {
         const Delays& delays = delays_[job];
         file.write("delays", {{"job", job},
                               {"messages", delays.messages},
-                              {"earlier_packets", delays.earlier_packets},
+                              {"earlier_flits", delays.earlier_flits},
                               {"in_nic", delays.in_nic},
                               {"in_network", delays.in_network},
                               {"trips", delays.trips},

@@ -38,12 +38,18 @@ private:
     struct Occupancy {
         std::int64_t bytes;
         Gauge gauge;
+        /// When the buffer was last empty, and how many packets have left it since.
+        Time filled_at = 0;
+        std::int64_t departures = 0;
+        /// In the window: the time for which it held a standing queue.
+        Time backlogged = 0;
     };
 
     /// Sums over the packets that completed a job's messages.
     struct Delays {
         std::uint64_t messages = 0;
-        std::uint64_t earlier_packets = 0;
+        /// Of the packets that went before those.
+        std::uint64_t earlier_flits = 0;
         uint128 in_nic = 0;
         uint128 in_network = 0;
         /// The last packets of messages that reached a host, corrupt ones too.
@@ -81,10 +87,13 @@ private:
     };
 
     void change_occupancy(NodeId node, int port, std::int64_t flits, Time now);
+    /// The time in the window, up to `now`, of the queue that it holds; zero for a short one.
+    Time standing_time(const Occupancy& occupancy, Time now) const;
     /// Whether the packet goes to a host that has all the rest of its message, and sound.
     bool completes_message(NodeId peer, const Packet& packet);
     void add_wire_time(const Departure& departure, Delays& delays) const;
-    static void add_latency(const Departure& departure, const Packet& packet, Delays& delays);
+    void add_latency(const Departure& departure, const Packet& packet, Time injected,
+                     Delays& delays) const;
     /// Null unless the packet is traced.
     static Path* path_of(const Packet& packet, Trace& trace);
     void write_fullest(RecordFile& file, Time end);

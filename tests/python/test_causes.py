@@ -221,3 +221,52 @@ def test_a_port_that_lacks_credit_is_not_blamed_on_an_incast_beside_its_path():
         "job": {"far": flood("0", "4", 4), "incast": flood("5-6", "7", 4)},
     }
     assert {*simulate(settings).congestion["cause"]} == {"node", "link"}
+
+
+@pytest.mark.parametrize("more", [{}, {"collective_class": "small"}])
+def test_a_programs_long_message_spends_its_time_on_the_wire(more):
+    job = {"kind": "allreduce", "hosts": "0-1", "message": "8KiB", "iterations": 1} | more
+    classes = {"classes": ["large", "small"], "nic.mtu": ["1KiB", "256B"]}
+    delays = simulate(classes | {"run": {"monitor": True}, "job.a": job}).delays
+    # Two cables, the switch and 128 flits.
+    assert delays[["nic_ns", "switches_ns", "wire_ns"]].to_numpy().tolist() == [[0, 0, 168]]
+
+
+@pytest.mark.parametrize("kind", ["infiniband", "omnipath", "ethernet", "tiled"])
+def test_the_root_of_a_periodic_incast_is_not_its_victims_well_used_link(kind):
+    burst = {"hosts": "0-1,9-12", "targets": "8", "load": 1, "period": "1ms", "on_time": "50us"}
+    tables = {
+        "run": {"warmup": "1ms", "duration": "2ms", "monitor": True},
+        "topology": {"kind": "mesh", "shape": [2], "hosts_per_switch": 8},
+        "switch": {"kind": kind, "input_buffer": "64KiB", "output_buffer": "64KiB"},
+        "job": {"checkpoint": burst, "solver": {"hosts": "2,13", "targets": "15", "load": 0.3}},
+    }
+    result = lanner.run(tables)
+    assert result.congestion.query("tree == 1 and depth == 0")["peer"].to_list() == ["host 8"]
+    # Six senders' bursts take one link for 30% of the time, and queue for most of that.
+    standing = result.links.query("node == 'switch 1' and port == 0")["backlogged"]
+    assert standing.to_list() == [approx(0.28, abs=0.025)]
+    unwatched = lanner.run(tables | {"run": tables["run"] | {"monitor": False}})
+    assert "just well used" in " ".join(sentences(unwatched))
+
+
+def test_two_incasts_on_one_switch_are_two_trees():
+    jobs = {"a": flood("2-4", "0", 4), "b": flood("5-6", "1", 4)}
+    trees = simulate({"run.monitor": True, "switch.input_buffer": "8KiB", "job": jobs}).congestion
+    assert trees.query("depth == 1").groupby("tree")["node"].count().to_list() == [3, 2]
+    assert trees.query("depth == 0")["peer"].to_list() == ["host 0", "host 1"]
+
+
+@pytest.mark.parametrize("duration", ["300us", "400us", "450us"])
+def test_a_full_link_is_blamed_although_ecn_has_just_emptied_its_queue(duration):
+    tables = {
+        "run": {"warmup": "100us", "duration": duration},
+        "topology": {"kind": "fat_tree", "arity": 4, "levels": 2},
+        "switch": {"kind": "tiled"},
+        "congestion": {"kind": "ecn"},
+        "job": {
+            "a": {"load": 0.3, "message": "16KiB"},
+            "b": {"hosts": "4-7", "targets": "0", "load": 0.4},
+        },
+    }
+    assert lanner.run(tables).ports.query("overloaded")["peer"].to_list() == ["host 0"]

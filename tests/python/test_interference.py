@@ -135,3 +135,14 @@ def test_jobs_that_are_pushed_into_saturation_suffer_most(load):
     assert table.loc[["a", "b"], "slowdown"].max() < 1.05
     assert result.answer.startswith(('Job "a" suffers most', 'Job "b" suffers most'))
     assert "is saturated among the others, but not alone" in result.answer
+
+
+def test_one_job_that_tips_another_into_saturation_is_named():
+    steady = {"targets": "0", "arrivals": "constant", "message": "64B"}
+    jobs = {
+        "victim": steady | {"hosts": "1", "load": 0.51},
+        "big": steady | {"hosts": "2", "load": 0.498},
+        "far": steady | {"hosts": "4", "targets": "5", "load": 0.1},
+    }
+    described = experiment({"job": jobs, "run.duration": "400us"})
+    assert 'saturates beside job "big"' in lanner.interference(described, pairs=True).answer

@@ -14,6 +14,10 @@ MOST_TOLD = 3
 _MOST_NAMED = 3
 _INFERRED = "Congestion is traced by how long each port was busy or blocked."
 _HINT = " Set run.monitor = true to check it against the jobs' paths, and to name the jobs."
+_NOT_STEADY = (
+    "A root that is often idle may be a link that is just well used, while bursts fill another."
+)
+_STEADILY_BUSY = 0.9
 _FLIT_SWITCHES = ("mediaworm", "pcs")
 
 
@@ -31,7 +35,9 @@ def sentences(result: RunData) -> Iterator[str]:
             f"{counted(len(rest), 'more port')}."
         )
     if links.empty:
-        yield _INFERRED + _HINT * can_monitor(result)
+        roots = trees[(trees["depth"] == 0) & (trees["tree"] <= MOST_TOLD)]
+        is_doubtful = bool((roots["utilisation"] < _STEADILY_BUSY).any())
+        yield _INFERRED + f" {_NOT_STEADY}" * is_doubtful + _HINT * can_monitor(result)
 
 
 def without_trees(result: RunData) -> Iterator[str]:

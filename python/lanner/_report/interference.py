@@ -46,7 +46,7 @@ def _sentences(rows: Sequence[Row], pairs: pd.DataFrame) -> Iterator[str]:
     if stuck := {row["stuck"] for row in (*rows, *pairs.to_dict("records"))} - {""}:
         yield f"Some runs were stuck ({', '.join(sorted(stuck))}), so do not trust these figures."
     known = [row for row in rows if not math.isnan(row["slowdown"])]
-    slowed = [row for row in known if _is_slowed(row) or _severity(row) > row["slowdown"]]
+    slowed = [row for row in known if _suffers(row)]
     if slowed:
         worst = max(slowed, key=_severity)
         culprit = _culprit(worst, rows, pairs)
@@ -92,6 +92,10 @@ def _severity(row: Row) -> float:
     return float(max(row["slowdown"], row["latency_slowdown"]) if by_latency else row["slowdown"])
 
 
+def _suffers(row: Row) -> bool:
+    return _is_slowed(row) or bool(_severity(row) > row["slowdown"])
+
+
 def _may_be_slowed(row: Row) -> bool:
     return bool(row["lower_bound"] or row["slowdown"] > _NOTICEABLE)
 
@@ -123,9 +127,14 @@ def _culprit(victim: Row, rows: Sequence[Row], pairs: pd.DataFrame) -> str:
     beside = pairs[pairs["job"] == victim["job"]].dropna(subset="slowdown").to_dict("records")
     if len(rows) == 2 or not beside:
         return ""
-    worst = max(beside, key=lambda row: row["slowdown"])
-    if not _is_slowed(worst):
+    worst = max(beside, key=_severity)
+    if not _suffers(worst):
         return " No single job does that to it."
+    if not _is_slowed(worst):
+        tipping = [show(row["beside"]) for row in beside if _is_tipped(row)]
+        noun = "job" if len(tipping) == 1 else "each of jobs"
+        return f" It already saturates beside {noun} {listed(tipping)}."
+    worst = max(beside, key=lambda row: row["slowdown"])
     tied = [
         show(row["beside"]) for row in beside if row["slowdown"] * _NOTICEABLE >= worst["slowdown"]
     ]

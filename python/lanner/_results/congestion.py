@@ -2,11 +2,12 @@
 
 A blocked port waits on the output of the next switch that is busy or blocked for longest. Where
 the run was monitored, that output must also carry one of the port's jobs, unless that job does not
-leave the switch at all: it then starves at an overloaded output.
+leave the switch at all: it then starves at an overloaded output. The monitor also knows which
+outputs held a standing queue, and so tells the root of a burst from a link that is just well used.
 """
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -27,8 +28,14 @@ _ALIKE = 0.05
 
 _Port = Any
 """A row of the table of ports."""
-_Root = tuple[str, str]
-"""The node, and the cause: link, node or cycle."""
+
+
+class _Root(NamedTuple):
+    node: str
+    cause: str
+    """One of link, node and cycle."""
+    first_port: Any = None
+    """The index of a root link, as a node may be the root of several trees."""
 
 
 def congestion_trees(ports: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
@@ -46,7 +53,10 @@ def congestion_trees(ports: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
         members[root].append((depth, port))
     ranked = sorted(members, key=lambda root: -sum(p.without_credit for _, p in members[root]))
     rows = [
-        (tree, *root, depth, port.node, port.port, port.peer, port.utilisation, port.without_credit)
+        (
+            *(tree, root.node, root.cause, depth),
+            *(port.node, port.port, port.peer, port.utilisation, port.without_credit),
+        )
         for tree, root in enumerate(ranked, 1)
         for depth, port in sorted(
             [*((0, port) for port in tracer.root_ports[root].values()), *members[root]],
@@ -95,25 +105,27 @@ class _Tracer:
         self._jobs: defaultdict[tuple[str, int], set[str]] = defaultdict(set)
         for node, number, job in zip(links["node"], links["port"], links["job"], strict=True):
             self._jobs[node, number].add(job)
+        ends = zip(links["node"], links["port"], strict=True)
+        self._backlogged = dict(zip(ends, links.get("backlogged", ()), strict=False))
         self.traced: dict[Any, tuple[_Root, int]] = {}
         """By a port's index: its root, and how many links away that is."""
         self.root_ports: defaultdict[_Root, dict[int, _Port]] = defaultdict(dict)
+        self._root_of: dict[Any, _Root] = {}
 
     def trace(self, port: _Port) -> None:
         """Adds a blocked port to `traced`, with those on its way."""
         trail: dict[int, None] = {}
         while port.Index not in self.traced:
             if port.Index in trail:
-                self.traced[port.Index] = (port.peer, "cycle"), 1
+                self.traced[port.Index] = _Root(port.peer, "cycle"), 1
                 break
             trail[port.Index] = None
             causes = self._causes(port)
             if causes and self._passes_on(causes[0]):
                 port = causes[0]
                 continue
-            root = (port.peer, "link" if causes else "node")
-            self.root_ports[root] |= {c.Index: c for c in causes if not self._passes_on(c)}
-            self.traced[port.Index] = root, 1
+            full = [each for each in causes if not self._passes_on(each)]
+            self.traced[port.Index] = self._root_at(full) if full else _Root(port.peer, "node"), 1
         root, depth = self.traced[port.Index]
         for index in reversed(trail):
             if index in self.traced:
@@ -121,6 +133,15 @@ class _Tracer:
             else:
                 depth += 1
                 self.traced[index] = root, depth
+
+    def _root_at(self, ports: list[_Port]) -> _Root:
+        """The root that has any of these outputs, or else a new one. It gains the others."""
+        known = (self._root_of[port.Index] for port in ports if port.Index in self._root_of)
+        root = next(known, _Root(ports[0].node, "link", ports[0].Index))
+        for port in ports:
+            if self._root_of.setdefault(port.Index, root) == root:
+                self.root_ports[root][port.Index] = port
+        return root
 
     def _passes_on(self, port: _Port) -> bool:
         """Whether the root lies beyond this port."""
@@ -137,4 +158,20 @@ class _Tracer:
             shared = [each for each in taken if jobs & self._jobs[each.node, each.port]]
             is_starved = jobs.difference(*(self._jobs[each.node, each.port] for each in outputs))
             taken = shared or [each for each in taken if is_starved and each.overloaded]
+            if not (taken and taken[0].taken >= _EXPLAINS) and (
+                burst := self._in_bursts(port, jobs)
+            ):
+                return burst
         return [each for each in taken if each.score >= taken[0].score - _ALIKE]
+
+    def _in_bursts(self, port: _Port, jobs: set[str]) -> list[_Port]:
+        """The outputs whose queue stood for longest, if that explains the port's wait."""
+        standing = [
+            (self._backlogged.get((each.node, each.port), 0), each)
+            for each in self._outputs[port.peer]
+            if jobs & self._jobs[each.node, each.port] and each.port != port.peer_port
+        ]
+        longest = max((share for share, _ in standing), default=0)
+        if longest < _EXPLAINS * port.without_credit:
+            return []
+        return [each for share, each in standing if share >= _EXPLAINS * longest]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from lanner._config.setup import Setup
 from lanner._results.files import OPTIONAL_TABLES
 from lanner._results.measurement import Measurement
 from lanner._results.record_file import Fields
@@ -31,11 +30,13 @@ def _links(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
     totals = Counter[tuple[int, int]]()
     for link in links:
         totals[link["node"], link["port"]] += link["bytes"]
+    backlogged = {(e["node"], e["port"]): e["time"] for e in run.records.monitored["backlogged"]}
     return [
         (
             *(nodes[link["node"]], link["port"]),
             *(setup.jobs[link["job"]].name, setup.classes[link["level"]]),
             *(link["packets"], link["bytes"], link["bytes"] / totals[link["node"], link["port"]]),
+            backlogged.get((link["node"], link["port"]), 0) / run.window,
         )
         for link in sorted(links, key=lambda e: (e["node"], e["port"], e["job"], e["level"]))
     ]
@@ -66,7 +67,8 @@ def _delays(run: Measurement) -> list[tuple[object, ...]]:
         if not total["messages"]:
             continue
         # A message's earlier packets leave before its last one can, which is not waiting.
-        sending = total["earlier_packets"] * _packet_time(run.setup, job.class_name, job.hosts)
+        bits = 8 * total["earlier_flits"] * run.setup.values["switch.flit"]
+        sending = bits * 10**12 * len(job.hosts) / run.setup.host_bandwidth(job.hosts)
         sending = min(sending, total["in_nic"])
         crossing = total["on_wire"] * total["messages"] / max(1, total["trips"])
         crossing = min(crossing, total["in_network"])
@@ -74,13 +76,6 @@ def _delays(run: Measurement) -> list[tuple[object, ...]]:
         means = (part / total["messages"] / 1000 for part in parts)
         rows.append((job.name, job.class_name, total["messages"], *means))
     return rows
-
-
-def _packet_time(setup: Setup, class_name: str, hosts: Sequence[int]) -> float:
-    """The time to send a full packet on these hosts' links, in picoseconds."""
-    size = setup.per_class("nic.mtu")[setup.classes.index(class_name)] + setup.values["nic.header"]
-    flit = setup.values["switch.flit"]
-    return float(-(-size // flit) * flit * 8 * 10**12 * len(hosts) / setup.host_bandwidth(hosts))
 
 
 def _hops(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:

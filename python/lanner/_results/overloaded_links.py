@@ -30,6 +30,12 @@ class OverloadedLinks:
             holds_them = np.isin(outputs, of_queues[np.isin(queued["job"], numbers)])
             is_blamed |= holds_them & self._is_always_busy(since=start)
         if not is_blamed.any():
+            # Congestion control can leave a full link's queue empty at the run's last instant.
+            given = (run.setup.values.get(f"job.{name}.targets") for name in saturated)
+            targets = list({host for each in given if each for host in each.numbers})
+            leads_there = np.isin(ports["peer"] - run.setup.topology.switches, targets)
+            is_blamed = leads_there & self._is_always_busy(since=0)
+        if not is_blamed.any():
             # A NIC's backlog is in no queue, so its link is blamed only if no other is.
             senders = list({host for name in saturated for host in run.jobs[name].senders})
             hosts = ports["node"] - run.setup.topology.switches
@@ -56,11 +62,17 @@ class OverloadedLinks:
             )
 
         caution = self._about_late_change()
+        busiest = described(int(self._run.utilisation.argmax()))
+        if not self.rows and self._is_always_busy(since=0).any():
+            return (
+                "No link that is always busy held that traffic when the run ended. The busiest "
+                f"link is {busiest}.{caution}"
+            )
         if not self.rows:
             hint = "" if caution else ", so look at crossbars, buffers and windows"
             return (
                 f"No one link is always busy with that traffic{hint}. The busiest link is "
-                f"{described(int(self._run.utilisation.argmax()))}.{caution}"
+                f"{busiest}.{caution}"
             )
         named = ", ".join(map(described, self.rows[:_MOST_NAMED]))
         more = len(self.rows) - _MOST_NAMED

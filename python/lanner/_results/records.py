@@ -180,7 +180,7 @@ class Records:
                 self.videos[fields["job"]].add(kind, fields)
             case "size":
                 self.sizes[fields["job"]].add(fields)
-            case "link" | "occupancy" | "delays" | "hop":
+            case "link" | "occupancy" | "backlogged" | "delays" | "hop":
                 self.monitored[kind].append(fields)
             case "figure":
                 self.figures[text].append(fields["value"])
