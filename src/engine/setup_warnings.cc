@@ -2,30 +2,49 @@
 #include <algorithm>
 #include <cmath>
 
+#include "congestion/ecn.h"
 #include "engine/network_config.h"
 
 namespace lanner {
 
-std::string NetworkConfig::why_arbiter_has_no_say() const {
-    int busy_classes = 0;
-    Mask busy_lanes = 0;
-    const auto lanes_of_level = nic.lanes.lanes_out_of(0, 1, 0);
-    for (int level = 0; level < user_classes; ++level) {
-        if (classes[level].largest_packet == 0) continue;
-        ++busy_classes;
-        busy_lanes |= lanes_of_level[level];
-    }
+std::string NetworkConfig::why_arbiter_has_no_say(bool has_rival_lanes) const {
     if (switch_config->moves_flits()) return {};
+    const auto busy_classes =
+        std::count_if(classes.begin(), classes.begin() + user_classes,
+                      [](const TrafficClass& each) { return each.largest_packet > 0; });
     if (busy_classes == 1) return "all jobs are in one class; give them different classes";
-    if ((busy_lanes & (busy_lanes - 1)) == 0 && switch_config->lanes.lanes() == nic.lanes.lanes()) {
+    if (!has_rival_lanes) {
         return "all classes share one lane, which is first in, first out; map them to different "
                "lanes";
     }
     return switch_config->why_outputs_stay_empty();
 }
 
+Mask NetworkConfig::data_lanes(NodeId node, int port) const {
+    const auto lanes_of_level = switch_config->lanes.lanes_out_of(node, netlist.ports(node), port);
+    Mask lanes = 0;
+    for (int level = 0; level < user_classes; ++level) {
+        if (classes[level].largest_packet > 0) lanes |= lanes_of_level[level];
+    }
+    return lanes;
+}
+
+bool NetworkConfig::can_congest(const PortPlan& port, const OccupancyRule& rule) const {
+    const BufferPlan& input = port.input;
+    const std::size_t data_queues = std::size_t{control.lane} * port.link.channels;
+    std::int64_t limits = 0;
+    std::int64_t room = input.pool.free;
+    for (std::size_t queue = 0; queue < data_queues; ++queue) {
+        limits += input.shares[queue].limit;
+        room += input.shares[queue].reserved;
+    }
+    return std::min(limits, room) > rule.tolerated(input.size(), input.largest_limit());
+}
+
 NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
     PortSurvey survey;
+    const OccupancyRule* const marking = congestion.empty() ? nullptr : marking_of(*congestion[0]);
+    survey.can_mark = marking == nullptr;
     for (NodeId node = 0; node < netlist.nodes(); ++node) {
         const bool has_outputs = !netlist.is_host(node) && !switch_config->moves_flits();
         for (int port = 0; port < netlist.ports(node); ++port) {
@@ -33,7 +52,13 @@ NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
             survey.channels = std::max(survey.channels, output.link.channels);
             if (!has_outputs || !output.link.connected()) continue;
             survey.shortest_queue = std::min(survey.shortest_queue, output.own.largest_limit());
-            if (with_shares && survey.why_shares_are_missed.empty())
+            survey.can_mark = survey.can_mark || can_congest(output, *marking);
+            if (!with_shares) continue;
+            if (!survey.has_rival_lanes) {
+                const Mask lanes = data_lanes(node, port);
+                survey.has_rival_lanes = (lanes & (lanes - 1)) != 0;
+            }
+            if (survey.why_shares_are_missed.empty())
                 survey.why_shares_are_missed = why_buffers_miss_shares(output, needs(node, port));
         }
     }
@@ -109,6 +134,11 @@ std::vector<std::string> NetworkConfig::check() const {
         warn("congestion control cannot tell congestion from chance: ",
              why_queue_is_too_short(ports.shortest_queue));
     }
+    if (!ports.can_mark) {
+        warnings.emplace_back(
+            "ECN marks nothing, as no switch's input has room for more data than the threshold; "
+            "lower that");
+    }
     for (const auto& scheme : congestion) {
         if ((scheme->watches_inputs || scheme->watches_outputs) && !scheme->needs_acks &&
             scheme->notification_bytes == 0) {
@@ -131,10 +161,11 @@ std::vector<std::string> NetworkConfig::check() const {
     }
     if (!has_qos) return warnings;
     const std::string arbiter = concat("the arbiter \"", kind, "\" ");
-    if (const std::string why = why_arbiter_has_no_say(); !why.empty()) {
+    if (const std::string why = why_arbiter_has_no_say(ports.has_rival_lanes); !why.empty()) {
         warn(arbiter + "has no say in the switches: ", why);
     } else if (user_classes > 1) {
-        const std::string of_switch = switch_config->why_shares_are_missed(*arbiter_config);
+        const std::string of_switch =
+            switch_config->why_shares_are_missed(*arbiter_config, netlist.ports(0));
         warn(arbiter + "may miss its shares: ",
              of_switch.empty() ? ports.why_shares_are_missed : of_switch);
     }

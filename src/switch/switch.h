@@ -73,7 +73,10 @@ public:
     virtual std::string why_outputs_stay_empty() const;
 
     /// Why the classes at an output may not get the arbiter's shares; empty if they do.
-    virtual std::string why_shares_are_missed(const ArbiterConfig& /*arbiter*/) const { return {}; }
+    virtual std::string why_shares_are_missed(const ArbiterConfig& /*arbiter*/,
+                                              int /*ports*/) const {
+        return {};
+    }
 
     /// The flits that a queue can count on, and the parameter that sets them.
     struct QueueSize {

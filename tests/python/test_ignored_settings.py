@@ -175,3 +175,84 @@ def test_a_change_of_pattern_outside_a_jobs_life_gets_a_warning(life, idle):
 def test_a_job_that_is_placed_among_listed_hosts_is_told_of_idle_ones():
     jobs = {"a": {"hosts": "0-1"}, "b": {"hosts": "0-5", "size": 2}}
     assert "although 4 are idle" in experiment({"job": jobs})._warnings[0]
+
+
+def warnings_with(settings):
+    return " ".join(simulate({"run.duration": "1us"} | settings).summary["warnings"])
+
+
+@pytest.mark.parametrize("name", ["rows", "columns"])
+def test_a_grid_of_tiles_that_the_ports_do_not_fill_gets_a_warning(name):
+    def run(count):
+        switch = {"kind": "tiled", "speedup": 1, name: count}
+        return simulate({"switch": switch, "job.a.load": 1, "run.duration": "1us"})
+
+    for count in range(2, 10):
+        result = run(count)
+        is_as_before = result.fingerprint == run(count - 1).fingerprint
+        assert any("fill only" in each for each in result.summary["warnings"]) == is_as_before
+
+
+@pytest.mark.parametrize(("ports", "warns"), [("8", True), ("7-63", False)])
+@pytest.mark.parametrize("side", ["inputs", "outputs"])
+def test_a_lane_map_for_ports_that_no_switch_has_gets_a_warning(side, ports, warns):
+    rule = {side: ports, "sl2vl": [1]}
+    assert ("no switch has a port above 7" in warnings_with({"switch.port_sl2vl": [rule]})) == warns
+
+
+@pytest.mark.parametrize(
+    ("more", "can_mark"),
+    [
+        ({}, True),
+        ({"switch.ecn_basis": "buffer"}, True),
+        ({"switch.ecn_basis": "buffer", "switch.buffer_sharing": "static"}, False),
+        ({"switch.ecn_basis": "buffer", "switch.lane_max": "4KiB"}, False),
+        ({"switch.ecn_threshold": 1}, False),
+        ({"nic.ecn.react": False, "congestion": {"kind": "ecn", "threshold": 1}}, False),
+    ],
+)
+def test_ecn_marks_an_incast_or_says_that_it_cannot(more, can_mark):
+    buffers = {"switch.input_buffer": "16KiB", "switch.output_buffer": "16KiB"}
+    result = simulate(buffers | {"nic.ecn.react": True, "job.a": flood("0-3", "5")} | more)
+    assert ("marks" in {*result.counters["counter"]}) == can_mark
+    assert any("ECN marks nothing" in each for each in result.summary["warnings"]) != can_mark
+
+
+def test_a_window_that_marks_do_not_shrink_gets_a_warning():
+    assert "ECN slows nothing" in warnings_with({"nic.ecn": {"react": True, "decrease": 1}})
+
+
+@pytest.mark.parametrize(("capacity", "warns"), [(0.001, True), (0.1, False)])
+def test_a_stash_too_small_for_a_packet_gets_a_warning(capacity, warns):
+    switch = {"kind": "tiled", "stash": {"use": "congestion", "capacity": capacity}}
+    assert ("nothing is stashed" in warnings_with({"switch": switch})) == warns
+
+
+def test_a_stash_that_runs_out_of_tickets_gets_a_warning():
+    stash = {"use": "retransmission", "side_band_latency": "1ms"}
+    switch = {"kind": "tiled", "flit": "64B", "input_buffer": "8MiB", "stash": stash}
+    assert "limit of 65,535 copies" in warnings_with({"switch": switch, "run.duration": "40us"})
+
+
+@pytest.mark.parametrize(("usual", "at_ports"), [([1, 1], [0, 1]), ([0, 1], [0, 0])])
+def test_the_arbiter_has_a_say_where_the_switchs_own_ports_keep_classes_apart(usual, at_ports):
+    jobs = {name: flood(host, "5") | {"class": name} for name, host in (("x", "0"), ("y", "3"))}
+    lanes = {"switch.sl2vl": usual, "switch.port_sl2vl": [{"sl2vl": at_ports}]}
+    result = simulate(lanes | {"classes": [*jobs], "arbiter.kind": "strict_priority", "job": jobs})
+    has_no_say = result.jobs.at["y", "accepted"] > 0.4
+    assert has_no_say == (at_ports == [0, 0])
+    assert any("has no say" in each for each in result.summary["warnings"]) == has_no_say
+
+
+@pytest.mark.parametrize(("hosts", "has_centre"), [(4, False), (8, True)])
+def test_warnings_about_omnipaths_centre_go_by_whether_it_has_one(hosts, has_centre):
+    switch = {"kind": "omnipath", "lane_min": "8KiB", "lane_reserve": 1, "centre_speedup": 1}
+    qos = {"classes": ["a", "b"], "arbiter.kind": "strict_priority", "job.b": {"class": "b"}}
+    text = warnings_with(qos | {"switch": switch, "topology.hosts": hosts})
+    assert ("raise switch.centre_speedup" in text) == has_centre
+    assert ("lane_reserve: has no effect" in text) != has_centre
+
+
+def test_a_job_without_arrivals_gets_a_warning_beside_one_that_ended_in_the_warm_up():
+    jobs = {"a": {"messages": 1, "message": "64B"}, "b": {"load": 0.01, "message": "1MiB"}}
+    assert 'too few messages of job "b"' in warnings_with({"job": jobs})

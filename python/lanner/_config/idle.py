@@ -1,6 +1,7 @@
 """Warns of mechanisms that an experiment turns on, or expects, but that cannot act in it."""
 
 from collections.abc import Iterator, Mapping
+from math import ceil
 from typing import Any
 
 from lanner._base.errors import show
@@ -41,6 +42,22 @@ def about_routing(
         )
 
 
+def about_switch(settings: Settings, topology: Topology) -> Iterator[str]:
+    ports, switch = topology.ports, settings.filled["switch"]
+    for name in ("rows", "columns"):
+        if name in switch and (used := ceil(ports / ceil(ports / switch[name]))) < switch[name]:
+            yield (
+                f"switch.{name}: the {ports} ports fill only {used} of the {switch[name]} {name}, "
+                f"as the tiles are all alike and take {ceil(ports / switch[name])} each"
+            )
+    for position, rule in enumerate(settings.values.get("switch.port_sl2vl", ())):
+        if any(min(chosen, default=0) >= ports for chosen in (rule.inputs, rule.outputs)):
+            yield (
+                f"switch.port_sl2vl[{position}]: has no effect, as no switch has a port above "
+                f"{ports - 1}"
+            )
+
+
 def about_congestion_control(settings: Settings, topology: Topology) -> Iterator[str]:
     values, host_rate = settings.values, settings.link("host", "bandwidth")
     tables = ["congestion"] * (not settings.models["congestion"].plugin)
@@ -49,6 +66,9 @@ def about_congestion_control(settings: Settings, topology: Topology) -> Iterator
             yield f"{table}.gain: QCN slows nothing, as it is 0"
         if values.get(f"{table}.least_rate", 0) >= host_rate:
             yield f"{table}.least_rate: is not below the hosts' rate, so none is ever slowed"
+    for table in tables + ["nic.ecn"] * values["nic.ecn.react"]:
+        if values.get(f"{table}.decrease") == 1:
+            yield f"{table}.decrease: ECN slows nothing, as a mark multiplies the window by 1"
     longest = max(settings.per_class("nic.mtu")) + values["nic.header"]
     if values["congestion.kind"] == "fecn" and values["congestion.least_packet"] > longest:
         yield "congestion.least_packet: FECN marks nothing, as every packet is shorter"

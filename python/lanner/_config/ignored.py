@@ -139,7 +139,14 @@ def _switch(setup: Setup) -> Iterator[_Rule]:
         "lane_reserve least_reserve pool_share.*",
         "buffers are static",
     )
-    yield "lane_min" in switch, "lane_reserve least_reserve", "switch.lane_min is set"
+    has_one_mport = setup.topology.ports <= int(constant("mport_ports"))
+    # Omni-Path's central buffer has no lane_min.
+    has_centre = switch["kind"] == "omnipath" and not has_one_mport
+    yield (
+        "lane_min" in switch,
+        "least_reserve" + " lane_reserve" * (not has_centre),
+        "switch.lane_min is set",
+    )
     yield (
         not nic["ecn"]["react"] and stash != "congestion",
         "ecn_*",
@@ -150,11 +157,7 @@ def _switch(setup: Setup) -> Iterator[_Rule]:
     for kind in LINK_KINDS:
         keys = f"stash.{kind}_share pool_share.{kind}"
         yield kind not in setup.topology.link_kinds, keys, f"no link is {kind}"
-    yield (
-        setup.topology.ports <= int(constant("mport_ports")),
-        "centre_*",
-        "a switch has only one MPort",
-    )
+    yield has_one_mport, "centre_*", "a switch has only one MPort"
     yield setup.topology.switches == 1, "vc_choice", "there is only one switch"
     if switch["kind"] == "ethernet":
         yield from _ethernet(setup)

@@ -23,6 +23,7 @@ from lanner._results.overloaded_routing import warnings_about_overload
 from lanner._results.parallel_links import warnings_about_parallel_links
 from lanner._results.records import Tally
 from lanner._results.saturation import SaturationDetector
+from lanner._results.stash import stash_figures, warnings_about_stash
 from lanner._results.tables import tabulate
 from lanner._results.window import warnings_about_window
 
@@ -61,7 +62,7 @@ class _Summariser:
             "topology": self.setup.topology.counts(),
             "ideal_hosts": not self.setup.has_host_costs(),
             "packets": self._packets(total, counters["overflows"]),
-            **self._stash(),
+            **stash_figures(self.records),
             "counters": dict(sorted(counters.items())),
             "classes": {
                 name: figures | {"counters": by_class[name]}
@@ -104,12 +105,6 @@ class _Summariser:
         if packets["injected"] != packets["delivered"] + packets["dropped"] + packets["in_flight"]:
             raise EngineError(f"packets were lost or doubled, which is a bug in Lanner: {packets}")
         return packets
-
-    def _stash(self) -> dict[str, Any]:
-        capacities, held = (self.records.figures[name] for name in ("stash_capacity", "stash_held"))
-        if not capacities:
-            return {}
-        return {"stash": {"bytes_per_switch": max(capacities), "held_bytes": sum(held)}}
 
     def _figures(self, traffic: Traffic) -> dict[str, Any]:
         tally, sums, window = traffic.tally, traffic.tally.sums, self.run.window
@@ -211,6 +206,7 @@ class _Summariser:
             self.run, self.histories, self.saturation.saturated, is_stuck
         )
         yield from warnings_about_parallel_links(self.run)
+        yield from warnings_about_stash(self.records)
         if not is_stuck:
             yield from warnings_about_overload(self.run, self.saturation)
             yield from warnings_about_endpoints(self.run)

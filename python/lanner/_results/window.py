@@ -33,6 +33,7 @@ def warnings_about_window(
         yield f"the run ended at {rounded_time(run.end)}, before the start of {_jobs(late)}"
     finishes = {n: job.tally.last_delivery for n, job in histories.items() if job.tally.finished}
     has_arrivals = any(job.tally.latencies.counts for job in histories.values())
+    is_empty = False
     if early := [name for name, finish in finishes.items() if 0 < finish <= warmup]:
         yield (
             f"{_jobs(early)} ended within the warm-up, {'from' if early[1:] else 'at'} "
@@ -40,6 +41,7 @@ def warnings_about_window(
             f'run.warmup to "0ns", or the job\'s start to "{exact_time(warmup)}"'
         )
     elif not (is_stuck or has_arrivals) and any(job.ranks == 0 for job in run.setup.jobs):
+        is_empty = True
         yield (
             "no message of the experiment's own jobs arrived before SST's endpoints ended the run"
             if run.with_endpoints
@@ -51,7 +53,7 @@ def warnings_about_window(
         running = {name: job for name, job in histories.items() if name not in (*late, *finishes)}
         yield from _about_ramps(run, running)
         yield from _about_periods(run, running)
-        if has_arrivals:
+        if not is_empty:
             yield from _about_small_samples(run, running)
     times = {
         name: time

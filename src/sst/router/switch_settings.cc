@@ -190,7 +190,8 @@ void SwitchSettings::check_arbiter() {
     if (classes.size() == 1 && !switch_config->moves_flits()) reason = "num_vns is 1";
     if (!reason.empty()) {
         warnings.push_back("the arbiter has no say in the switches: " + reason);
-    } else if (const std::string why = switch_config->why_shares_are_missed(*arbiter_config);
+    } else if (const std::string why =
+                   switch_config->why_shares_are_missed(*arbiter_config, port_count);
                classes.size() > 1 && !why.empty()) {
         warnings.push_back("the arbiter may miss its shares: " + why);
     }

@@ -21,8 +21,9 @@ public:
         return centre_speedup > 1 ? std::string() : SwitchConfig::why_outputs_stay_empty();
     }
 
-    std::string why_shares_are_missed(const ArbiterConfig& /*arbiter*/) const override {
+    std::string why_shares_are_missed(const ArbiterConfig& /*arbiter*/, int ports) const override {
         const char* const key = speedup <= 1                ? "speedup"
+                                : ports <= mport_size       ? nullptr
                                 : centre_speedup <= 1       ? "centre_speedup"
                                 : links * link_speedup <= 1 ? "centre_link_speedup"
                                                             : nullptr;

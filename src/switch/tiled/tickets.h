@@ -15,6 +15,8 @@ namespace lanner {
 /// its stashes. A packet and its answer carry the number of its ticket.
 class Tickets {
 public:
+    static constexpr std::uint16_t most = std::numeric_limits<std::uint16_t>::max();
+
     struct Ticket {
         Packet copy;
         /// When the location message reaches the end port; `never` until the copy is stored.
@@ -30,9 +32,9 @@ public:
 
     Ticket& operator[](std::uint16_t number) { return tickets_[number]; }
 
-    bool can_issue() const {
-        return !free_.empty() || tickets_.size() < std::numeric_limits<std::uint16_t>::max();
-    }
+    bool can_issue() const { return !free_.empty() || !ran_out(); }
+    /// Whether all numbers have been in use at once.
+    bool ran_out() const { return tickets_.size() == most; }
 
     std::uint16_t issue(Packet& packet, int end_port) {
         if (free_.empty()) {

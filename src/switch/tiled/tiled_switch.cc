@@ -278,6 +278,7 @@ void TiledSwitch::finish(Time end, FinalStateVisitor& visitor) {
     if (config_.use != StashUse::none) {
         visitor.figure("stash_capacity", node_, space_.capacity() * config_.flit_bytes);
         visitor.figure("stash_held", node_, space_.held() * config_.flit_bytes);
+        if (tickets_.ran_out()) visitor.figure("most_stash_copies", node_, Tickets::most);
     }
     PacketSwitch::finish(end, visitor);
 }

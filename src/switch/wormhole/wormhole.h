@@ -15,7 +15,7 @@ public:
 
     std::unique_ptr<Node> build(SwitchContext context) const override;
     std::string why_outputs_stay_empty() const override { return {}; }
-    std::string why_shares_are_missed(const ArbiterConfig& arbiter) const override {
+    std::string why_shares_are_missed(const ArbiterConfig& arbiter, int /*ports*/) const override {
         if (has_full_crossbar) {
             if (std::count(vcs.begin(), vcs.end(), 1) == 0) return {};
             return "a class with one VC has nothing to send between two worms; raise switch.vcs";
