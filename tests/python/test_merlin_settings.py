@@ -354,3 +354,32 @@ def test_an_endpoint_with_several_classes_is_told_that_it_arbitrates_itself(vns,
     tables = ENDPOINTS | {"classes": ["a", "b"], "arbiter": {"kind": "strict_priority"}}
     output = merlin(experiment=tables, nic_kind="lanner", peers=shifted(4, 1, 1, vns=vns))
     assert ("its own NIC chooses" in output) == warns
+
+
+def test_an_endpoint_that_reads_nothing_is_named_although_others_go_on():
+    busy = {"2": {"packets": 300, "target": 3, "bytes": 1024}, "3": {"expected": 300}}
+    stuck = {"all": {"packets": 0}, "0": {"packets": 2, "target": 1}, "1": {"read": False}}
+    job = {"a": {"hosts": "4-7", "load": 0.01}}
+    tables = ENDPOINTS | {"run": {"stall_timeout": "10us"}, "job": job}
+    assert "endpoint 1 has read none" in merlin(experiment=tables, peers=stuck | busy)
+    assert "endpoint 1 read none" in " ".join(lanner.collect("out").summary["warnings"])
+    assert "read none" not in merlin(experiment=tables, peers=busy | {"all": {"packets": 0}})
+
+
+@pytest.mark.parametrize("read", [True, False])
+@pytest.mark.parametrize(
+    "network", [{"experiment": ENDPOINTS}, {"routers": ["hr_router"], "swap": {"out": "out"}}]
+)
+def test_a_run_that_no_component_ends_gets_a_warning(network, read):
+    merlin(peers=shifted(4, 1, 2, read=read), **network)
+    assert ("want of events" in " ".join(lanner.collect("out").summary["warnings"])) != read
+
+
+@pytest.mark.parametrize("timebase", ["1ns", "2ns"])
+def test_a_coarse_timebase_leaves_the_swap_its_latencies(timebase):
+    def latency(*options):
+        given = {"routers": ["hr_router"], "swap": {"out": "out"}, "nic_kind": "lanner"}
+        merlin(options=options, peers=shifted(4, 1, 200, bytes=512), **given)
+        return lanner.collect("out").classes.at["vn0", "latency_mean_ns"]
+
+    assert latency(f"--timebase={timebase}") == approx(latency(), rel=0.03)

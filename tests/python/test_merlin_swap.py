@@ -164,6 +164,7 @@ def test_packets_that_can_never_arrive_are_a_stall():
     assert command("swap", SCRIPT, "--", "given.json").returncode == 3
     result = lanner.swap(SCRIPT, ["given.json"], out="out")
     assert result.status == "stalled"
+    assert result.classes.at["vn0", "offered"] <= 1
     assert result.classes.at["vn0", "undelivered"] == result.summary["packets"]["in_flight"] > 0
     stopped = lanner.swap(SCRIPT, ["given.json"], out="out", sst_options=["--stop-at=3ms"])
     assert stopped.status == "stalled"

@@ -18,6 +18,7 @@ from lanner._base.units import rounded_time
 from lanner._launch.netlist import Workspace
 from lanner._report.result import Result
 from lanner._results.data import FORMAT
+from lanner._results.endpoints import RAN_DRY
 from lanner._results.files import OPTIONAL_TABLES
 from lanner._results.latency import Latencies
 from lanner._sst.graph import RAW_FOLDER
@@ -146,6 +147,8 @@ class _SwapRun:
     def _warnings(self, injected: int, in_flight: int) -> Iterator[str]:
         if injected == 0:
             yield "no packet entered the network"
+        if self.traffic.ran_dry and in_flight == 0:
+            yield RAN_DRY
         if in_flight > 0:
             yield (
                 f"the run ended with {counted(in_flight, 'packet')} on the way; the bounds count "

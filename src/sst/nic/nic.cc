@@ -140,7 +140,7 @@ void Nic::transmit(SST::Event* /*alarm*/) {
     lane.credits -= packet->getSizeInFlits();
     if (const auto* counters = statistics_of(*packet)) counters->sent->addData(bytes_of(*packet));
     if (packet->getTrustedSrc() != id_) packet = packet->resent_from(id_, flit_bits_);
-    packet->setInjectionTime(getCurrentSimTimeNano());
+    packet->setInjectionTime(now_ns());
     const int vn = packet->getLogicalVN();
     free_at_ += rate_.time(packet->getSizeInFlits());
     const SST::SimTime_t length = timebase_.ticks(free_at_) - getCurrentSimCycle();
@@ -154,6 +154,11 @@ void Nic::transmit(SST::Event* /*alarm*/) {
     for (const int other : std::exchange(lane.refused_vns, {})) {
         if (other != vn) notify(on_send_, other);
     }
+}
+
+// SST's own getCurrentSimTimeNano() is wrong under ticks of over a nanosecond.
+SST::SimTime_t Nic::now_ns() const {
+    return static_cast<SST::SimTime_t>(timebase_.time(getCurrentSimCycle()) / nanosecond);
 }
 
 void Nic::receive(SST::Event* event) {
@@ -174,8 +179,7 @@ void Nic::receive(SST::Event* event) {
 
 void Nic::accept(SST::Event* event) {
     const auto& arrival = *static_cast<merlin::RtrEvent*>(event);
-    if (is_enabled(latency_ns_))
-        latency_ns_->addData(getCurrentSimTimeNano() - arrival.getInjectionTime());
+    if (is_enabled(latency_ns_)) latency_ns_->addData(now_ns() - arrival.getInjectionTime());
     trace(arrival, Request::FULL, "receives it");
     auto* packet = dynamic_cast<NumberedPacket*>(event);
     if (packet == nullptr) {

@@ -109,6 +109,7 @@ private:
     void transmit(SST::Event* alarm);
     bool can_send(int level);
 
+    SST::SimTime_t now_ns() const;
     void receive(SST::Event* event);
     void accept(SST::Event* event);
     void pass_up(merlin::RtrEvent* packet, bool owes_credit);

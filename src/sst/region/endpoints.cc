@@ -50,6 +50,15 @@ int Endpoints::region_of(const merlin::RtrEvent& packet) const {
                                    network_.endpoints[packet.getDest()]);
 }
 
+Endpoints::Silence Endpoints::longest_silence() const {
+    Silence longest;
+    for (int port = 0; port < component_.port_count(); ++port) {
+        if (attached_[port].silent_since < longest.since)
+            longest = {component_.port(port).offer().id, attached_[port].silent_since};
+    }
+    return longest;
+}
+
 bool Endpoints::has_slow_nic(int port) const {
     // The rate comes back from the handshake rounded.
     constexpr double same = 0.999;
@@ -100,6 +109,8 @@ void Endpoints::receive_packet(int port, merlin::RtrEvent* event) {
 void Endpoints::receive_credit(int port, int level, int flits) {
     Attached& from = attached_[port];
     const Time due = component_.now() + from.latency;
+    from.unread_flits = std::max<std::int64_t>(0, from.unread_flits - flits);
+    from.silent_since = from.unread_flits > 0 ? component_.now() : never;
     from.outbound.settle(level, flits, [&](int lane, int part) {
         component_.kernel().send(
             Event::of(EventKind::credit, due, from.plug.peer, from.plug.peer_port, lane, part));
@@ -119,6 +130,8 @@ void Endpoints::carry(const Event& event) {
     }
     --under_way_;
     last_activity_ = leaves;
+    to.unread_flits += event.packet->flits;
+    to.silent_since = std::min(to.silent_since, leaves);
     const int level = event.packet->level;
     to.outbound.spend(level, event.queue, event.packet->flits);
     MerlinPort& output = component_.port(port);

@@ -26,6 +26,14 @@ public:
     /// When one of them last sent or got a packet.
     Time last_activity() const { return last_activity_; }
 
+    /// Of the endpoints here with packets that they have not read, the one that has read none for
+    /// longest. `since` is `never` if there is none.
+    struct Silence {
+        int endpoint = 0;
+        Time since = never;
+    };
+    Silence longest_silence() const;
+
     /// After the handshake.
     void warn_of_slow_nics() const;
 
@@ -75,6 +83,9 @@ private:
         /// Where the NIC is slower than the cable: when it has taken in the last packet.
         Time drained_at = 0;
         Mask classes_sent = 0;
+        /// What it has got without returning the credit, and since when it has returned none.
+        std::int64_t unread_flits = 0;
+        Time silent_since = never;
     };
 
     bool has_slow_nic(int port) const;

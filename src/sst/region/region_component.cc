@@ -69,9 +69,13 @@ public:
 
     void finish() override {
         const Time end = std::min(kernel().end(), std::max(reached_, now()));
-        const std::vector<Figure> figures = {{"endpoint_packets", endpoints_->under_way()},
-                                             {"endpoint_activity", endpoints_->last_activity()},
-                                             {"ran_dry", end_of_run() == never ? 1 : 0}};
+        const auto [silent, since] = endpoints_->longest_silence();
+        const std::vector<Figure> figures = {
+            {"silent_endpoint", silent},
+            {"silent_for", since == never ? -1 : std::max<Time>(0, end - since)},
+            {"endpoint_packets", endpoints_->under_way()},
+            {"endpoint_activity", endpoints_->last_activity()},
+            {"ran_dry", end_of_run() == never ? 1 : 0}};
         or_fatal(*this, [&] { write_records(*region_, end, exports_, records_, figures); });
         statistics_->catch_up();
     }
@@ -183,10 +187,23 @@ private:
         // A tick early, so that output which SST writes at the window's end has all of it.
         if (statistics_->any_enabled()) statistics_link_->send(ticks_until(limit) - 1, nullptr);
         if (shows_progress_) progress_.reached(limit);
+        if (limit >= next_silence_check_) check_silence(limit);
         if (limit < kernel().end()) return std::min(kernel().next_time(), kernel().end());
         has_ended_ = true;
         end_link_->send(ticks_until(std::max(now(), kernel().end())), nullptr);
         return never;
+    }
+
+    /// The experiment's jobs would keep SST running for ever beside endpoints that are stuck.
+    void check_silence(Time time) {
+        const Time timeout = netlist_->integer("run.stall_timeout");
+        const auto [endpoint, since] = endpoints_->longest_silence();
+        next_silence_check_ = time + timeout;
+        if (network_->jobs.empty() || since > time - timeout) return;
+        next_silence_check_ = never;
+        warn_once(concat("endpoint ", endpoint,
+                         " has read none of its packets for run.stall_timeout; "
+                         "if it is stuck, only SST's --stop-at will end this run"));
     }
 
     void update_statistics(SST::Event* /*alarm*/) { statistics_->catch_up(); }
@@ -240,6 +257,7 @@ private:
     std::vector<int> addressed_;
     Exports exports_;
     Time reached_ = 0;
+    Time next_silence_check_ = 0;
     bool has_ended_ = false;
     SST::Link* end_link_ = nullptr;
 

@@ -43,7 +43,8 @@ TrafficLog::TrafficLog(MerlinFacing& owner, const SwitchSettings& settings)
 
 void TrafficLog::arrived(const Packet& packet, int port, Time time) {
     held_.insert(&packet);
-    last_activity_ = std::max(last_activity_, time);
+    const Time wire_time = owner_.port(port).wire_time(packet.flits);
+    last_activity_ = std::max(last_activity_, time + wire_time);
     if (!owner_.port(port).offer().to_nic) return;
     Bin& bin = classes_[packet.level].bins.at(time);
     ++bin.injected;
@@ -52,7 +53,7 @@ void TrafficLog::arrived(const Packet& packet, int port, Time time) {
     from.classes_received |= bit(packet.level);
     ++from.received.packets;
     from.received.bytes += packet.bytes;
-    from.received.busy += owner_.port(port).wire_time(packet.flits);
+    from.received.busy += wire_time;
 }
 
 void TrafficLog::left(const Packet& packet, int port, Time time) {
@@ -97,6 +98,11 @@ void TrafficLog::write(const SwitchSettings& settings, Node& node,
     file.write("arbiter", {{"level", 0}}, settings.arbiter_kind());
     for (const std::string& warning : settings.warnings)
         file.write("warning", {{"level", 0}}, warning);
+    if (owner_.timebase().grain() > nanosecond) {
+        file.write("warning", {{"level", 0}},
+                   "under a timebase above 1 ns, Merlin's own NICs note wrong times of injection, "
+                   "so latencies are right only with LannerNIC");
+    }
     for (int index = 0; index < owner_.port_count(); ++index) {
         const MerlinPort& link = owner_.port(index);
         if (link.link() == nullptr) continue;
