@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -127,6 +128,19 @@ def test_ctrl_c_ends_all_children_and_damages_nothing(tmp_path, engine, children
         assert running.stderr.read() == "lanner: interrupted\n"
     assert processes_working_in(out) == []
     assert contents(out) == good
+
+
+def test_the_engine_stays_in_the_session_in_which_nice_applies(tmp_path):
+    sessions = set()
+
+    def note_sessions(_):
+        sessions.update(os.getsid(int(process)) for process in processes_working_in(tmp_path))
+        raise KeyboardInterrupt
+
+    endless = lanner.load(INCAST).with_settings({"run.duration": "100s"})
+    with pytest.raises(KeyboardInterrupt):
+        lanner.run(endless, out=tmp_path / "out", on_progress=note_sessions)
+    assert sessions == {os.getsid(0)}
 
 
 def test_models_lists_a_models_parameters():

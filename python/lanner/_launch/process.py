@@ -6,8 +6,9 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from lanner._base.errors import BAD_INPUT, FATAL, EngineError, InputError
 
@@ -26,8 +27,28 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextlib.contextmanager
+def started(
+    command: Sequence[str], ranks: int, **options: Any
+) -> Iterator["subprocess.Popen[str]"]:
+    """A child that is waited for after the block, or ended with its ranks if the block raises."""
+    # Only an MPI launcher leaves the terminal's session, so that ssh fails instead of waiting for
+    # a password. Linux applies `nice` within a session, so the others stay.
+    apart: dict[str, Any] = {"start_new_session": True} if ranks > 1 else {"process_group": 0}
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, encoding="utf-8", errors="replace", **apart, **options
+    ) as child:
+        try:
+            yield child
+            child.wait()
+        except BaseException:
+            _end_process(child)
+            raise
+
+
 def run_simulator(
     command: Sequence[str],
+    ranks: int,
     on_progress: Callable[[int], None],
     folder: Path,
     plugins: Sequence[str] = (),
@@ -38,32 +59,24 @@ def run_simulator(
     """
     last_lines: deque[str] = deque(maxlen=30)
     fatal = ""
-    with subprocess.Popen(
+    with started(
         command,
-        stdin=subprocess.DEVNULL,
+        ranks,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
         cwd=folder,
         env=simulator_environment(),
-        start_new_session=True,
     ) as child:
-        try:
-            for line in child.stdout or ():
-                if line.startswith(_PROGRESS):
-                    on_progress(int(line.split()[1]))
-                    continue
-                if line.startswith(FATAL):
-                    fatal = fatal or line
-                # The last line is held back, as it may be the message of an error.
-                if plugins and last_lines and not fatal:
-                    sys.stderr.write(last_lines.pop())
-                last_lines.append(line)
-            child.wait()
-        except BaseException:
-            end_process(child)
-            raise
+        for line in child.stdout or ():
+            if line.startswith(_PROGRESS):
+                on_progress(int(line.split()[1]))
+                continue
+            if line.startswith(FATAL):
+                fatal = fatal or line
+            # The last line is held back, as it may be the message of an error.
+            if plugins and last_lines and not fatal:
+                sys.stderr.write(last_lines.pop())
+            last_lines.append(line)
     output = "".join(last_lines).strip()
     if child.returncode == BAD_INPUT and fatal:
         raise InputError(message_of_fatal(fatal))
@@ -88,7 +101,7 @@ def message_of_fatal(line: str) -> str:
     return line.removeprefix(FATAL).rpartition(_SST_PREFIX)[2].strip()
 
 
-def end_process(child: "subprocess.Popen[str]") -> None:
+def _end_process(child: "subprocess.Popen[str]") -> None:
     # An MPI launcher must be asked first: only it can end its ranks.
     try:
         with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):

@@ -69,6 +69,7 @@ def run(
                 meanwhile.submit(import_module, "lanner._report.run")
             run_simulator(
                 command,
+                ranks,
                 lambda time: on_progress(time / 1000) if on_progress else None,
                 folder,
                 [plugin.name for plugin in experiment._setup.plugins],

@@ -16,7 +16,7 @@ from lanner._base.files import scratch_in
 from lanner._base.ownership import refuse_to_replace
 from lanner._base.paths import PathLike, expand_home
 from lanner._config.plugins import PluginFiles, with_plugins
-from lanner._launch.process import end_process, message_of_fatal, simulator_environment
+from lanner._launch.process import message_of_fatal, simulator_environment, started
 from lanner._launch.sst_install import SST_GUIDE, has_element, on_ranks
 from lanner._results.files import RESULT_FILES
 from lanner._sst.swap_records import SwapRecords
@@ -63,7 +63,7 @@ def swap(
         request = {"script": str(script), "arguments": list(map(str, arguments)), "swap": how}
         driver = _write_driver(folder, request)
         command = ["sst", f"--num-threads={threads}", *sst_options, str(driver)]
-        _run(on_ranks(command, ranks), script, on_warning or print_warning)
+        _run(command, ranks, script, on_warning or print_warning)
         if out is None:
             return None
         from lanner._tools.swap_results import swap_result
@@ -103,36 +103,24 @@ def _write_driver(folder: Path, request: Mapping[str, Any]) -> Path:
     return driver
 
 
-def _run(command: Sequence[str], script: Path, warn: Callable[[str], None]) -> None:
+def _run(command: list[str], ranks: int, script: Path, warn: Callable[[str], None]) -> None:
     """Passes SST's messages on. A refusal becomes an error, without SST's backtrace."""
     warned: set[str] = set()
     from_fatal: list[str] = []
     has_swapped = False
     sys.stdout.flush()
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-        env={"PYTHONUNBUFFERED": "1", **simulator_environment()},
-        start_new_session=True,
-    ) as child:
-        try:
-            for line in child.stderr or ():
-                has_swapped |= line.startswith(_REPLACED)
-                if from_fatal or line.startswith(FATAL):
-                    from_fatal.append(line)
-                elif not line.startswith(WARNING):
-                    sys.stderr.write(line)
-                elif line not in warned:
-                    # Each rank has its own say.
-                    warned.add(line)
-                    warn(line.removeprefix(WARNING).strip())
-            child.wait()
-        except BaseException:
-            end_process(child)
-            raise
+    environment = {"PYTHONUNBUFFERED": "1", **simulator_environment()}
+    with started(on_ranks(command, ranks), ranks, stderr=subprocess.PIPE, env=environment) as child:
+        for line in child.stderr or ():
+            has_swapped |= line.startswith(_REPLACED)
+            if from_fatal or line.startswith(FATAL):
+                from_fatal.append(line)
+            elif not line.startswith(WARNING):
+                sys.stderr.write(line)
+            elif line not in warned:
+                # Each rank has its own say.
+                warned.add(line)
+                warn(line.removeprefix(WARNING).strip())
     if child.returncode == BAD_INPUT and from_fatal:
         raise InputError(f"{script}: {message_of_fatal(from_fatal[0])}")
     sys.stderr.writelines(from_fatal)
