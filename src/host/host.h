@@ -9,6 +9,7 @@
 #include "host/application.h"
 #include "host/bounded_backlog.h"
 #include "host/completion_detector.h"
+#include "host/memory_bus.h"
 #include "host/nic_config.h"
 #include "host/outbox.h"
 #include "host/reassembly.h"

@@ -1,5 +1,7 @@
 #include "host/host_costs.h"
 
+#include <algorithm>
+
 namespace lanner {
 namespace {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "core/model.h"
@@ -49,19 +48,6 @@ struct HostCosts {
     SizeTable gap_by_size;
     /// Whether `gap_of` can be above zero.
     bool paces_nic = false;
-};
-
-/// A host's memory, which serves the copies and reductions of all its ranks in turn.
-class MemoryBus {
-public:
-    /// When these bytes will have passed.
-    Time pass(std::int64_t bytes, double bandwidth, Time now) {
-        if (bytes == 0) return now;
-        return free_at_ = std::max(free_at_, now) + time_at_rate(bytes, bandwidth);
-    }
-
-private:
-    Time free_at_ = 0;
 };
 
 }  // namespace lanner

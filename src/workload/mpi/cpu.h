@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "host/host_costs.h"
+#include "host/memory_bus.h"
 
 namespace lanner {
 
@@ -33,8 +33,7 @@ private:
         if (rate == 0) bytes = 0;
         const Time start = std::max(free_at_, now);
         if (overhead == 0 && bytes == 0) return start;
-        free_at_ = std::max(start + overhead + time_at_rate(bytes, rate),
-                            memory_.pass(bytes, costs_.memory_bandwidth, now));
+        free_at_ = memory_.copy(bytes, rate, costs_.memory_bandwidth, start + overhead, now);
         resumes_at_ = std::max(resumes_at_, start) + free_at_ - start;
         return free_at_;
     }

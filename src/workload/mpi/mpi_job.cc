@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <list>
 #include <queue>
 #include <utility>
 
@@ -27,7 +28,7 @@ public:
             schedule(job.start, Action::start, id, {});
         }
         running_ = ranks_.size();
-        copied_until_.resize(ranks_.size());
+        copiers_.resize(ranks_.size());
         tally().warmup = accounts_[first_account_].tally.warmup;
         tally().under_way.resize(job.workload->ranks());
     }
@@ -64,6 +65,10 @@ public:
                 dispatch(item.envelope, now);
                 continue;
             }
+            if (item.action == Action::copy) {
+                copy_next(item.rank, now);
+                continue;
+            }
             Rank& rank = ranks_[item.rank - first_rank_];
             if (item.action == Action::complete) rank.complete(item.envelope.send_slot, now);
             if (item.action == Action::arrive) {
@@ -82,7 +87,13 @@ public:
     }
 
 private:
-    enum class Action : std::uint8_t { start, complete, dispatch, arrive };
+    enum class Action : std::uint8_t { start, complete, dispatch, copy, arrive };
+
+    /// A rank's core, which copies one message within the host at a time.
+    struct Copier {
+        Time free_at = 0;
+        std::list<Envelope> waiting;
+    };
 
     struct Item {
         Time time;
@@ -121,10 +132,9 @@ private:
 
     /// Gives a message to the NIC, or copies it within the host.
     void dispatch(const Envelope& envelope, Time now) {
-        const std::int64_t bytes =
-            envelope.has_payload() && envelope.bytes > 0 ? envelope.bytes : job_.control_bytes;
-        const MessageHeader header = MessageHeader::of(envelope);
+        const std::int64_t bytes = length_of(envelope);
         if (!is_local(envelope.to)) {
+            const MessageHeader header = MessageHeader::of(envelope);
             const int account = first_account_ + job_.level_index(envelope);
             const HostId destination = job_.hosts[envelope.to / job_.ranks_per_host];
             if (host_.costs().control_first && !envelope.has_payload()) {
@@ -134,20 +144,46 @@ private:
             }
             return;
         }
-        const Time copied = copy_within_host(envelope, bytes, now);
-        sent(header, copied);
-        schedule(copied + job_.local_latency, Action::arrive, envelope.to, envelope);
-    }
-
-    /// Returns when the copy ends. Control messages go between a core's copies of data.
-    Time copy_within_host(const Envelope& envelope, std::int64_t bytes, Time now) {
-        const Time length = time_at_rate(bytes, job_.local_bandwidth);
-        const Time passed = host_.memory().pass(bytes, host_.costs().memory_bandwidth, now);
-        if (!envelope.has_payload()) return std::max(now + length, passed);
+        if (!envelope.has_payload()) {
+            // Control messages go between a core's copies of data, and past the memory's limit.
+            end_copy(envelope, now + time_at_rate(bytes, job_.local_bandwidth));
+            return;
+        }
         const bool is_get =
             envelope.kind == Envelope::Kind::data && envelope.send_slot == Envelope::no_slot;
-        Time& until = copied_until_[(is_get ? envelope.to : envelope.from) - first_rank_];
-        return until = std::max(std::max(until, now) + length, passed);
+        const std::uint32_t rank = is_get ? envelope.to : envelope.from;
+        Copier& copier = copiers_[rank - first_rank_];
+        // Booked any earlier, a rank's whole window would come before the other ranks' copies.
+        if (host_.costs().memory_bandwidth > 0 &&
+            (copier.free_at > now || !copier.waiting.empty())) {
+            if (copier.waiting.empty()) schedule(copier.free_at, Action::copy, rank, {});
+            copier.waiting.push_back(envelope);
+        } else {
+            begin_copy(copier, envelope, now);
+        }
+    }
+
+    void copy_next(std::uint32_t rank, Time now) {
+        Copier& copier = copiers_[rank - first_rank_];
+        begin_copy(copier, copier.waiting.front(), now);
+        copier.waiting.pop_front();
+        if (!copier.waiting.empty()) schedule(copier.free_at, Action::copy, rank, {});
+    }
+
+    void begin_copy(Copier& copier, const Envelope& envelope, Time now) {
+        copier.free_at =
+            host_.memory().copy(length_of(envelope), job_.local_bandwidth,
+                                host_.costs().memory_bandwidth, std::max(copier.free_at, now), now);
+        end_copy(envelope, copier.free_at);
+    }
+
+    void end_copy(const Envelope& envelope, Time end) {
+        sent(MessageHeader::of(envelope), end);
+        schedule(end + job_.local_latency, Action::arrive, envelope.to, envelope);
+    }
+
+    std::int64_t length_of(const Envelope& envelope) const {
+        return envelope.has_payload() && envelope.bytes > 0 ? envelope.bytes : job_.control_bytes;
     }
 
     void count(const Envelope& envelope) {
@@ -165,8 +201,7 @@ private:
     int first_account_;
     std::uint32_t first_rank_;
     std::deque<Rank> ranks_;
-    /// By rank: its core copies one message within the host at a time.
-    std::vector<Time> copied_until_;
+    std::vector<Copier> copiers_;
     std::size_t running_;
     std::priority_queue<Item> schedule_;
     std::uint64_t scheduled_ = 0;
