@@ -76,6 +76,7 @@ void NetworkConfig::add_job(const std::string& name, bool enabled) {
                              hosts,
                              [this] { return netlist.groups_of_hosts(); },
                              [this](HostId host) { return uplink(host); },
+                             nic.header_bytes,
                              nic.mtu[own_level],
                              switch_config->circuits(own_level),
                              switch_config->host_vcs(own_level),

@@ -25,6 +25,8 @@ struct JobContext {
     /// Lists each host's group. In a tree, or a network without groups, each switch is one.
     std::function<std::vector<std::uint32_t>()> groups_of_hosts;
     std::function<Uplink(HostId)> uplink_of;
+    /// The bytes that the NIC adds to each packet.
+    int packet_header;
     /// For its class: the most payload in a packet, and what the `SwitchConfig` says.
     std::int64_t mtu;
     int circuits;

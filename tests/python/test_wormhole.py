@@ -298,9 +298,12 @@ def test_a_link_that_loses_rate_to_the_rounding_of_flit_times_is_reported():
 @pytest.mark.parametrize(
     ("frame", "encoding"), [("160B", "cbr"), ("1666B", "cbr"), ("400B", "vbr")]
 )
-def test_video_fills_its_load_whatever_its_frames(frame, encoding):
+@pytest.mark.parametrize("header", ["0B", "200B"])
+def test_video_fills_its_load_whatever_its_frames(frame, encoding, header):
     job = {"kind": "video", "load": 0.3, "frame": frame, "encoding": encoding}
-    result = simulate({"run.warmup": "10us", "job.a": job | {"frame_interval": "5us"}})
+    result = simulate(
+        {"run.warmup": "10us", "nic.header": header, "job.a": job | {"frame_interval": "5us"}}
+    )
     assert result.ports["utilisation"].mean() == approx(0.3, rel=0.04)
     assert ("the mean frame has" in " ".join(result.summary["warnings"])) == (encoding == "vbr")
 

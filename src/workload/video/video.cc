@@ -45,6 +45,7 @@ Video::Video(const Params& params, const JobContext& context)
       frame_deviation(params.choice("encoding") == "vbr" ? params.number("frame_deviation") : 0),
       frame_interval(params.integer("frame_interval")),
       most_attempts(params.integer("most_attempts")),
+      packet_header_(context.packet_header),
       includes_self_(params.flag("include_self")) {
     const double flits =
         mean_over_frames([&](std::int64_t bytes) { return flits_of_frame(bytes); });
@@ -67,7 +68,11 @@ std::int64_t Video::frame_at(double deviations) const {
 }
 
 std::int64_t Video::flits_of_frame(std::int64_t bytes) const {
-    return flits_for(bytes + divide_up(bytes, message_payload) * header_bytes, flit_bytes);
+    const auto flits_of_message = [&](std::int64_t payload) {
+        return payload > 0 ? flits_for(payload + header_bytes + packet_header_, flit_bytes) : 0;
+    };
+    return bytes / message_payload * flits_of_message(message_payload) +
+           flits_of_message(bytes % message_payload);
 }
 
 std::uint32_t Video::draw_target(std::uint32_t sender, Random& random) const {
@@ -166,7 +171,7 @@ LANNER_MODEL(JobModel, video) {
              {{"encoding", Unit::choice, "vbr", "vbr|cbr",
                "Whether frames vary in size (vbr) or are all alike (cbr)."},
               {"load", Unit::number, "0.5", "0..100",
-               "The share of each host's link, header flits included; rounded to whole streams."},
+               "The share of each host's link, with all headers; rounded to whole streams."},
               {"streams", Unit::integer, "", "1..100000000",
                "The streams that each host sends, in place of as many as make its load."},
               {"frame", Unit::size, "16666B", "1B..1GiB", "The mean size of a frame."},
@@ -183,10 +188,12 @@ LANNER_MODEL(JobModel, video) {
                "Targets are drawn among hosts with fewer streams than this. Unset, what a link "
                "carries."},
               {"streams_per_vc", Unit::integer, "", "1..1000000",
-               "The most streams on one VC of a host's link, each way; others are refused. A "
+               "The most streams of this job on one VC of a host's link, each way; others are "
+               "refused. A "
                "packet switch has one VC for the class. Unset, there is no limit."},
               {"admission_limit", Unit::number, "", "0..100",
-               "Refuse a stream that would take its sender's or its target's link past this load."},
+               "Refuse a stream that would take this job's load on its sender's or its target's "
+               "link past this."},
               {"most_attempts", Unit::integer, "1000", "1..1000000",
                "On circuits: how often a stream draws a target and a VC before it gives up."}}},
             JobModel::construct<Video>};

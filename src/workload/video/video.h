@@ -69,6 +69,7 @@ private:
     void draw_streams(const Params& params, const std::vector<double>& loads_of_one,
                       std::uint32_t vcs);
 
+    int packet_header_;
     bool includes_self_;
     /// Whether `most_incoming` was set below `slots_per_host`.
     bool is_limit_raised_ = false;
