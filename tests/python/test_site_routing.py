@@ -273,11 +273,20 @@ def three_levels(hosts, spines=4):
 def test_a_trees_leaves_and_top_are_found_despite_what_real_fabrics_have(seed):
     draw = random.Random(seed)
     cables = three_levels([8, 8, *draw.choices([0, 1, 2, 8], k=3), draw.choice([1, 8])])
-    oddity = draw.choice(["cut", "crossed", "storage"])
+    oddity = draw.choice(["cut", "crossed", "joined", "storage"])
     if oddity == "cut":
         cables.remove(draw.choice([each for each in cables if each[2].startswith("spine")]))
     elif oddity == "crossed":
         cables.append(("leaf0", 30, draw.choice(["leaf1", "leaf5"]), 30))
+    elif oddity == "joined":
+        level = draw.choice(
+            [
+                ["spine00", "spine01", "spine10", "spine11"],
+                ["spine_top00", "spine_top01", "spine_top10"],
+            ]
+        )
+        one, other = draw.sample(level, 2)
+        cables.append((one, 30, other, 30))
     else:
         owner = draw.choice(["spine00", "spine_top00"])
         cables += [(owner, 25 + n, f"disk{n}", 1) for n in range(draw.randint(1, 8))]

@@ -1,14 +1,15 @@
 """Finds the leaves and the top of a real fat tree.
 
 Its leaves may have few hosts or none, its spines may have some, and cables may be missing or join
-two leaves. A pod is a set of leaves with the switches just above them.
+two switches of one level. A pod is a set of leaves with the switches just above them.
 """
 
-from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from lanner._network.cables import LOCAL, pieces
 from lanner._network.tiers import Tiers, distances
+
+_MOST_SEARCHES = 8
 
 
 class TreeLevels:
@@ -34,19 +35,18 @@ class TreeLevels:
 
     def _side_of_leaves(self, tiers: Tiers) -> set[int]:
         """Every second level, from the leaves up: of the two such sides, that with most hosts."""
-        is_odd: dict[int, bool] = {}
-        queue = deque([(next(iter(self._hosts)), False)])
-        while queue:
-            switch, odd = queue.popleft()
-            if switch in is_odd:
-                continue
-            is_odd[switch] = odd
-            for peer in tiers.neighbours[switch]:
-                # A cable between two switches with hosts may join two leaves, so it counts last.
-                is_doubtful = switch in self._hosts and peer in self._hosts
-                (queue.append if is_doubtful else queue.appendleft)((peer, not odd))
-        sides = ({n for n in is_odd if is_odd[n] == odd} for odd in (False, True))
-        return max(sides, key=self._hosts_on)
+
+        def cables_within(side: set[int]) -> int:
+            return sum(_cables_within(side, *each) for each in enumerate(tiers.neighbours))
+
+        # A cable within a level misleads a search that crosses it, so the best of several counts.
+        fullest = [switch for switch, _ in self._hosts.most_common()]
+        side = _even_side(tiers, fullest[:1])
+        if cables_within(side):
+            spread = fullest[:: -(-len(fullest) // _MOST_SEARCHES)]
+            searches = [fullest, *([switch] for switch in spread)]
+            side = min((_even_side(tiers, starts) for starts in searches), key=cables_within)
+        return max(side, {*range(len(tiers.neighbours))} - side, key=self._hosts_on)
 
     def _leaves_among(self, side: set[int]) -> set[int]:
         most = max(self._hosts[switch] for switch in side)
@@ -83,3 +83,23 @@ class TreeLevels:
         kept = {switch for switch in heights if heights[switch] <= height}
         cables = ((one, 0, other, 0, LOCAL) for one in kept for other in self._peers[one] & kept)
         return pieces(len(self._peers), cables)
+
+
+def _even_side(tiers: Tiers, starts: Collection[int]) -> set[int]:
+    """The switches at an even distance, after each has moved away from most of its peers."""
+    hops = tiers.distances(starts)
+    side = {switch for switch in hops if hops[switch] % 2 == 0}
+    has_moved = True
+    while has_moved:
+        has_moved = False
+        for switch in hops:
+            peers = tiers.neighbours[switch]
+            if 2 * _cables_within(side, switch, peers) > peers.total():
+                side ^= {switch}
+                has_moved = True
+    return side
+
+
+def _cables_within(side: set[int], switch: int, peers: Mapping[int, int]) -> int:
+    """Those that stay on the switch's own side, whichever that is."""
+    return sum(count for peer, count in peers.items() if (peer in side) == (switch in side))
