@@ -247,7 +247,16 @@ def test_the_root_of_a_periodic_incast_is_not_its_victims_well_used_link(kind):
     standing = result.links.query("node == 'switch 1' and port == 0")["backlogged"]
     assert standing.to_list() == [approx(0.28, abs=0.025)]
     unwatched = lanner.run(tables | {"run": tables["run"] | {"monitor": False}})
-    assert "just well used" in " ".join(sentences(unwatched))
+    assert all("just well used" in " ".join(sentences(each)) for each in (result, unwatched))
+
+
+def test_an_overloaded_nic_is_blamed_before_its_targets_well_used_link():
+    jobs = {
+        "a": {"hosts": "1", "targets": "0", "load": 0.6, "arrivals": "constant"},
+        "b": {"hosts": "1", "targets": "2", "load": 0.6, "arrivals": "constant"},
+        "c": {"hosts": "3", "targets": "2", "load": 0.46, "arrivals": "constant"},
+    }
+    assert simulate({"job": jobs}).ports.query("overloaded")["node"].to_list() == ["host 1"]
 
 
 def test_two_incasts_on_one_switch_are_two_trees():

@@ -34,10 +34,12 @@ def sentences(result: RunData) -> Iterator[str]:
             f"{counted(rest['tree'].nunique(), 'smaller tree')} {verb} "
             f"{counted(len(rest), 'more port')}."
         )
+    roots = trees[(trees["depth"] == 0) & (trees["tree"] <= MOST_TOLD)]
+    is_doubtful = bool((roots["utilisation"] < _STEADILY_BUSY).any())
     if links.empty:
-        roots = trees[(trees["depth"] == 0) & (trees["tree"] <= MOST_TOLD)]
-        is_doubtful = bool((roots["utilisation"] < _STEADILY_BUSY).any())
         yield _INFERRED + f" {_NOT_STEADY}" * is_doubtful + _HINT * can_monitor(result)
+    elif is_doubtful and links["job"].nunique() > 1:
+        yield f"{_NOT_STEADY} lanner interference --pairs measures which job slows which."
 
 
 def without_trees(result: RunData) -> Iterator[str]:

@@ -30,16 +30,16 @@ class OverloadedLinks:
             holds_them = np.isin(outputs, of_queues[np.isin(queued["job"], numbers)])
             is_blamed |= holds_them & self._is_always_busy(since=start)
         if not is_blamed.any():
+            # A NIC's backlog is in no queue, so its link is blamed only if no queue is.
+            senders = list({host for name in saturated for host in run.jobs[name].senders})
+            hosts = ports["node"] - run.setup.topology.switches
+            is_blamed = np.isin(hosts, senders) & self._is_always_busy(since=0)
+        if not is_blamed.any():
             # Congestion control can leave a full link's queue empty at the run's last instant.
             given = (run.setup.values.get(f"job.{name}.targets") for name in saturated)
             targets = list({host for each in given if each for host in each.numbers})
             leads_there = np.isin(ports["peer"] - run.setup.topology.switches, targets)
             is_blamed = leads_there & self._is_always_busy(since=0)
-        if not is_blamed.any():
-            # A NIC's backlog is in no queue, so its link is blamed only if no other is.
-            senders = list({host for name in saturated for host in run.jobs[name].senders})
-            hosts = ports["node"] - run.setup.topology.switches
-            is_blamed = np.isin(hosts, senders) & self._is_always_busy(since=0)
         rows = map(int, np.flatnonzero(is_blamed))
         self.rows = sorted(rows, key=lambda row: -run.utilisation[row])
         """Of the records' ports, the busiest first."""
@@ -69,7 +69,8 @@ class OverloadedLinks:
                 f"link is {busiest}.{caution}"
             )
         if not self.rows:
-            hint = "" if caution else ", so look at crossbars, buffers and windows"
+            hosts = "the hosts' time for each message, " * self._run.setup.has_host_costs()
+            hint = "" if caution else f", so look at {hosts}crossbars, buffers and windows"
             return (
                 f"No one link is always busy with that traffic{hint}. The busiest link is "
                 f"{busiest}.{caution}"
