@@ -170,6 +170,14 @@ def test_packets_that_can_never_arrive_are_a_stall():
     assert stopped.status == "stalled"
 
 
+def test_waiting_for_a_long_links_credit_is_no_stall():
+    far = ["topoDragonFly", UGAL[1] | {"link_latency": "2ms", "host_link_latency": "20ns"}]
+    write_given(routers=["hr_router"], topology=far, peers=shifted(16, 5, 500))
+    stopped = lanner.swap(SCRIPT, ["given.json"], out="out", sst_options=["--stop-at=1500us"])
+    assert stopped.summary["packets"]["in_flight"] > 0
+    assert stopped.status == "ok"
+
+
 def test_a_stall_on_several_threads_is_not_blamed_on_checkpoints():
     write_given(routers=["hr_router"], topology=UGAL, peers=shifted(16, 5, 200, read=False))
     with pytest.raises(lanner.InputError, match="ran out of events"):

@@ -32,7 +32,7 @@ _WHAT_IS_MEASURED = (
 )
 _MOST_NAMED = 5
 _STALL_TIMEOUT = 10**9
-"""In picoseconds: so long may switches hold packets without moving any."""
+"""In picoseconds: so long after any credit is due may switches hold packets without moving any."""
 _COLUMNS = {
     "ports": "node port peer peer_port link packets bytes utilisation without_credit pauses "
     "overloaded",
@@ -100,7 +100,9 @@ class _SwapRun:
         if in_flight < sum(traffic.held.values()):
             raise EngineError(f"packets were doubled, which is a bug in Lanner: {dict(total)}")
         figures = {each.name: self._figures(level) for level, each in self.classes.items()}
-        is_silent = bool(traffic.held) and self.end - traffic.last_activity > _STALL_TIMEOUT
+        round_trip = 2 * max((link.fields["latency"] for link in traffic.links), default=0)
+        credit_due = traffic.last_activity + round_trip
+        is_silent = bool(traffic.held) and self.end - credit_due > _STALL_TIMEOUT
         is_stuck = (traffic.ran_dry or is_silent) and in_flight > 0
         return {
             "format": FORMAT,
