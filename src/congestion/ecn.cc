@@ -60,19 +60,12 @@ public:
         return std::make_unique<EcnSender>(windows_);
     }
 
-    const OccupancyRule& marking() const { return marking_; }
-
 private:
     OccupancyRule marking_;
     WindowRules windows_;
 };
 
 }  // namespace
-
-const OccupancyRule* marking_of(const CongestionConfig& scheme) {
-    const auto* const ecn = dynamic_cast<const Ecn*>(&scheme);
-    return ecn != nullptr ? &ecn->marking() : nullptr;
-}
 
 std::unique_ptr<CongestionConfig> make_ecn(const OccupancyRule& marking,
                                            const WindowRules& windows) {

@@ -32,9 +32,6 @@ struct WindowRules {
     Time recovery;
 };
 
-/// Null for another scheme than ECN.
-const OccupancyRule* marking_of(const CongestionConfig& scheme);
-
 std::unique_ptr<CongestionConfig> make_ecn(const OccupancyRule& marking,
                                            const WindowRules& windows);
 

@@ -11,19 +11,16 @@ struct OccupancyRule {
     double threshold = 1;
     /// Whether that is a share of the whole input buffer, or of the most that one queue may hold.
     bool is_of_buffer = false;
-
-    /// The most flits that an input may hold without being congested.
-    int tolerated(int buffer, int queue) const {
-        return static_cast<int>(threshold * (is_of_buffer ? buffer : queue));
-    }
 };
 
 /// The flits of data in each input buffer of a switch, against that rule.
 class InputOccupancy {
 public:
     InputOccupancy(const std::vector<PortInfo>& ports, OccupancyRule rule) {
-        for (const PortInfo& port : ports)
-            room_.push_back(rule.tolerated(port.input_buffer, port.input_queue));
+        for (const PortInfo& port : ports) {
+            const int basis = rule.is_of_buffer ? port.input_buffer : port.input_queue;
+            room_.push_back(static_cast<int>(rule.threshold * basis));
+        }
     }
 
     bool is_congested(int port) const { return room_[port] < 0; }

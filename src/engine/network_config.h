@@ -84,8 +84,6 @@ private:
         int shortest_queue = BufferPlan::no_bound;
         /// Whether data leaves some switch's output in more than one lane.
         bool has_rival_lanes = false;
-        /// False under ECN if no switch's input can hold enough data to be marked.
-        bool can_mark = false;
         std::string why_shares_are_missed;
     };
 
@@ -93,7 +91,6 @@ private:
     PortSurvey survey_ports(bool with_shares) const;
     std::string why_arbiter_has_no_say(bool has_rival_lanes) const;
     Mask data_lanes(NodeId node, int port) const;
-    bool can_congest(const PortPlan& port, const OccupancyRule& rule) const;
     std::string why_buffers_miss_shares(const PortPlan& output,
                                         const std::vector<QueueNeed>& queues) const;
     std::string why_queue_is_too_short(int flits) const;

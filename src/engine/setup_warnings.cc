@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "congestion/ecn.h"
 #include "engine/network_config.h"
 
 namespace lanner {
@@ -29,22 +28,8 @@ Mask NetworkConfig::data_lanes(NodeId node, int port) const {
     return lanes;
 }
 
-bool NetworkConfig::can_congest(const PortPlan& port, const OccupancyRule& rule) const {
-    const BufferPlan& input = port.input;
-    const std::size_t data_queues = std::size_t{control.lane} * port.link.channels;
-    std::int64_t limits = 0;
-    std::int64_t room = input.pool.free;
-    for (std::size_t queue = 0; queue < data_queues; ++queue) {
-        limits += input.shares[queue].limit;
-        room += input.shares[queue].reserved;
-    }
-    return std::min(limits, room) > rule.tolerated(input.size(), input.largest_limit());
-}
-
 NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
     PortSurvey survey;
-    const OccupancyRule* const marking = congestion.empty() ? nullptr : marking_of(*congestion[0]);
-    survey.can_mark = marking == nullptr;
     for (NodeId node = 0; node < netlist.nodes(); ++node) {
         const bool has_outputs = !netlist.is_host(node) && !switch_config->moves_flits();
         for (int port = 0; port < netlist.ports(node); ++port) {
@@ -52,7 +37,6 @@ NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
             survey.channels = std::max(survey.channels, output.link.channels);
             if (!has_outputs || !output.link.connected()) continue;
             survey.shortest_queue = std::min(survey.shortest_queue, output.own.largest_limit());
-            survey.can_mark = survey.can_mark || can_congest(output, *marking);
             if (!with_shares) continue;
             if (!survey.has_rival_lanes) {
                 const Mask lanes = data_lanes(node, port);
@@ -133,11 +117,6 @@ std::vector<std::string> NetworkConfig::check() const {
              switch_config->why_outputs_stay_empty());
         warn("congestion control cannot tell congestion from chance: ",
              why_queue_is_too_short(ports.shortest_queue));
-    }
-    if (!ports.can_mark) {
-        warnings.emplace_back(
-            "ECN marks nothing, as no switch's input has room for more data than the threshold; "
-            "lower that");
     }
     for (const auto& scheme : congestion) {
         if ((scheme->watches_inputs || scheme->watches_outputs) && !scheme->needs_acks &&

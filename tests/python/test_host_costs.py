@@ -75,10 +75,58 @@ def test_ranks_on_one_host_share_its_memory():
     job = {"kind": "ping_pong", "message": "16kB", "ranks": 8, "ranks_per_host": 8}
     job |= {"local_latency": "0ns", "iterations": 50}
     alone, shared = (
-        benchmark(host, **job)["jobs"]["a"]["one_way_ns"]
+        benchmark(host, **job)["jobs"]["a"]["iteration_ns"] / 2
         for host in ({}, {"memory_bandwidth": "20GB/s"})
     )
     assert (alone, shared) == (800, 4 * 800)
+
+
+@pytest.mark.parametrize("kind", ["halo3d", "multigrid", "allreduce"])
+def test_a_memory_limit_that_the_ranks_cannot_reach_changes_nothing(kind):
+    job = {"kind": kind, "ranks": 8, "ranks_per_host": 8}
+    job |= {"message": "1MiB"} if kind == "allreduce" else {"cells": 256}
+    free, bounded = (benchmark(host, **job) for host in ({}, {"memory_bandwidth": "160GB/s"}))
+    assert bounded["jobs"]["a"]["finish_ns"] == free["jobs"]["a"]["finish_ns"]
+
+
+def test_a_short_copy_does_not_wait_for_long_ones_while_the_memory_has_room():
+    jobs = {
+        "short": {"kind": "ping_pong", "hosts": "0-1", "iterations": 200},
+        "long": {"kind": "bandwidth_test", "hosts": "0", "ranks_per_host": 2, "message": "4MiB"},
+    }
+    free, bounded = (
+        simulate({"run": {}, "host": {"copy_bandwidth": "14GB/s", **more}, "job": jobs}).jobs
+        for more in ({}, {"memory_bandwidth": "34GB/s"})
+    )
+    assert bounded["finish_ns"].equals(free["finish_ns"])
+
+
+@pytest.mark.parametrize("limit", [10, 30, 40])
+def test_three_windows_of_copies_share_a_full_memory(limit):
+    job = {"kind": "bandwidth_test", "message": "1MB", "ranks": 6, "ranks_per_host": 6}
+    figures = benchmark({"memory_bandwidth": f"{limit}GB/s"}, **job)["jobs"]["a"]
+    assert 3 * 64e6 / figures["iteration_ns"] == approx(limit, rel=0.01)
+    assert figures["pair_gbps"] == approx(8 * limit / 3, rel=0.02)
+
+
+def test_a_benchmarks_figure_is_the_mean_over_its_pairs():
+    def figures(kind, name):
+        topology = {"kind": "mesh", "shape": [2], "hosts_per_switch": 4}
+        jobs = ({"hosts": "0,2"}, {"hosts": "1,4"}, {"hosts": "0-2,4", "ranks": 4})
+        runs = ({"run": {}, "topology": topology, "job.a": {"kind": kind, **job}} for job in jobs)
+        return [simulate(run).jobs.at["a", name] for run in runs]
+
+    for near, far, both in (
+        figures("ping_pong", "one_way_ns"),
+        figures("bandwidth_test", "pair_gbps"),
+    ):
+        assert near != far
+        assert both == approx((near + far) / 2)
+
+
+def test_saturation_by_the_hosts_gap_points_to_the_hosts():
+    result = simulate({"host.gap": "100ns", "job.a": flood("0", "1")})
+    assert "the hosts' time for each message" in " ".join(result.summary["diagnosis"])
 
 
 def test_a_message_within_a_host_pays_for_no_copy_to_the_nic():

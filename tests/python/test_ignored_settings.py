@@ -177,6 +177,32 @@ def test_a_job_that_is_placed_among_listed_hosts_is_told_of_idle_ones():
     assert "although 4 are idle" in experiment({"job": jobs})._warnings[0]
 
 
+PAIR = {"kind": "ping_pong"}
+VIDEO = {"kind": "video", "frame_interval": "10us", "admission_limit": 0.6}
+
+
+@pytest.mark.parametrize(
+    ("jobs", "warning"),
+    [
+        ({"a": PAIR | {"hosts": "0-7", "copies": 3}}, "although 6 are idle"),
+        ({"a": PAIR | {"hosts": "0-7", "copies": 3, "size": 2}}, None),
+        ({"a": PAIR | {"hosts": "0-3"}, "b": PAIR | {"hosts": "2-7", "size": 2}}, None),
+        ({"a": PAIR | {"size": 8}}, "use 2 of its 8 hosts"),
+        ({"a": PAIR | {"hosts": "0-1", "ranks_per_host": 4}}, "use 1 of its 2 hosts"),
+        ({"a": PAIR | {"ranks_per_host": 2}}, None),
+        ({"a": VIDEO | {"copies": 2}}, "counts only this job's streams"),
+        ({"a": VIDEO | {"copies": 2, "size": 4}}, None),
+        (
+            {"a": {"kind": "allreduce", "collective_class": "default", "small_class": "default"}},
+            "small_class: has",
+        ),
+    ],
+)
+def test_jobs_that_do_not_get_what_they_seem_to_ask_for_get_one_warning(jobs, warning):
+    warnings = experiment({"job": jobs})._warnings
+    assert [warning in each for each in warnings] == [True] * bool(warning)
+
+
 def warnings_with(settings):
     return " ".join(simulate({"run.duration": "1us"} | settings).summary["warnings"])
 
@@ -208,6 +234,10 @@ def test_a_lane_map_for_ports_that_no_switch_has_gets_a_warning(side, ports, war
         ({"switch.ecn_basis": "buffer", "switch.buffer_sharing": "static"}, False),
         ({"switch.ecn_basis": "buffer", "switch.lane_max": "4KiB"}, False),
         ({"switch.ecn_threshold": 1}, False),
+        (
+            {"switch.ecn_basis": "buffer", "switch.buffer_sharing": "static", "classes": [*"abcd"]},
+            False,
+        ),
         ({"nic.ecn.react": False, "congestion": {"kind": "ecn", "threshold": 1}}, False),
     ],
 )
@@ -215,7 +245,7 @@ def test_ecn_marks_an_incast_or_says_that_it_cannot(more, can_mark):
     buffers = {"switch.input_buffer": "16KiB", "switch.output_buffer": "16KiB"}
     result = simulate(buffers | {"nic.ecn.react": True, "job.a": flood("0-3", "5")} | more)
     assert ("marks" in {*result.counters["counter"]}) == can_mark
-    assert any("ECN marks nothing" in each for each in result.summary["warnings"]) != can_mark
+    assert any("ECN marked nothing" in each for each in result.summary["warnings"]) != can_mark
 
 
 def test_a_window_that_marks_do_not_shrink_gets_a_warning():
@@ -226,6 +256,14 @@ def test_a_window_that_marks_do_not_shrink_gets_a_warning():
 def test_a_stash_too_small_for_a_packet_gets_a_warning(capacity, warns):
     switch = {"kind": "tiled", "stash": {"use": "congestion", "capacity": capacity}}
     assert ("nothing is stashed" in warnings_with({"switch": switch})) == warns
+
+
+@pytest.mark.parametrize(("threshold", "stashes"), [(0.5, True), (1, False)])
+def test_a_stash_takes_an_incast_or_says_that_it_did_not(threshold, stashes):
+    switch = {"kind": "tiled", "stash": {"use": "congestion"}, "ecn_threshold": threshold}
+    summary = simulate({"switch": switch, "job.a": flood("0-3", "5")}).summary
+    assert ("stash_stores" in summary["counters"]) == stashes
+    assert ("nothing was stashed" in " ".join(summary["warnings"])) != stashes
 
 
 def test_a_stash_that_runs_out_of_tickets_gets_a_warning():

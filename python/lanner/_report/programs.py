@@ -35,6 +35,6 @@ def program_tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list
         if time := job.get("one_way_ns"):
             rows.append([name, f"{rounded_time(time * 1000)} one way"])
         if rate := job.get("pair_gbps"):
-            rows.append([name, f"{rate * 125:,.1f} MB/s for each pair"])
+            rows.append([name, f"{rate * 125:,.1f} MB/s per pair"])
     if rows:
         yield ["benchmark", "result"], rows

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -25,6 +26,7 @@ from lanner._results.records import Tally
 from lanner._results.saturation import SaturationDetector
 from lanner._results.stash import stash_figures, warnings_about_stash
 from lanner._results.tables import tabulate
+from lanner._results.thresholds import warnings_about_thresholds
 from lanner._results.window import warnings_about_window
 
 
@@ -54,7 +56,10 @@ class _Summariser:
             "seed": self.setup.filled["seed"],
             "plugins": [{"name": each.name, "sha256": each.sha256} for each in self.setup.plugins],
             **verdict,
-            "warnings": [*warnings, *self._late_warnings(verdict["status"] in STUCK_STATUSES)],
+            "warnings": [
+                *warnings,
+                *self._late_warnings(verdict["status"] in STUCK_STATUSES, counters),
+            ],
             "advice": list(advice(by_class)),
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
             "end_ns": self.run.end / 1000,
@@ -174,24 +179,32 @@ class _Summariser:
             "own_gbps": self._own_gbps(job.name),
             **self._flags([job.name]),
             **({"ranks": job.ranks, **self.records.ranks[number].figures()} if job.ranks else {}),
-            **self._iteration(job.name),
+            **self._iteration(job.name, self.records.ranks[number].finished),
             **(self.records.videos[number].figures() if number in self.records.videos else {}),
         }
 
-    def _iteration(self, job: str) -> dict[str, float | None]:
-        """The mean time of a generated program's iteration, and a benchmark's own figure."""
+    def _iteration(self, job: str, finished: Mapping[int, int]) -> dict[str, float | None]:
+        """The mean time of a generated program's iteration, and a benchmark's mean over pairs."""
         table, tally = self.setup.filled["job"][job], self.jobs[job].tally
         if "iterations" not in table:
             return {}
-        time = (tally.last_delivery - self.run.start_of(job)) / table["iterations"] / 1000
-        figures = {"iteration_ns": time}
-        talking = time - self.setup.values[f"job.{job}.compute_time"] / 1000
+        own = {"ping_pong": ["one_way_ns"], "bandwidth_test": ["pair_gbps"]}.get(table["kind"], [])
+        if not tally.finished:
+            return dict.fromkeys(["iteration_ns", *own])
+
+        def iteration_ns(end: int) -> float:
+            return (end - self.run.start_of(job)) / int(table["iterations"]) / 1000
+
+        figures: dict[str, float | None] = {"iteration_ns": iteration_ns(tally.last_delivery)}
+        computing = self.setup.values[f"job.{job}.compute_time"] / 1000
+        # The first rank of a pair gets its last message.
+        talking = [iteration_ns(finished[rank]) - computing for rank in range(len(finished) // 2)]
         if table["kind"] == "ping_pong":
-            figures["one_way_ns"] = talking / 2
+            figures["one_way_ns"] = fmean(talking) / 2
         elif table["kind"] == "bandwidth_test":
             bits = 8 * self.setup.values[f"job.{job}.message"] * table["window"]
-            figures["pair_gbps"] = bits / talking if talking > 0 else 0.0
-        return {name: value if tally.finished else None for name, value in figures.items()}
+            figures["pair_gbps"] = fmean(bits / time if time > 0 else 0 for time in talking)
+        return figures
 
     def _own_gbps(self, job: str) -> float | None:
         """A finite job's rate from its start to its finish, or to the end if it was cut off."""
@@ -201,7 +214,7 @@ class _Summariser:
             return None
         return sum(each.accepted_bytes for each in tally.bins) * 8000 / time
 
-    def _late_warnings(self, is_stuck: bool) -> Iterator[str]:
+    def _late_warnings(self, is_stuck: bool, counters: Mapping[str, int]) -> Iterator[str]:
         yield from warnings_about_window(
             self.run, self.histories, self.saturation.saturated, is_stuck
         )
@@ -209,6 +222,7 @@ class _Summariser:
         yield from warnings_about_stash(self.records)
         if not is_stuck:
             yield from warnings_about_overload(self.run, self.saturation)
+            yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_endpoints(self.run)
         for number, job in enumerate(self.setup.jobs):
             if suppressed := self.jobs[job.name].tally.sums["suppressed"]:

@@ -17,7 +17,7 @@ def warnings_about_stash(records: Records) -> Iterator[str]:
     if max(records.figures["stash_capacity"], default=None) == 0:
         yield (
             "switch.stash.capacity: nothing is stashed, as no port's part can hold the largest "
-            "packet; raise it, or send smaller packets"
+            "packet; raise it or the shares of the ports' buffers, or send smaller packets"
         )
     if limits := records.figures["most_stash_copies"]:
         yield (
