@@ -18,7 +18,9 @@ public:
     Time copy(std::int64_t bytes, double rate, double limit, Time start, Time now) {
         const Time alone = time_at_rate(bytes, rate);
         if (limit == 0 || alone == 0) return start + alone;
-        steps_.erase(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(step_at(now)));
+        // Adding a step may move them all, so it comes before any iterator is taken.
+        const auto past = static_cast<std::ptrdiff_t>(step_at(now));
+        steps_.erase(steps_.begin(), steps_.begin() + past);
         // What is left of the copy, as the time that it takes at its own rate.
         auto left = static_cast<double>(alone);
         for (std::size_t index = step_at(start);; ++index) {

@@ -205,7 +205,8 @@ LANNER_MODEL(JobModel, synthetic) {
           {"hot_share", Unit::number, "0.25", "0..1",
            "For hot_region: the share of messages aimed at the region."},
           {"hot_size", Unit::number, "0.125", "0..1",
-           "For hot_region: the share of targets, from the first, that form it."},
+           "For hot_region: the share of targets, from the first, that form it. It has at least "
+           "one."},
           {"fan_in", Unit::integer, "", "1..16777216",
            "For incast: senders per receiver. Unset, all send to the job's first host."},
           {"arrivals", Unit::choice, "bernoulli", "bernoulli|poisson|constant|burst",

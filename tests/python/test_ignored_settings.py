@@ -33,6 +33,7 @@ FABRIC = {"kind": "file", "path": str(SITE / "fabric.ibnetdiscover")}
         ({}, "job.a.hot_share", 0.5),
         ({}, "job.a.fan_in", 3),
         ({}, "job.a.burst", 4),
+        ({"job.a.change_at": "1ns"}, "job.a.later_pattern", "uniform"),
         ({"job.a": {"kind": "allreduce"}}, "job.a.small_limit", "1KiB"),
     ],
 )
@@ -294,3 +295,28 @@ def test_warnings_about_omnipaths_centre_go_by_whether_it_has_one(hosts, has_cen
 def test_a_job_without_arrivals_gets_a_warning_beside_one_that_ended_in_the_warm_up():
     jobs = {"a": {"messages": 1, "message": "64B"}, "b": {"load": 0.01, "message": "1MiB"}}
     assert 'too few messages of job "b"' in warnings_with({"job": jobs})
+
+
+def receivers_of(result):
+    ports = result.ports
+    return ports[ports["peer"].str.startswith("host") & (ports["packets"] > 0)]
+
+
+@pytest.mark.parametrize(("fan_in", "short"), [(3, 0), (4, 0), (8, 6), (15, 0), (100, 15)])
+def test_an_incast_with_too_few_hosts_for_its_fan_in_gets_a_warning(fan_in, short):
+    job = {"pattern": "incast", "fan_in": fan_in, "load": 0.05, "messages": 1, "message": "64B"}
+    result = simulate({"topology.hosts": 16, "job.a": job, "run": {"warmup": "0ns"}})
+    assert receivers_of(result)["packets"].min() == (short or fan_in)
+    warnings = [text for text in result.summary["warnings"] if "fan_in" in text]
+    assert [f"only {short} senders" in text for text in warnings] == [True] * (short > 0)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "hosts", "reached"),
+    [("fixed", "0-1", 2), ("incast", "0-1,4", 2), ("fixed", "0-3", 4), ("uniform", "0-1", 4)],
+)
+def test_targets_that_get_nothing_get_a_warning(pattern, hosts, reached):
+    job = {"pattern": pattern, "hosts": hosts, "targets": "4-7", "message": "64B"}
+    result = simulate({"topology.hosts": 8, "job.a": job})
+    assert len(receivers_of(result)) == reached
+    assert ("last 2 of 4 get nothing" in " ".join(result.summary["warnings"])) == (reached == 2)

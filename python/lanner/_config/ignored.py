@@ -260,6 +260,7 @@ def _synthetic(name: str, job: Mapping[str, Any], setup: Setup) -> Iterator[_Rul
         "incast": "fan_in",
     }.items():
         yield pattern not in patterns, keys, f"the pattern is not {show(pattern)}"
+    yield len(patterns) == 1, "later_pattern change_at", "later_pattern is the same as pattern"
     yield patterns == {"incast"}, "include_self", "an incast's receivers never send"
     yield job["arrivals"] != "burst", "burst", 'arrivals is not "burst"'
     end = setup.time("warmup") + setup.time("duration")

@@ -28,6 +28,8 @@ _PRECISION = 0.01
 """A small load takes further halvings, until it is known to this share of itself."""
 _KEEPS_UP = 0.98
 """A stable job delivers at least this share of what it offers, unless the run is too short."""
+_BOUNDS = {"messages", "messages_per_period", "stop"}
+"""With one of these, a higher load sends no more, or not for the whole run."""
 _LONGEST_WAIT = 0.05
 """As a share of the run. A link that is overloaded by this share makes a flow lag by as much."""
 
@@ -158,11 +160,7 @@ def _checked(draft: Draft, job: str) -> Experiment:
     with about(experiment.path):
         choose("--saturation", job, [each.name for each in setup.jobs])
         table = setup.filled["job"][job]
-        if table["kind"] != "synthetic" or table.keys() & {
-            "messages",
-            "stop",
-            "messages_per_period",
-        }:
+        if table["kind"] != "synthetic" or table.keys() & _BOUNDS:
             raise InputError(
                 f"--saturation: job {show(job)} has no steady load to raise; "
                 "name a synthetic job without messages, messages_per_period or stop"

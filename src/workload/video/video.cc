@@ -189,8 +189,7 @@ LANNER_MODEL(JobModel, video) {
                "carries."},
               {"streams_per_vc", Unit::integer, "", "1..1000000",
                "The most streams of this job on one VC of a host's link, each way; others are "
-               "refused. A "
-               "packet switch has one VC for the class. Unset, there is no limit."},
+               "refused. A packet switch has one VC for the class. Unset, there is no limit."},
               {"admission_limit", Unit::number, "", "0..100",
                "Refuse a stream that would take this job's load on its sender's or its target's "
                "link past this."},

@@ -97,9 +97,8 @@ class Hardware:
             settings["switch.flit"] = setup.filled["switch"]["flit"]
             settings["nic.header"] = setup.filled["nic"]["header"]
             settings["routing.kind"] = setup.filled["routing"]["kind"]
-            if (roots := setup.values.get("topology.roots")) and "root" not in setup.given[
-                "routing"
-            ]:
+            roots = setup.values.get("topology.roots")
+            if roots and "root" not in setup.given["routing"]:
                 settings["routing.root"] = setup.topology.names.listed(roots)
         return standalone(self._experiment).with_settings(settings).checked()
 
