@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import lanner
-from helpers import DRAGONFLY, EXAMPLES, SITE, command, experiment, flood, simulate
+from helpers import DRAGONFLY, EXAMPLES, ROOT, SITE, command, experiment, flood, simulate
 from lanner._sst.graph import without_duration
 
 FABRIC = {"kind": "file", "path": str(SITE / "fabric.ibnetdiscover")}
@@ -320,3 +320,17 @@ def test_targets_that_get_nothing_get_a_warning(pattern, hosts, reached):
     result = simulate({"topology.hosts": 8, "job.a": job})
     assert len(receivers_of(result)) == reached
     assert ("last 2 of 4 get nothing" in " ".join(result.summary["warnings"])) == (reached == 2)
+
+
+@pytest.mark.parametrize(
+    ("collective", "algorithm", "counts"),
+    [("allreduce", "ring", True), ("alltoall", "bruck", False)],
+)
+def test_an_algorithm_for_what_a_trace_never_calls_gets_a_warning(collective, algorithm, counts):
+    job = {"kind": "trace", "path": str(ROOT / "traces/jacobi-8"), "compute": False}
+    usual, chosen = (
+        simulate({"topology.hosts": 8, "job.a": job | choice, "run": {"warmup": "0ns"}}).summary
+        for choice in ({}, {"algorithms": {collective: algorithm}})
+    )
+    assert (chosen["fingerprint"] != usual["fingerprint"]) == counts
+    assert (f"algorithms.{collective}: has no effect" in " ".join(chosen["warnings"])) != counts

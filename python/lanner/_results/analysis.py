@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lanner._base.engine import version
-from lanner._base.errors import EngineError, counted, show
+from lanner._base.errors import EngineError
 from lanner._results.counters import advice, counts_by_class
 from lanner._results.data import FORMAT, STUCK_STATUSES
 from lanner._results.diagnosis import (
@@ -20,6 +20,7 @@ from lanner._results.diagnosis import (
 from lanner._results.endpoints import explain_stuck_endpoints, warnings_about_endpoints
 from lanner._results.history import History
 from lanner._results.measurement import Measurement, Traffic, share_of
+from lanner._results.omissions import warnings_about_omissions
 from lanner._results.overloaded_routing import warnings_about_overload
 from lanner._results.parallel_links import warnings_about_parallel_links
 from lanner._results.records import Tally
@@ -224,18 +225,4 @@ class _Summariser:
             yield from warnings_about_overload(self.run, self.saturation)
             yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_endpoints(self.run)
-        for number, job in enumerate(self.setup.jobs):
-            if suppressed := self.jobs[job.name].tally.sums["suppressed"]:
-                yield (
-                    f"job {show(job.name)} did not create {counted(suppressed, 'message')}, as "
-                    "nic.backlog was full; latencies leave them out"
-                    + ", and so does its finishing time"
-                    * self.jobs[job.name].tally.finite
-                )
-            if lost := self.jobs[job.name].tally.sums["lost_messages"]:
-                yield (
-                    f"job {show(job.name)} lost {counted(lost, 'message')} to link errors; "
-                    "latencies leave them out"
-                )
-            if names := self.records.ranks[number].skipped_communication():
-                yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"
+        yield from warnings_about_omissions(self.run)

@@ -82,13 +82,13 @@ class Ranks:
                 for name, *times in zip(ACTIVITIES, *self.spent.values(), strict=True)
                 if times
             },
-            "collectives": {
-                name: self._collective(name)
-                for name in sorted({*self.collectives, *self.ages, *self.in_warmup})
-            },
+            "collectives": {name: self._collective(name) for name in self.called_collectives()},
             # A test that was cut off would lack its slowest iterations.
             **({"gpcnet": gpcnet_figures(self.timings)} if self.timings and all_ended else {}),
         }
+
+    def called_collectives(self) -> list[str]:
+        return sorted({*self.collectives, *self.ages, *self.in_warmup})
 
     def _collective(self, name: str) -> dict[str, Any]:
         ended = self.collectives[name]

@@ -1,0 +1,34 @@
+"""Warns of what a job was asked to do and did not."""
+
+from collections.abc import Iterator
+
+from lanner._base.errors import counted, show
+from lanner._results.measurement import Measurement
+
+
+def warnings_about_omissions(run: Measurement) -> Iterator[str]:
+    for number, job in enumerate(run.setup.jobs):
+        tally, ranks = run.jobs[job.name].tally, run.records.ranks[number]
+        if suppressed := tally.sums["suppressed"]:
+            yield (
+                f"job {show(job.name)} did not create {counted(suppressed, 'message')}, as "
+                "nic.backlog was full; latencies leave them out"
+                + ", and so does its finishing time"
+                * tally.finite
+            )
+        if lost := tally.sums["lost_messages"]:
+            yield (
+                f"job {show(job.name)} lost {counted(lost, 'message')} to link errors; "
+                "latencies leave them out"
+            )
+        if names := ranks.skipped_communication():
+            yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"
+        table = run.setup.filled["job"][job.name]
+        # A generated program's calls are known before the run, and checked then.
+        if table["kind"] == "trace" and tally.finished:
+            called = ranks.called_collectives()
+            for name in (each for each in table.get("algorithms", ()) if each not in called):
+                yield (
+                    f"job.{job.name}.algorithms.{name}: has no effect, as the trace has no {name}"
+                    + f", and {name}v keeps its own algorithm" * (f"{name}v" in called)
+                )
