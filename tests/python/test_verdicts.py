@@ -289,3 +289,20 @@ def test_a_burst_that_is_cut_short_counts_whole_against_the_period(messages, war
 def test_patterns_with_different_senders_get_a_warning(later, warns):
     job = {"load": 0.1, "later_pattern": later, "change_at": "1us"}
     assert bool(warnings_of(simulate({"job.a": job}), "count them as senders")) == warns
+
+
+@pytest.mark.parametrize(
+    ("duration", "hog", "warning"),
+    [("300us", 0, ""), ("10us", 0, "has no frame interval"), ("300us", 1, "leaves out")],
+)
+def test_streams_that_a_frame_interval_lacks_get_a_warning(duration, hog, warning):
+    video = {"kind": "video", "class": "low", "streams": 8, "frame_interval": "100us"}
+    jobs = {"a": video, "hog": flood("0", "1") | {"class": "high", "load": hog}}
+    run = {"warmup": "100us", "duration": duration}
+    qos = {"classes": ["high", "low"], "arbiter.kind": "strict_priority"}
+    result = simulate(qos | {"job": jobs, "run": run})
+    warnings = [text for text in result.summary["warnings"] if "frame interval" in text]
+    assert [warning in text for text in warnings] == [True] * bool(warning)
+    measured = (result.streams["intervals"] > 0).sum()
+    established = result.summary["jobs"]["a"]["connections"]["established"]
+    assert (measured < established) == bool(warning)

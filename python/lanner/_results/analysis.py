@@ -225,4 +225,4 @@ class _Summariser:
             yield from warnings_about_overload(self.run, self.saturation)
             yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_endpoints(self.run)
-        yield from warnings_about_omissions(self.run)
+        yield from warnings_about_omissions(self.run, self.saturation.saturated)
