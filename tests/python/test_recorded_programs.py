@@ -128,7 +128,8 @@ class RandomProgram:
 def test_a_random_program_replays_to_its_end_beside_a_hog(tracer, seed):
     program = RandomProgram(tracer, seed)
     shutil.rmtree("trace", ignore_errors=True)
-    replay = {"kind": "trace", "path": str(program.tracer.write("trace")), "hosts": "0-5"}
+    hosts = f"0-{program.ranks - 1}"
+    replay = {"kind": "trace", "path": str(program.tracer.write("trace")), "hosts": hosts}
     hog = {"pattern": "fixed", "hosts": "0,6", "targets": "1", "load": 0.45, "message": "4KiB"}
     for compute in (True, False):
         jobs = {"a": replay | {"compute": compute}, "hog": hog}
