@@ -37,7 +37,7 @@ template <class Fabric>
 class Allocator {
 public:
     /// `queues` gives the number at each input, and behind the output of the same number.
-    Allocator(Fabric& fabric, Kernel& kernel, NodeId node, const std::vector<int>& queues,
+    Allocator(Node& fabric, Kernel& kernel, NodeId node, const std::vector<int>& queues,
               Patience patience)
         : fabric_(fabric),
           kernel_(kernel),
@@ -59,7 +59,7 @@ public:
             queue->packets.push(packet);
             return;
         }
-        open_queue(at, fabric_.route(at, *packet), packet);
+        open_queue(at, fabric().route(at, *packet), packet);
     }
 
     /// For an arrival that is all that happens at its instant. It has no rival, so if its way is
@@ -70,10 +70,10 @@ public:
             enqueue(at, packet);
             return;
         }
-        const Terminal to = fabric_.route(at, *packet);
+        const Terminal to = fabric().route(at, *packet);
         const Output& output = outputs_[to.port];
         if (output.is_free(now) && likely(!output.has_starving) &&
-            fabric_.admits(to, packet->flits, now)) {
+            fabric().admits(to, packet->flits, now)) {
             take_turn(at, to);
             cross(at, to, packet, now);
         } else {
@@ -199,7 +199,7 @@ private:
     }
 
     void aim_at_first_free(Queue& queue) const {
-        const auto [first, end] = fabric_.equal_outputs(queue.to);
+        const auto [first, end] = fabric().equal_outputs(queue.to);
         for (int port = first; port < end; ++port) {
             if (outputs_[port].free_at < outputs_[queue.to.port].free_at)
                 queue.to.port = static_cast<std::uint16_t>(port);
@@ -214,7 +214,7 @@ private:
         Output& output = outputs_[queue.to.port];
         if (!output.is_free(now)) {
             output.wake_when_free(kernel_, EventKind::crossbar_output_free, node_, queue.to.port);
-        } else if (fabric_.admits(queue.to, queue.flits, now) &&
+        } else if (fabric().admits(queue.to, queue.flits, now) &&
                    (likely(!output.has_starving) || !gives_way(queue, now))) {
             return true;
         }
@@ -227,7 +227,7 @@ private:
     /// Whether the head's output is reserved for another.
     [[gnu::noinline]] bool gives_way(const Queue& queue, Time now) {
         Queue* const first = starving_.first_at(queue.to.port, [&](const Queue& each) {
-            return fabric_.admits(each.to, each.flits, now);
+            return fabric().admits(each.to, each.flits, now);
         });
         if (first == nullptr || first == &queue) return false;
         first->holds_output = true;
@@ -255,11 +255,11 @@ private:
         if (!std::exchange(queue.was_overtaken, true) || queue.is_starving) return;
         const bool has_lost =
             inputs == seen
-                ? (is_passed || by.is_starving) && fabric_.will_have_room(queue.to, queue.flits)
+                ? (is_passed || by.is_starving) && fabric().will_have_room(queue.to, queue.flits)
                 : inputs.turns_of(queue.from.port) != seen.turns_of(queue.from.port);
         if (!has_lost) return;
         const bool has_backlog =
-            fabric_.flits_behind(queue.to) >= backlog_packets * std::max(queue.flits, by.flits);
+            fabric().flits_behind(queue.to) >= backlog_packets * std::max(queue.flits, by.flits);
         queue.is_starving = patience_.has_run_out(++queue.lost_turns, has_backlog);
         if (queue.is_starving) add_starving(queue);
     }
@@ -314,7 +314,7 @@ private:
             input.busy.remove(*winner);
             queues_.give(winner);
         } else {
-            winner->aim(fabric_.route(from, *winner->packets.front()));
+            winner->aim(fabric().route(from, *winner->packets.front()));
             prefetch(winner->packets.front()->next);
         }
         if (!input.busy.empty())
@@ -346,12 +346,15 @@ private:
 
     void cross(Terminal from, Terminal to, Packet* packet, Time now) {
         Output& output = outputs_[to.port];
-        const Time free_at = fabric_.cross(from, to, packet, now);
+        const Time free_at = fabric().cross(from, to, packet, now);
         inputs_[from.port].occupy(free_at, from.queue);
         output.occupy(free_at, output.last_user);
     }
 
-    Fabric& fabric_;
+    Fabric& fabric() const { return static_cast<Fabric&>(fabric_); }
+
+    /// It is no `Fabric` yet while its allocator is being built.
+    Node& fabric_;
     Kernel& kernel_;
     NodeId node_;
     Patience patience_;

@@ -48,7 +48,7 @@ protected:
     CrossbarSwitch(const SwitchConfig& config, SwitchContext& context,
                    const std::vector<int>& inner = {})
         : PacketSwitch(config, context),
-          allocator_(fabric(), *context.shared.kernel, context.node,
+          allocator_(*this, *context.shared.kernel, context.node,
                      queue_counts(config, context, inner), config.patience) {}
 
     /// Moves a packet at `rate` from now on, and returns when the crossbar is free again. Its tail
