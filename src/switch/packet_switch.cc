@@ -56,7 +56,8 @@ void PacketSwitch::finish(Time end, FinalStateVisitor& visitor) {
 FlitRate PacketSwitch::multiple_of_fastest_link(const SwitchContext& context, double multiple) {
     double fastest = context.nominal_bandwidth;
     for (const PortPlan& port : context.ports) fastest = std::max(fastest, port.link.bandwidth);
-    return {context.shared.flit_bytes, fastest * multiple};
+    // A failed switch has no link.
+    return fastest > 0 ? FlitRate(context.shared.flit_bytes, fastest * multiple) : FlitRate();
 }
 
 }  // namespace lanner
