@@ -11,6 +11,7 @@ from lanner._base.engine import constant
 from lanner._base.errors import show
 from lanner._base.typed import Bytes
 from lanner._config.ignored_by_jobs import rules_of_host, rules_of_job
+from lanner._config.job_warnings import patterns_of
 from lanner._config.setup import Setup
 
 _Key = tuple[str, ...]
@@ -253,7 +254,7 @@ def _job(name: str, job: Mapping[str, Any], setup: Setup) -> Iterator[_Rule]:
 
 
 def _synthetic(name: str, job: Mapping[str, Any], setup: Setup) -> Iterator[_Rule]:
-    patterns = {job["pattern"], job.get("later_pattern", job["pattern"])}
+    patterns = patterns_of(job)
     for pattern, keys in {
         "connections": "connections",
         "hot_region": "hot_*",

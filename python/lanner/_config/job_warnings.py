@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from lanner._base.errors import counted, show
 from lanner._base.host_names import machine_of
@@ -23,16 +24,17 @@ def warnings_about_jobs(
         if "ranks" not in given[job.name]:
             yield from _about_lone_pair(job, table)
         yield from _about_machines(job, listed[job.name], settings.scope.host_names)
-        if "fan_in" in table and "incast" in _patterns(table):
+        if "fan_in" in table and "incast" in patterns_of(table):
             yield from _about_teams(job, table["fan_in"])
         if targets := settings.values.get(f"job.{job.name}.targets"):
-            yield from _about_spare_targets(job, targets.numbers, _patterns(table))
+            yield from _about_spare_targets(job, targets.numbers, patterns_of(table))
     yield from _about_needless_sharing(jobs, listed, tables)
     yield from _about_video_limits(jobs, tables)
 
 
-def _patterns(table: Table) -> set[str]:
-    return {table[key] for key in ("pattern", "later_pattern") if key in table}
+def patterns_of(job: Mapping[str, Any]) -> set[str]:
+    """Empty for a job that is not synthetic."""
+    return {job[key] for key in ("pattern", "later_pattern") if key in job}
 
 
 def _about_teams(job: PlacedJob, fan_in: int) -> Iterator[str]:

@@ -30,6 +30,8 @@ from lanner._results.tables import tabulate
 from lanner._results.thresholds import warnings_about_thresholds
 from lanner._results.window import warnings_about_window
 
+_FIGURE_OF_BENCHMARK = {"ping_pong": "one_way_ns", "bandwidth_test": "pair_gbps"}
+
 
 def analyse(
     run: Measurement, engine: str, warnings: Sequence[str]
@@ -189,23 +191,23 @@ class _Summariser:
         table, tally = self.setup.filled["job"][job], self.jobs[job].tally
         if "iterations" not in table:
             return {}
-        own = {"ping_pong": ["one_way_ns"], "bandwidth_test": ["pair_gbps"]}.get(table["kind"], [])
+        own = _FIGURE_OF_BENCHMARK.get(table["kind"])
         if not tally.finished:
-            return dict.fromkeys(["iteration_ns", *own])
+            return dict.fromkeys(["iteration_ns", own] if own else ["iteration_ns"])
 
         def iteration_ns(end: int) -> float:
             return (end - self.run.start_of(job)) / int(table["iterations"]) / 1000
 
         figures: dict[str, float | None] = {"iteration_ns": iteration_ns(tally.last_delivery)}
+        if not own:
+            return figures
         computing = self.setup.values[f"job.{job}.compute_time"] / 1000
         # The first rank of a pair gets its last message.
         talking = [iteration_ns(finished[rank]) - computing for rank in range(len(finished) // 2)]
         if table["kind"] == "ping_pong":
-            figures["one_way_ns"] = fmean(talking) / 2
-        elif table["kind"] == "bandwidth_test":
-            bits = 8 * self.setup.values[f"job.{job}.message"] * table["window"]
-            figures["pair_gbps"] = fmean(bits / time if time > 0 else 0 for time in talking)
-        return figures
+            return figures | {own: fmean(talking) / 2}
+        bits = 8 * self.setup.values[f"job.{job}.message"] * table["window"]
+        return figures | {own: fmean(bits / time if time > 0 else 0 for time in talking)}
 
     def _own_gbps(self, job: str) -> float | None:
         """A finite job's rate from its start to its finish, or to the end if it was cut off."""

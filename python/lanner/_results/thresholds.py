@@ -9,17 +9,29 @@ _CAUSE = "though senders were blocked: no switch's input held more data than"
 
 
 def warnings_about_thresholds(run: Measurement, counters: Mapping[str, int]) -> Iterator[str]:
-    ports, tables = run.records.ports, run.setup.filled
-    into_switches = ports[ports["peer"] < run.setup.topology.switches]
-    if not (into_switches["without_credit"] >= BLOCKED * run.window).any():
-        return
+    unreached = list(_unreached_thresholds(run, counters))
+    if unreached and _has_blocked_senders(run):
+        yield from (f"{effect}, {_CAUSE} {key}; lower that" for effect, key in unreached)
+
+
+def _unreached_thresholds(
+    run: Measurement, counters: Mapping[str, int]
+) -> Iterator[tuple[str, str]]:
+    """What did not happen, and the key of its threshold."""
+    tables = run.setup.filled
     if not counters.get("marks"):
         if tables["nic"]["ecn"]["react"]:
-            yield f"ECN marked nothing, {_CAUSE} switch.ecn_threshold; lower that"
+            yield "ECN marked nothing", "switch.ecn_threshold"
         # The blocked senders may be in a class that is left uncontrolled on purpose.
         elif tables["congestion"]["kind"] == "ecn" and "classes" not in tables["congestion"]:
-            yield f"ECN marked nothing, {_CAUSE} congestion.threshold; lower that"
+            yield "ECN marked nothing", "congestion.threshold"
     stashes = tables["switch"].get("stash", {}).get("use") == "congestion"
     was_tried = counters.get("stash_stores") or counters.get("stash_stalls")
     if stashes and any(run.records.figures["stash_capacity"]) and not was_tried:
-        yield f"nothing was stashed, {_CAUSE} switch.ecn_threshold; lower that"
+        yield "nothing was stashed", "switch.ecn_threshold"
+
+
+def _has_blocked_senders(run: Measurement) -> bool:
+    ports = run.records.ports
+    into_switches = ports["peer"] < run.setup.topology.switches
+    return bool((ports["without_credit"][into_switches] >= BLOCKED * run.window).any())
