@@ -229,6 +229,66 @@ def test_a_few_bytes_of_an_alltoallv_are_not_rounded_away():
     assert block_of("ALLTOALLV", 8, 8, 16, 0).size == 1
 
 
+def beside_a_message(function, *events):
+    """A Score-P trace in which both ranks make this call after one message."""
+    tracer = ScoreP(2)
+    tracer.call(0, "Send", ("mpi_send", 1, PAIR, 0, 8))
+    tracer.call(1, "Recv", ("mpi_recv", 0, PAIR, 0, 8))
+    for rank in (0, 1):
+        tracer.call(rank, function, *events)
+    return tracer.write("t")
+
+
+@pytest.mark.parametrize(
+    "operation", ["Alltoallv", "Alltoallw", "Allgatherv", "Scatterv", "Reduce_scatter", "Gatherv"]
+)
+def test_blocks_that_otf2_evens_out_are_reported(operation):
+    event = ("mpi_collective_end", getattr(otf2.CollectiveOp, operation.upper()), PAIR, 0, 64, 64)
+    said = warnings(replay(beside_a_message(operation, event)))
+    assert ("only the totals of 2 of" in said) == (operation != "Gatherv")
+
+
+@pytest.mark.parametrize(
+    ("function", "events", "warning"),
+    [
+        ("Ssend_init", [], "2 of the trace's calls set up a persistent send"),
+        ("Bsend_init", [], "2 of the trace's calls set up a persistent send"),
+        ("Send_init", [], ""),
+        ("Wtime", [("measurement_on_off", otf2.MeasurementMode.OFF)], "recording off 2 times"),
+        ("Wtime", [("measurement_on_off", otf2.MeasurementMode.ON)], ""),
+        ("Wtime", [("buffer_flush", 10**6)], "stopped a rank 2 times"),
+        ("Bcast_init", [], "skipped calls that communicate: MPI_Bcast_init"),
+        ("Ineighbor_alltoall", [], "skipped calls that communicate: MPI_Ineighbor_alltoall"),
+        ("Alloc_mem", [], ""),
+        ("Reduce_local", [], ""),
+    ],
+)
+def test_what_an_otf2_trace_leaves_out_is_reported(function, events, warning):
+    said = warnings(replay(beside_a_message(function, *events)))
+    assert warning in said if warning else not said
+
+
+@pytest.mark.parametrize("file", ["1.def", "1.evt"])
+def test_an_otf2_trace_without_one_of_its_files_is_refused(file):
+    shutil.copytree(CASE_FILES / "otf2/null_peer", "t")
+    Path("t/traces", file).unlink()
+    with pytest.raises(lanner.InputError, match=f"{file}: is missing, and rank 1 needs it"):
+        replay("t")
+
+
+@pytest.mark.parametrize("groups", [[[2, 0, 1]], [[1, 2], [0]]])
+def test_a_group_with_global_members_names_its_peers_by_their_rank_in_the_job(groups):
+    tracer, on = ScoreP(3), Communicator(7, *groups)
+    tracer.call(0, "Send", ("mpi_send", 2, on, 0, 640))
+    tracer.call(2, "Recv", ("mpi_recv", 0, on, 0, 640))
+    for rank in range(3):
+        tracer.call(rank, "Barrier", ("mpi_collective_end", otf2.CollectiveOp.BARRIER, on, 0, 0, 0))
+    folder = tracer.write("t", otf2.GroupFlag.GLOBAL_MEMBERS)
+    result = replay(folder)
+    assert (result.status, warnings(result)) == ("ok", "")
+    assert lanner.trace_info(folder).matrix.values.tolist() == [[0, 2, 1, 640]]
+
+
 def test_calls_that_dumpi_counted_without_recording_are_reported():
     # MPI_Send, MPI_Recv, MPI_Allreduce and MPI_Wtime.
     ignored = {0: 5, 1: 5, 65: 2, 122: 100}

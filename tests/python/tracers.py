@@ -224,12 +224,12 @@ class ScoreP:
     def fence(self, rank, on):
         self._synchronise(rank, on, "Win_fence", otf2.CollectiveOp.BARRIER)
 
-    def write(self, folder):
+    def write(self, folder, group_flags=otf2.GroupFlag.NONE):
         with (
             _intercommunicators_writable(),
             otf2.writer.open(folder, timer_resolution=10**9) as trace,
         ):
-            known = _Definitions(trace, self.ranks)
+            known = _Definitions(trace, self.ranks, group_flags)
             for rank, thread, function, times, events in self.calls:
                 writer, region = known.writer(rank, thread), trace.definitions.region(function)
                 writer.enter(times[0], region)
@@ -249,8 +249,8 @@ def _intercommunicators_writable():
 
 
 class _Definitions:
-    def __init__(self, trace, ranks):
-        self.trace, self.known = trace, trace.definitions
+    def __init__(self, trace, ranks, group_flags):
+        self.trace, self.known, self.group_flags = trace, trace.definitions, group_flags
         node = self.known.system_tree_node("node")
         self.processes = [
             self.known.location_group(f"rank {n}", system_tree_parent=node) for n in range(ranks)
@@ -263,7 +263,7 @@ class _Definitions:
 
     def _group(self, ranks, kind=otf2.GroupType.COMM_GROUP):
         members = [self.locations[rank] for rank in ranks]
-        return self.known.group("", group_type=kind, paradigm=otf2.Paradigm.MPI, members=members)
+        return self.known.group("", kind, otf2.Paradigm.MPI, self.group_flags, members)
 
     def of(self, argument):
         """A communicator in a list stands for its window."""

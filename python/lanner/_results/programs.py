@@ -14,8 +14,9 @@ from lanner._results.record_file import Fields, unknown_record
 _COMMUNICATES = re.compile(
     r"MPI_(R?(Put|Get|(Get_)?Accumulate)|Fetch_and_op|Compare_and_swap"
     r"|Intercomm_.*|Comm_(spawn|connect|accept).*|Win_(fence|lock.*|wait)"
-    r"|File_i?(read|write).*|I?.?(send|recv|Send|Recv).*|I?(barrier|bcast|all.*|reduce.*|(ex)?scan"
-    r"|gatherv?|scatterv?|neighbor_.*))",
+    r"|File_i?(read|write).*|I?.?(send|recv).*"
+    r"|I?(barrier|bcast|all(gather|reduce|toall)|reduce(?!_local)|(ex)?scan|gather|scatter"
+    r"|neighbor_).*)",
     re.IGNORECASE,
 )
 ACTIVITIES = ("compute", "point_to_point", "collective")

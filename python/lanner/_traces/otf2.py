@@ -4,6 +4,7 @@ import contextlib
 import os
 import struct
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -26,6 +27,7 @@ def convert_otf2(anchor: Path, prefix: Path) -> int:
         with _library_silenced(), _intercommunicators_readable():
             with otf2.reader.open(str(anchor)) as trace:
                 layout = Layout(trace)
+            _require_thread_files(anchor.with_suffix(""), layout)
             step = max(1, _THREADS_AT_ONCE // max(map(len, layout.threads)))
             ranks = range(len(layout.threads))
             for first in ranks[::step]:
@@ -43,6 +45,16 @@ def convert_otf2(anchor: Path, prefix: Path) -> int:
         ) from None
     write_index(prefix, list(layout.names), layout.warnings(), layout.communicators)
     return len(layout.threads)
+
+
+def _require_thread_files(folder: Path, layout: Layout) -> None:
+    """Without a thread's .def file, the library misreads its events and raises nothing."""
+    # Some tracers need no such files, and write none.
+    suffixes = (".evt", ".def") if any(folder.glob("*.def")) else (".evt",)
+    for rank, threads in enumerate(layout.threads):
+        for thread, suffix in product(threads, suffixes):
+            if not (path := folder / f"{thread}{suffix}").exists():
+                raise InputError(f"{path}: is missing, and rank {rank} needs it; copy it again")
 
 
 @contextlib.contextmanager

@@ -8,18 +8,6 @@ import otf2
 
 from lanner._traces.converted import Communicator
 
-MAYBE_IN_PLACE = (
-    "Score-P does not record MPI_IN_PLACE, and the sizes of {} of the trace's collective calls fit "
-    "both ways; if they were in place, each moves one rank's share too few bytes in the replay"
-)
-SEND_WITHOUT_REQUEST = (
-    "{} of the trace's non-blocking sends have no request in it, so no rank waits for them"
-)
-NEVER_COMPLETED = (
-    "{} of the trace's non-blocking collectives never complete in it, so their kind is unknown "
-    "and they are skipped"
-)
-
 
 class Membership(NamedTuple):
     number: int
@@ -42,6 +30,8 @@ class Layout:
         """For each rank, the locations of its process."""
         self.communicators = [Communicator(rank, [rank]) for rank in self._rank_at.values()]
         """All communicators, starting with each rank's MPI_COMM_SELF."""
+        self.peer_numbers: dict[int, dict[int, int]] = {}
+        """By communicator, if its events name peers by rank in the job: their ranks in it."""
         self.memberships: dict[int, dict[int, Membership]] = {}
         """By OTF2's number of a communicator, and by rank in the job."""
         selves = {rank: Membership(rank, 0) for rank in self._rank_at.values()}
@@ -68,8 +58,10 @@ class Layout:
         sides = [[self._rank_at[each._ref] for each in group.members] for group in groups]
         context = len(self.communicators)
         memberships: dict[int, Membership] = {}
-        for local, peers in zip(sides, reversed(sides), strict=True):
+        for local, peers, group in zip(sides, reversed(sides), reversed(groups), strict=True):
             number = len(self.communicators)
+            if group.group_flags & otf2.GroupFlag.GLOBAL_MEMBERS:
+                self.peer_numbers[number] = {member: n for n, member in enumerate(peers)}
             memberships |= {member: Membership(number, n) for n, member in enumerate(local)}
             self.communicators.append(Communicator(context, peers, len(local) * (len(sides) - 1)))
         return memberships

@@ -11,8 +11,9 @@ from typing import Any
 
 import otf2
 
+from lanner._traces import otf2_doubts
 from lanner._traces.converted import BESIDE_ROOT, IS_ROOT, Call, CallFile, Collective, Kind, Mode
-from lanner._traces.otf2_layout import MAYBE_IN_PLACE, NEVER_COMPLETED, SEND_WITHOUT_REQUEST, Layout
+from lanner._traces.otf2_layout import Layout
 from lanner._traces.otf2_sizes import block_across, block_of
 
 _LARGEST_MESSAGE = 2**36
@@ -23,6 +24,9 @@ _MAY_LACK_EVENTS = re.compile(
     re.IGNORECASE,
 )
 _STARTS_SEND = re.compile(r"MPI_(I[bsr]?send|Start(all)?)", re.IGNORECASE)
+_SETS_UP_SEND_WITH_MODE = re.compile(r"MPI_[bs]send_init", re.IGNORECASE)
+# A gatherv is not among these, as each rank's total is its one block.
+_WITH_UNEVEN_BLOCKS = {"ALLTOALLV", "ALLTOALLW", "ALLGATHERV", "SCATTERV", "REDUCE_SCATTER"}
 _SYNONYMS = {"ALLTOALLW": "ALLTOALLV", "EXSCAN": "SCAN", "REDUCE_SCATTER_BLOCK": "REDUCE_SCATTER"}
 _MODES = {"ssend": Mode.SYNCHRONOUS, "bsend": Mode.BUFFERED}
 _ROOTS = {
@@ -100,9 +104,13 @@ class RankWriter:
             self._thread.has_events = True
             if self._thread.depth == 0:
                 self._await_own()
+        elif kind == "BufferFlush":
+            self._layout.doubts[otf2_doubts.BUFFER_FLUSHED] += 1
+        elif kind == "MeasurementOnOff" and event.measurement_mode == otf2.MeasurementMode.OFF:
+            self._layout.doubts[otf2_doubts.RECORDING_OFF] += 1
 
     def close(self) -> None:
-        self._layout.doubts[NEVER_COMPLETED] += self._open_collectives
+        self._layout.doubts[otf2_doubts.NEVER_COMPLETED] += self._open_collectives
         self._file.flush()
 
     def _switch_to(self, location: int) -> None:
@@ -117,6 +125,8 @@ class RankWriter:
         if thread.depth == 1:
             thread.name, thread.entered = name, time
             thread.steps, thread.reserved, thread.has_events = 0, None, False
+            if _SETS_UP_SEND_WITH_MODE.fullmatch(name):
+                self._layout.doubts[otf2_doubts.MODE_UNKNOWN] += 1
 
     def _leave(self, name: str, time: int) -> None:
         thread = self._thread
@@ -178,7 +188,7 @@ class RankWriter:
         self._add(self._sending(event)._replace(request=self._thread.request))
         if self._thread.depth and _STARTS_SEND.fullmatch(self._thread.name):
             self._add(Call(Kind.FORGET, request=self._thread.request))
-            self._layout.doubts[SEND_WITHOUT_REQUEST] += 1
+            self._layout.doubts[otf2_doubts.SEND_WITHOUT_REQUEST] += 1
         else:
             self._thread.has_requests = True
 
@@ -231,7 +241,7 @@ class RankWriter:
         if operation is None or self._thread.name.startswith("MPI_Init"):
             # Such calls only free a handle, or stand for what MPI does as it starts.
             return None
-        call = self._on(Call(Kind.COLLECTIVE, collective=operation), event.communicator, 0)
+        call = self._on(Call(Kind.COLLECTIVE, collective=operation), event.communicator)
         if call.kind == Kind.SKIPPED:
             return call
         on = self._layout.communicators[call.communicator]
@@ -245,7 +255,8 @@ class RankWriter:
         else:
             sizes = (event.size_sent, event.size_received)
             block = block_of(name, *sizes, len(on.peers), call.own_rank)
-        self._layout.doubts[MAYBE_IN_PLACE] += block.may_be_in_place
+        self._layout.doubts[otf2_doubts.MAYBE_IN_PLACE] += block.may_be_in_place
+        self._layout.doubts[otf2_doubts.BLOCKS_EVENED] += name in _WITH_UNEVEN_BLOCKS
         return call._replace(size=_checked(block.size))
 
     def _access(self, event: Any, kind: Kind, size: int) -> None:
@@ -264,9 +275,9 @@ class RankWriter:
     def _synchronise_window(self, event: Any) -> None:
         creates = "CREATE_HANDLE" in str(event.collective_op)
         reason = Collective.CREATE_HANDLE if creates else Collective.BARRIER
-        self._block_on(self._on(Call(Kind.COLLECTIVE, collective=reason), event.win.comm, 0))
+        self._block_on(self._on(Call(Kind.COLLECTIVE, collective=reason), event.win.comm))
 
-    def _on(self, call: Call, communicator: Any, peer: int) -> Call:
+    def _on(self, call: Call, communicator: Any, peer: int | None = None) -> Call:
         members = self._layout.memberships.get(getattr(communicator, "_ref", -1))
         if members is None:
             return call._replace(kind=Kind.SKIPPED)
@@ -275,9 +286,11 @@ class RankWriter:
         call = call._replace(
             communicator=members[self.rank].number, own_rank=members[self.rank].rank
         )
-        return call._replace(peer=self._peer(call, peer))
+        return call if peer is None else call._replace(peer=self._peer(call, peer))
 
     def _peer(self, call: Call, peer: int) -> int:
+        if numbers := self._layout.peer_numbers.get(call.communicator):
+            peer = numbers.get(peer, -1)
         if not 0 <= peer < len(self._layout.communicators[call.communicator].peers):
             raise ValueError(
                 f"{self._thread.name} on rank {self.rank} names a rank outside its communicator"
