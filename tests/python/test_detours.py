@@ -68,6 +68,22 @@ def test_idle_parallel_links_are_reported_in_a_burst_that_fits_the_buffers():
     assert "14 of the global links stayed idle" in warnings(result)
 
 
+@pytest.mark.parametrize("turn", [{"on_time": "1us"}, {"messages_per_period": 4}])
+@pytest.mark.parametrize(
+    ("job", "is_reported"),
+    [
+        ({"pattern": "bit_complement", "load": 1}, True),
+        ({"pattern": "bit_complement", "load": 0.02, "message": "64B"}, False),
+        ({"pattern": "uniform", "load": 1}, False),
+        ({"hosts": "0", "targets": "15", "load": 1}, False),
+    ],
+)
+def test_idle_parallel_links_are_reported_in_periodic_bursts(turn, job, is_reported):
+    settings = {"run": {"duration": "800us"}, "topology": DRAGONFLY | {"groups": 2}}
+    result = simulate(settings | {"job.a": job | turn | {"period": "200us"}})
+    assert ("global links stayed idle" in warnings(result)) == is_reported
+
+
 @pytest.mark.parametrize("topology", [DRAGONFLY_PLUS, DRAGONFLY | {"failed_links": ["32 to 33"]}])
 def test_valiant_over_switches_keeps_a_groups_own_traffic_inside(topology):
     routing = {"kind": "valiant", "intermediate": "switch"}

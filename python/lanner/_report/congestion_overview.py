@@ -6,7 +6,7 @@ import pandas as pd
 
 from lanner._base.errors import counted, show
 from lanner._report.words import listed
-from lanner._results.congestion import BLOCKED, full_beyond, jobs_on
+from lanner._results.congestion import BLOCKED, FULL, full_beyond, jobs_on
 from lanner._results.data import RunData
 
 MOST_TOLD = 3
@@ -17,7 +17,6 @@ _HINT = " Set run.monitor = true to check it against the jobs' paths, and to nam
 _NOT_STEADY = (
     "A root that is often idle may be a link that is just well used, while bursts fill another."
 )
-_STEADILY_BUSY = 0.9
 _FLIT_SWITCHES = ("mediaworm", "pcs")
 
 
@@ -35,7 +34,7 @@ def sentences(result: RunData) -> Iterator[str]:
             f"{counted(len(rest), 'more port')}."
         )
     roots = trees[(trees["depth"] == 0) & (trees["tree"] <= MOST_TOLD)]
-    is_doubtful = bool((roots["utilisation"] < _STEADILY_BUSY).any())
+    is_doubtful = bool((roots["utilisation"] < FULL).any())
     if links.empty:
         yield _INFERRED + f" {_NOT_STEADY}" * is_doubtful + _HINT * can_monitor(result)
     elif is_doubtful and links["job"].nunique() > 1:

@@ -13,6 +13,8 @@ import pandas as pd
 
 BLOCKED = 0.1
 """A port is blocked if it is paused or without credit for this share of the window."""
+FULL = 0.9
+"""A link that is busy for this share of the time is full, whether or not a port waits for it."""
 COLUMNS = (
     *("tree", "root", "cause", "depth"),
     *("node", "port", "peer", "utilisation", "without_credit"),

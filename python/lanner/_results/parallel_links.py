@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 from lanner._base.declarations import LINK_KINDS
-from lanner._results.congestion import BLOCKED
-from lanner._results.measurement import Measurement
+from lanner._results.congestion import BLOCKED, FULL
+from lanner._results.measurement import Measurement, share_of
 
 _IDLE = 0.1
 """A link is idle if it is busy for less than this share of the time that a parallel one is."""
-_BUSY_IN_BURST = 0.9
-"""A link that is busy for more than this share of the time is full, though none waits for it."""
 
 
 def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
@@ -20,17 +18,18 @@ def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
     is_minimal = "minimal" in run.setup.routing_algorithms()
     if topology.model.name != "dragonfly" or topology.damage or not is_minimal:
         return
-    blocked = ports[ports["without_credit"] > BLOCKED * run.window]
+    sending = run.window * min(1, sum(_duty_cycle(run, job) for job in run.jobs) or 1)
+    blocked = ports[ports["without_credit"] > BLOCKED * sending]
     links = ports[ports["kind"] == LINK_KINDS.index("global")]
-    if not (links["busy"] > run.window / 2).any():
+    if not (links["busy"] > sending / 2).any():
         return
     groups = np.array([*map(topology.group_of, range(topology.switches))])
     pairs = [groups[links["node"]], groups[links["peer"]]]
     busy = pd.Series(links["busy"])
-    is_full = (busy > run.window / 2) & np.isin(links["node"], blocked["peer"])
+    is_full = (busy > sending / 2) & np.isin(links["node"], blocked["peer"])
     # A burst may fit the buffers, so that no port lacks credit. A lone sender would fill any link.
-    if ports["busy"][ports["node"] >= topology.switches].max() < _BUSY_IN_BURST * run.window:
-        is_full |= busy > _BUSY_IN_BURST * run.window
+    busiest_host = ports["busy"][ports["node"] >= topology.switches].max()
+    is_full |= (busy > FULL * sending) & (busiest_host < FULL * busy.clip(lower=sending))
     beside_full = busy.where(is_full, 0).groupby(pairs).transform("max")
     if idle := int((busy < _IDLE * beside_full).sum()):
         yield (
@@ -38,3 +37,12 @@ def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
             "minimal routing picks a link by the sum of the two hosts' numbers; "
             'routing.kind = "ecmp" spreads such traffic'
         )
+
+
+def _duty_cycle(run: Measurement, job: str) -> float:
+    """The share of the window in which the job creates messages; 1 unless it is periodic."""
+    traffic, load = run.jobs[job], run.setup.filled["job"][job].get("load")
+    if not (run.setup.period_of(job) and load):
+        return 1
+    bandwidth = run.setup.host_bandwidth(traffic.senders)
+    return share_of(bandwidth, traffic.tally.sums["offered_bytes"], run.window) / float(load)
