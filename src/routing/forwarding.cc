@@ -59,10 +59,11 @@ public:
             if (!loop.empty()) warnings.push_back(loop);
         }
         if (5 * survey.idle_links > survey.links) {
-            warnings.push_back(concat(
-                "routing.kind: the forwarding tables leave ", survey.idle_links, " of ",
-                survey.links, " one-way links between switches idle, whatever the traffic; ",
-                R"("ecmp" uses all shortest paths, and "ftree" balances a fat tree's tables)"));
+            warnings.push_back(
+                concat("routing.kind: the forwarding tables leave ", survey.idle_links, " of ",
+                       survey.links, " one-way links between switches idle, whatever the traffic; ",
+                       R"("ecmp" uses all shortest paths, and "ftree" balances the links )",
+                       "between a fat tree's levels"));
         }
         return warnings;
     }

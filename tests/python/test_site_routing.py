@@ -277,7 +277,8 @@ def test_a_trees_leaves_and_top_are_found_despite_what_real_fabrics_have(seed):
     if oddity == "cut":
         cables.remove(draw.choice([each for each in cables if each[2].startswith("spine")]))
     elif oddity == "crossed":
-        cables.append(("leaf0", 30, draw.choice(["leaf1", "leaf5"]), 30))
+        other = draw.choice(["leaf1", "leaf5"])
+        cables += [("leaf0", 30 + n, other, 30 + n) for n in range(draw.randint(1, 6))]
     elif oddity == "joined":
         level = draw.choice(
             [
@@ -286,7 +287,7 @@ def test_a_trees_leaves_and_top_are_found_despite_what_real_fabrics_have(seed):
             ]
         )
         one, other = draw.sample(level, 2)
-        cables.append((one, 30, other, 30))
+        cables += [(one, 30 + n, other, 30 + n) for n in range(draw.randint(1, 6))]
     else:
         owner = draw.choice(["spine00", "spine_top00"])
         cables += [(owner, 25 + n, f"disk{n}", 1) for n in range(draw.randint(1, 8))]
@@ -315,3 +316,16 @@ def test_ftree_keeps_a_shifts_full_rate_beside_what_a_tree_should_not_have(more)
     settings = streams("node*", "node2*,node3*,node4*,node5*,node0*,node1*")
     settings["routing"] = {"kind": "ftree", "credit_loops": "warn"}
     assert accepted(routed(three_levels([4] * 6) + more, "minhop", settings)) == approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("pairs", [1, 4])
+@pytest.mark.parametrize("trunk", [1, 2, 4])
+@pytest.mark.parametrize("uplinks", [1, 2])
+def test_a_leaf_stays_one_however_many_cables_join_it_to_its_neighbour(pairs, trunk, uplinks):
+    cables = two_levels([named(f"node{leaf}", range(2)) for leaf in range(8)], 2)
+    if uplinks == 1:
+        cables.remove(("leaf0", 21, "spine0", 1))
+    for pair, n in product(range(pairs), range(trunk)):
+        cables.append((f"leaf{2 * pair}", 30 + n, f"leaf{2 * pair + 1}", 30 + n))
+    tiers = Tiers(routed(cables, "minhop", {})._setup.topology)
+    assert TreeLevels(tiers).leaves == sorted(tiers.hosts)

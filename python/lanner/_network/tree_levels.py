@@ -4,12 +4,20 @@ Its leaves may have few hosts or none, its spines may have some, and cables may 
 two switches of one level. A pod is a set of leaves with the switches just above them.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from typing import NamedTuple
 
 from lanner._network.cables import LOCAL, pieces
 from lanner._network.tiers import Tiers, distances
 
 _MOST_SEARCHES = 8
+
+
+class _Ties(NamedTuple):
+    """How strongly a switch is joined to its own side of the tree, and to the other."""
+
+    within: int
+    across: int
 
 
 class TreeLevels:
@@ -36,16 +44,16 @@ class TreeLevels:
     def _side_of_leaves(self, tiers: Tiers) -> set[int]:
         """Every second level, from the leaves up: of the two such sides, that with most hosts."""
 
-        def cables_within(side: set[int]) -> int:
-            return sum(_cables_within(side, *each) for each in enumerate(tiers.neighbours))
+        def ties_within(side: set[int]) -> int:
+            return sum(_ties(tiers, side, switch).within for switch in range(len(tiers.neighbours)))
 
         # A cable within a level misleads a search that crosses it, so the best of several counts.
         fullest = [switch for switch, _ in self._hosts.most_common()]
         side = _even_side(tiers, fullest[:1])
-        if cables_within(side):
+        if ties_within(side):
             spread = fullest[:: -(-len(fullest) // _MOST_SEARCHES)]
             searches = [fullest, *([switch] for switch in spread)]
-            side = min((_even_side(tiers, starts) for starts in searches), key=cables_within)
+            side = min((_even_side(tiers, starts) for starts in searches), key=ties_within)
         return max(side, {*range(len(tiers.neighbours))} - side, key=self._hosts_on)
 
     def _leaves_among(self, side: set[int]) -> set[int]:
@@ -93,13 +101,20 @@ def _even_side(tiers: Tiers, starts: Collection[int]) -> set[int]:
     while has_moved:
         has_moved = False
         for switch in hops:
-            peers = tiers.neighbours[switch]
-            if 2 * _cables_within(side, switch, peers) > peers.total():
+            ties = _ties(tiers, side, switch)
+            if ties.within > ties.across:
                 side ^= {switch}
                 has_moved = True
     return side
 
 
-def _cables_within(side: set[int], switch: int, peers: Mapping[int, int]) -> int:
-    """Those that stay on the switch's own side, whichever that is."""
-    return sum(count for peer, count in peers.items() if (peer in side) == (switch in side))
+def _ties(tiers: Tiers, side: set[int], switch: int) -> _Ties:
+    """A peer counts once for all its cables. Two switches with hosts are likelier both leaves."""
+    within = across = 0
+    for peer in tiers.neighbours[switch]:
+        weight = 1 if switch in tiers.hosts and peer in tiers.hosts else 2
+        if (peer in side) == (switch in side):
+            within += weight
+        else:
+            across += weight
+    return _Ties(within, across)
