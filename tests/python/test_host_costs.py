@@ -109,19 +109,22 @@ def test_three_windows_of_copies_share_a_full_memory(limit):
     assert figures["pair_gbps"] == approx(8 * limit / 3, rel=0.02)
 
 
-def test_a_benchmarks_figure_is_the_mean_over_its_pairs():
+def test_pairs_that_share_a_link_do_not_add_up_to_more_than_its_rate():
+    job = {"kind": "bandwidth_test", "message": "64kB", "ranks": 16, "ranks_per_host": 8}
+    assert benchmark({}, **job, iterations=1)["jobs"]["a"]["pair_gbps"] == approx(64, rel=0.01)
+
+
+def test_unequal_pairs_give_their_mean_latency_and_the_slowest_ones_rate():
     def figures(kind, name):
         topology = {"kind": "mesh", "shape": [2], "hosts_per_switch": 4}
         jobs = ({"hosts": "0,2"}, {"hosts": "1,4"}, {"hosts": "0-2,4", "ranks": 4})
         runs = ({"run": {}, "topology": topology, "job.a": {"kind": kind, **job}} for job in jobs)
         return [simulate(run).jobs.at["a", name] for run in runs]
 
-    for near, far, both in (
-        figures("ping_pong", "one_way_ns"),
-        figures("bandwidth_test", "pair_gbps"),
-    ):
-        assert near != far
-        assert both == approx((near + far) / 2)
+    near, far, both = figures("ping_pong", "one_way_ns")
+    assert near < both == approx((near + far) / 2)
+    near, far, both = figures("bandwidth_test", "pair_gbps")
+    assert near > both == approx(far)
 
 
 def test_saturation_by_the_hosts_gap_points_to_the_hosts():

@@ -187,7 +187,7 @@ class _Summariser:
         }
 
     def _iteration(self, job: str, finished: Mapping[int, int]) -> dict[str, float | None]:
-        """The mean time of a generated program's iteration, and a benchmark's mean over pairs."""
+        """The mean time of a generated program's iteration, and a benchmark's own figure."""
         table, tally = self.setup.filled["job"][job], self.jobs[job].tally
         if "iterations" not in table:
             return {}
@@ -202,12 +202,14 @@ class _Summariser:
         if not own:
             return figures
         computing = self.setup.values[f"job.{job}.compute_time"] / 1000
-        # The first rank of a pair gets its last message.
-        talking = [iteration_ns(finished[rank]) - computing for rank in range(len(finished) // 2)]
         if table["kind"] == "ping_pong":
-            return figures | {own: fmean(talking) / 2}
+            # The first rank of a pair gets its last message.
+            mean = fmean(iteration_ns(finished[rank]) for rank in range(len(finished) // 2))
+            return figures | {own: (mean - computing) / 2}
+        # Pairs that share a link may end one by one, and their own rates would add up to too much.
+        talking = iteration_ns(tally.last_delivery) - computing
         bits = 8 * self.setup.values[f"job.{job}.message"] * table["window"]
-        return figures | {own: fmean(bits / time if time > 0 else 0 for time in talking)}
+        return figures | {own: bits / talking if talking > 0 else 0.0}
 
     def _own_gbps(self, job: str) -> float | None:
         """A finite job's rate from its start to its finish, or to the end if it was cut off."""
