@@ -112,3 +112,13 @@ def test_a_table_that_misses_its_request_says_so():
     large = {"distance": 2, "mtu": "4KiB"}
     classes = {"a": large | {"share": 0.999}, "b": large | {"share": 0.001}}
     assert "gets 0.2000 for 0.0010" in lanner.design(classes, max_weight=10**6).opensm[0]
+
+
+@pytest.mark.parametrize(
+    ("mtu", "warnings"), [("128B", []), ("72B", ['class "a" gets 0.3600 for 0.5000'])]
+)
+def test_padding_that_moves_the_shares_of_bytes_gets_a_warning(mtu, warnings):
+    need = {"share": 0.5, "distance": 2}
+    design = lanner.design({"a": need | {"mtu": mtu}, "b": need | {"mtu": "4KiB"}})
+    # 72 of 128 bytes are payload, and 0.5625 / 1.5625 is 0.36.
+    assert [each.partition("bytes, ")[2] for each in design.warnings] == warnings

@@ -77,7 +77,16 @@ def design(classes: Mapping[str, Mapping[str, Any]], **options: Any) -> Design:
     k, w = float(solution.k), float(solution.w)
     miss = _worst_miss(request, frame["share"])
     warnings = [f"k: at {k:g}, {miss}; raise it, or leave it out"] if miss else []
+    if not miss and (miss := _worst_miss(request, _payload_shares(request, frame["share"]))):
+        warnings.append(
+            f"flit: shares are of whole flits, and an mtu does not fill its last; in bytes, {miss}"
+        )
     return Design(k, w, table, frame, opensm, request.flit_bytes, warnings)
+
+
+def _payload_shares(request: Request, shares: "pd.Series[float]") -> "pd.Series[float]":
+    payloads = shares * [need.mtu_bytes / need.mtu for need in request.needs]
+    return payloads / payloads.sum()
 
 
 def _worst_miss(request: Request, shares: "pd.Series[float]") -> str:
