@@ -173,7 +173,8 @@ def test_paired_keys_step_together_and_metrics_are_the_summarys():
     vary = {("job.a.load", "links.latency"): [(0.01, "10ns"), (0.02, "50ns")]}
     result = lanner.sweep(experiment(SHORT), vary, metrics=["jobs.a.latency_ns.min"], out="out")
     assert result.metrics["mean"].to_list() == [41, 121]
-    assert "lowest at job.a.load = 0.01" in Path("out/report.html").read_text()
+    report = Path("out/report.html").read_text()
+    assert "lowest at job.a.load = 0.01, links.latency = 10ns: 41 ns. That is from one" in report
     assert "Offered load of job a (share of link rate)" in Path("out/curves.svg").read_text()
     assert Path("out/curves.pdf").read_bytes().startswith(b"%PDF")
 

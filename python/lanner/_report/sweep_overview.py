@@ -62,6 +62,7 @@ def _best_points(metrics: pd.DataFrame, keys: Sequence[str]) -> Iterator[str]:
             f"The {metric_in_words(metric)} is {'lowest' if metric.sense < 0 else 'highest'} at "
             f"{best['setting']}: {figure}."
             + (f" That cannot be told from {counted(close, 'other point')}." if close else "")
+            + " That is from one seed, so it may be chance." * (best["seeds"] == 1)
         )
 
 
