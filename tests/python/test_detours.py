@@ -80,7 +80,8 @@ def test_idle_parallel_links_are_reported_in_a_burst_that_fits_the_buffers():
 )
 def test_idle_parallel_links_are_reported_in_periodic_bursts(turn, job, is_reported):
     settings = {"run": {"duration": "800us"}, "topology": DRAGONFLY | {"groups": 2}}
-    result = simulate(settings | {"job.a": job | turn | {"period": "200us"}})
+    trickle = {"hosts": "0-1", "load": 0.0001}
+    result = simulate(settings | {"job.a": job | turn | {"period": "200us"}, "job.b": trickle})
     assert ("global links stayed idle" in warnings(result)) == is_reported
 
 

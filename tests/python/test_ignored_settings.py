@@ -249,6 +249,22 @@ def test_ecn_marks_an_incast_or_says_that_it_cannot(more, can_mark):
     assert any("ECN marked nothing" in each for each in result.summary["warnings"]) != can_mark
 
 
+@pytest.mark.parametrize("turns", [{}, {"period": "200us", "on_time": "5us"}])
+@pytest.mark.parametrize(
+    ("senders", "latency", "warns"), [("0-3", "10ns", True), ("0", "1us", False)]
+)
+def test_an_ecn_threshold_is_blamed_only_behind_a_full_output(turns, senders, latency, warns):
+    settings = {
+        "run.duration": "400us",
+        "links.latency": latency,
+        "switch.input_buffer": "16KiB",
+        "switch.output_buffer": "16KiB",
+        "congestion": {"kind": "ecn", "threshold": 1},
+        "job.a": flood(senders, "5") | turns,
+    }
+    assert ("ECN marked nothing" in warnings_with(settings)) == warns
+
+
 def test_a_window_that_marks_do_not_shrink_gets_a_warning():
     assert "ECN slows nothing" in warnings_with({"nic.ecn": {"react": True, "decrease": 1}})
 

@@ -198,3 +198,31 @@ def test_files_that_list_no_classes_are_merged_by_those_of_the_experiment():
     Path("one.toml").write_text('nic.mtu.b = "1KiB"')
     tables = {"classes": ["a", "b"], "include": ["all.toml", "one.toml"]} | SWITCH
     assert filled(tables)["nic"]["mtu"] == {"a": "2KiB", "b": "1KiB"}
+
+
+@pytest.mark.parametrize("steps", [[[0, 1]], [[1, 0]], [[0], [1]], [[1], [0]]], ids=str)
+def test_every_job_means_those_of_the_include_that_is_set(steps):
+    Path("old.toml").write_text("job.a.load = 0.1")
+    Path("new.toml").write_text("job.b.load = 0.1\njob.c.load = 0.1")
+    settings = [("include", "new.toml"), ("job.*.load", 0.6)]
+    experiment = lanner.Experiment({"include": "old.toml", "run": {"duration": "1us"}} | SWITCH)
+    for step in steps:
+        experiment = experiment.with_settings(dict(settings[n] for n in step))
+    jobs = experiment.to_dict()["job"]
+    assert {name: job["load"] for name, job in jobs.items()} == {"b": 0.6, "c": 0.6}
+
+
+def test_an_experiments_variants_do_not_see_later_edits_of_its_files():
+    def write(delay, edges):
+        Path("net.toml").write_text(f'host.delay = "{delay}"')
+        Path("net.edges").write_text(edges)
+
+    def seen(experiment):
+        return experiment.to_dict()["host"]["delay"], experiment._setup.topology.switches
+
+    tables = JOB | {"include": "net.toml", "topology": {"kind": "graph", "path": "net.edges"}}
+    write("1ns", "a b")
+    loaded = lanner.Experiment(tables)
+    write("2ns", "a b\nb c")
+    assert seen(loaded.with_settings({"seed": 2})) == ("1ns", 2)
+    assert seen(lanner.Experiment(tables)) == ("2ns", 3)

@@ -185,3 +185,19 @@ def test_links_that_lose_messages_still_give_a_slowdown():
         experiment({"topology": TREE, "links.error_rate": 0.03, "job": jobs})
     )
     assert found.jobs["slowdown"].between(1.1, 1.5).all()
+
+
+def test_a_jobs_whole_table_may_not_undo_a_key_of_every_job():
+    with pytest.raises(lanner.InputError, match=r"would undo job\.\*\.load"):
+        lanner.sweep(experiment(), {"job.*.load": [0.1], "job.a": [{"message": "64B"}]})
+    runs = lanner.sweep(experiment(), {"job.*.load": [0.1], "job.a.load": [0.3]}).runs
+    assert runs["offered"].to_list() == approx([0.3, 0.3], abs=0.03)
+
+
+@pytest.mark.parametrize(("duration", "is_short"), [("100us", True), ("3ms", False)])
+def test_a_search_for_saturation_counts_the_time_since_a_rival_started(duration, is_short):
+    job = {"targets": "0", "message": "1KiB", "arrivals": "constant"}
+    jobs = {"a": job | {"hosts": "1"}, "rival": job | {"hosts": "2", "start": "80us"}}
+    found = lanner.saturation(experiment({"job": jobs, "run.duration": duration}), "a")
+    assert ("too short to show" in " ".join(found.warnings)) == is_short
+    assert (found.loads["saturation_load"].item() > 0.53) == is_short

@@ -1,18 +1,39 @@
 """The files that an experiment names."""
 
+import copy
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from lanner._base.errors import about
 from lanner._base.paths import expand_home
 from lanner._base.text import read_text
+from lanner._base.toml import read_toml
+
+
+class Snapshot:
+    """Each file as it was when first read, so that an edit cannot reach half of a search's runs."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Path, str] = {}
+        self._tables: dict[Path, dict[str, Any]] = {}
+
+    def text(self, path: Path) -> str:
+        if path not in self._texts:
+            self._texts[path] = read_text(path, errors="replace")
+        return self._texts[path]
+
+    def toml(self, path: Path) -> dict[str, Any]:
+        if path not in self._tables:
+            self._tables[path] = read_toml(path)
+        return copy.deepcopy(self._tables[path])
 
 
 class InputFiles:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
+        self._folder, self._snapshot = folder, snapshot or Snapshot()
         self.stamps: list[str] = []
         """A hash of each file that has been read, so that a resumed sweep notices changes."""
 
@@ -27,6 +48,6 @@ class InputFiles:
 
     def text(self, key: str, name: str) -> str:
         with self.blaming(key, name):
-            text = read_text(self.path(name), errors="replace")
+            text = self._snapshot.text(self.path(name))
         self.stamps.append(hashlib.sha256(text.encode()).hexdigest())
         return text

@@ -2,13 +2,15 @@
 
 import copy
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from lanner._base.checks import plain
 from lanner._base.errors import InputError, about, show, suggest
+from lanner._base.inputs import Snapshot
 from lanner._base.paths import PathLike, expand_home
 from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue
@@ -49,8 +51,8 @@ class Experiment:
         self._draft = replace(draft, tables=copy.deepcopy(dict(draft.tables)))
         with about(self.path):
             self._tables = with_copies(self._draft.whole())
-            with naming_includes(draft.tables, self._tables, draft.folder, draft.plugins):
-                self._setup = Setup(self._tables, draft.folder, draft.plugins)
+            with naming_includes(draft.tables, self._tables, draft.included):
+                self._setup = Setup(self._tables, draft.folder, draft.plugins, draft.snapshot)
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
         """A copy with some dotted keys set, as by `--set`. A value of None removes the key."""
@@ -62,7 +64,7 @@ class Experiment:
 
     @cached_property
     def _warnings(self) -> list[str]:
-        changed = paths_of(self._draft.changed, self._tables)
+        changed = paths_of(chain(*self._draft.steps), self._tables)
         about_keys = warnings_about_keys(self._tables, self._setup, changed)
         return [*self._about_added_jobs(), *about_keys, *self._setup.warnings]
 
@@ -97,8 +99,11 @@ class Draft:
     """The tables that were set as a whole, to which no included file adds."""
     inherits_topology: bool = False
     """Whether an included topology had only its kind set, so that the keys of both kinds stay."""
-    changed: tuple[str, ...] = ()
-    """The keys that were set after the tables were given."""
+    origin: "Draft | None" = None
+    """The draft from which `steps` led to this one."""
+    steps: tuple[Mapping[str, Any], ...] = ()
+    """The settings that were made since, in order."""
+    snapshot: Snapshot = field(default_factory=Snapshot)
 
     @property
     def folder(self) -> Path:
@@ -108,7 +113,7 @@ class Draft:
         """The tables with all that they include."""
         if "include" not in self.tables:
             return self.tables
-        included = included_by(self.tables, self.folder, self.plugins)
+        included = included_by(self.tables, self.folder, self.plugins, self.snapshot)
         if self.inherits_topology:
             beneath = self._included_alone()
             included |= {"topology": beneath["topology"]} if "topology" in beneath else {}
@@ -117,9 +122,12 @@ class Draft:
         own = {name: value for name, value in self.tables.items() if name != "include"}
         return overlaid(included, own, classes_of(included, own), self.plugins)
 
+    def included(self, names: object) -> dict[str, Any]:
+        """What these files hold before the experiment's own keys displace any."""
+        return included_by({"include": names}, self.folder, self.plugins, self.snapshot)
+
     def _included_alone(self) -> Mapping[str, Any]:
-        """What the included files hold before the experiment's own keys displace any."""
-        return included_by({"include": self.tables.get("include", [])}, self.folder, self.plugins)
+        return self.included(self.tables.get("include", []))
 
     def _has_included_kind(self) -> bool:
         own = kind_of_topology(self.tables)
@@ -143,6 +151,16 @@ class Draft:
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Draft":
         settings = plain(settings)
+        if "include" not in settings:
+            return self._stepped(settings)
+        # What job.* and a kind stand for depends on the includes, so every other key follows them.
+        draft = replace(self.origin or self, plugins=self.plugins)
+        draft = draft._stepped({"include": settings["include"]})
+        for step in (*self.steps, settings):
+            draft = draft._stepped({key: step[key] for key in step if key != "include"})
+        return draft
+
+    def _stepped(self, settings: Mapping[str, Any]) -> "Draft":
         with about(self.path):
             whole = self.whole()
             tables = overridden(self.tables, settings, self.plugins, whole)
@@ -157,7 +175,8 @@ class Draft:
             added_jobs=added,
             removed=removed,
             replaced=(*self.replaced, *wholes),
-            changed=(*self.changed, *settings),
+            origin=self.origin or self,
+            steps=(*self.steps, settings),
         )
 
     def checked(self) -> Experiment:

@@ -1,6 +1,6 @@
 """The key `include`: files and shipped machines, whose keys lie beneath the experiment's own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from lanner._base.checks import as_list, checked_name
 from lanner._base.declarations import LINK_KINDS
 from lanner._base.errors import InputError, about, show, suggest
+from lanner._base.inputs import Snapshot
 from lanner._base.paths import expand_home
-from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue, keys_left_behind, other_names
 from lanner._config.plugins import Plugins
 from lanner._config.settings import Table
@@ -34,10 +34,12 @@ class _File(NamedTuple):
     classes: list[str]
 
 
-def included_by(tables: Mapping[str, Any], folder: Path, plugins: Plugins) -> Table:
+def included_by(
+    tables: Mapping[str, Any], folder: Path, plugins: Plugins, snapshot: Snapshot
+) -> Table:
     """All that the tables include. Of several files, a later one wins."""
     files: dict[Path, _File] = {}
-    for file in _files_beneath(tables, folder, plugins):
+    for file in _files_beneath(tables, folder, plugins, snapshot):
         # Applied again, a file that two others include would undo what the first of them changed.
         files.setdefault(file.path, file)
     layers = [*(file.tables for file in files.values()), tables]
@@ -55,7 +57,11 @@ def included_by(tables: Mapping[str, Any], folder: Path, plugins: Plugins) -> Ta
 
 
 def _files_beneath(
-    tables: Mapping[str, Any], folder: Path, plugins: Plugins, within: tuple[Path, ...] = ()
+    tables: Mapping[str, Any],
+    folder: Path,
+    plugins: Plugins,
+    snapshot: Snapshot,
+    within: tuple[Path, ...] = (),
 ) -> Iterator[_File]:
     """Each included file, after the files that it includes itself."""
     for name in as_list(tables.get("include", [])):
@@ -63,8 +69,9 @@ def _files_beneath(
         if path.resolve() in within:
             raise InputError(f"include: {show(name)} includes itself; remove one of the includes")
         with about("include"), about(path):
-            own = _with_full_paths(read_toml(path), path.parent, plugins)
-            beneath = list(_files_beneath(own, path.parent, plugins, (*within, path.resolve())))
+            own = _with_full_paths(snapshot.toml(path), path.parent, plugins)
+            chain = (*within, path.resolve())
+            beneath = list(_files_beneath(own, path.parent, plugins, snapshot, chain))
         own.pop("include", None)
         layers = [*(file.tables for file in beneath), own]
         classes = classes_of(*layers)
@@ -104,7 +111,7 @@ def classes_of(*layers: Mapping[str, Any]) -> list[str]:
 
 @contextmanager
 def naming_includes(
-    tables: Mapping[str, Any], whole: Mapping[str, Any], folder: Path, plugins: Plugins
+    tables: Mapping[str, Any], whole: Mapping[str, Any], included_by_one: Callable[[str], Table]
 ) -> Iterator[None]:
     """Makes an error about a key that only `whole` holds name the include that it came from."""
     try:
@@ -113,7 +120,7 @@ def naming_includes(
         key = str(error).partition(": ")[0].partition(", ")[0]
         is_included = _holds(whole, key) and not _holds(tables, key)
         for name in reversed(as_list(tables.get("include", []))) if is_included else ():
-            if _holds(included_by({"include": name}, folder, plugins), key):
+            if _holds(included_by_one(name), key):
                 raise InputError(f"include {show(name)}: {error}") from None
         raise
 

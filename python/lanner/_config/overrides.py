@@ -147,6 +147,8 @@ def overwrites(later: str, earlier: str) -> bool:
     """Whether setting one dotted key undoes another, as its table or as the key of every job."""
     (first,) = _paths(earlier, ["*"])
     (second,) = _paths(later, first[1:2] or ["*"])
+    if earlier.startswith(_EVERY_JOB) and 1 < len(second) < len(first):
+        first[1] = second[1]
     return first[: len(second)] == second
 
 

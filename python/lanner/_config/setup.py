@@ -9,7 +9,7 @@ from lanner._base import units
 from lanner._base.checks import class_names, refuse_unknown, require_table
 from lanner._base.declarations import LINK_KINDS
 from lanner._base.errors import InputError, show
-from lanner._base.inputs import InputFiles
+from lanner._base.inputs import InputFiles, Snapshot
 from lanner._base.scope import Scope
 from lanner._config import fecn, idle
 from lanner._config.catalogue import TOPOLOGIES, choose_model, kinds, sole_model
@@ -49,11 +49,14 @@ _BY_FORWARDING_TABLES = ("min_hop", "up_down", "ftree", "tables")
 class Setup(Settings):
     """An experiment, checked as far as single values go. The engine checks how they combine."""
 
-    def __init__(self, tables: Mapping[str, Any], folder: Path, plugins: Plugins) -> None:
+    def __init__(
+        self, tables: Mapping[str, Any], folder: Path, plugins: Plugins, snapshot: Snapshot
+    ) -> None:
         super().__init__(plugins)
         self.folder = folder
         """The folder to which the experiment's paths are relative."""
-        self._files = InputFiles(folder)
+        self.snapshot = snapshot
+        self._files = InputFiles(folder, snapshot)
         self.stamps = self._files.stamps
         """A hash of each input file, so that a resumed sweep notices changes."""
         if "plugins" in tables:
@@ -107,6 +110,12 @@ class Setup(Settings):
     def warnings_about_site_file(self) -> list[str]:
         chosen = (self.filled[name]["kind"] for name in ("routing", "congestion"))
         return self.qos_file.warnings(*chosen) if self.qos_file else []
+
+    def changes_of_load(self, before: int) -> list[int]:
+        """The times at which jobs start or change their pattern, in picoseconds and in order."""
+        keys = (f"job.{job.name}.{name}" for job in self.jobs for name in ("start", "change_at"))
+        times = {self.values[key] for key in keys if key in self.values}
+        return sorted(time for time in times if time < before)
 
     def cable_latency(self, end: End, kind: int) -> int:
         """In picoseconds, for the cable of that kind in a switch's port."""

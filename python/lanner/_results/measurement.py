@@ -8,6 +8,9 @@ from lanner._config.setup import Setup
 from lanner._results.records import Bin, CreationBin, Records, Tally
 from lanner._results.time_bins import TimeBins
 
+_SLIGHT_LOAD = 0.1
+"""In links: a steady job that offers less than this in all leaves the network partly idle."""
+
 
 @dataclass(frozen=True)
 class Traffic:
@@ -48,9 +51,6 @@ class Measurement:
         self.utilisation = records.ports["busy"] / max(1, self.window)
         """Of each of the records' ports."""
         self.time_bins = self.bins_within("most_bins", self.end)
-        keys = (f"job.{job}.{name}" for job in self.jobs for name in ("start", "change_at"))
-        self.changes_of_load = sorted({setup.values[key] for key in keys if key in setup.values})
-        """When jobs start or change their pattern."""
         self.periods = {
             (period, self.start_of(job)) for job in self.jobs if (period := setup.period_of(job))
         }
@@ -83,6 +83,20 @@ class Measurement:
             index = bins.index_of(start)
             sums[index] = list(map(operator.add, sums[index], figures))
         return [CreationBin(index * bins.width, *figures) for index, figures in enumerate(sums)]
+
+    def sending_time(self) -> float:
+        """The window, less the pauses in which periodic jobs leave the network all but idle."""
+        if not self.periods:
+            return self.window
+        duty = 0.0
+        for job, traffic in self.jobs.items():
+            bandwidth = self.setup.host_bandwidth(traffic.senders)
+            offered = share_of(bandwidth, traffic.tally.sums["offered_bytes"], self.window)
+            if self.setup.period_of(job) and (load := self.setup.filled["job"][job].get("load")):
+                duty += offered / load
+            else:
+                duty += offered * len(traffic.senders) / _SLIGHT_LOAD
+        return self.window * min(1, duty or 1)
 
     def start_of(self, job: str) -> int:
         return int(self.setup.values.get(f"job.{job}.start", 0))

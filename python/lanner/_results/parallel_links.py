@@ -7,7 +7,7 @@ import pandas as pd
 
 from lanner._base.declarations import LINK_KINDS
 from lanner._results.congestion import BLOCKED, FULL
-from lanner._results.measurement import Measurement, share_of
+from lanner._results.measurement import Measurement
 
 _IDLE = 0.1
 """A link is idle if it is busy for less than this share of the time that a parallel one is."""
@@ -18,7 +18,7 @@ def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
     is_minimal = "minimal" in run.setup.routing_algorithms()
     if topology.model.name != "dragonfly" or topology.damage or not is_minimal:
         return
-    sending = run.window * min(1, sum(_duty_cycle(run, job) for job in run.jobs) or 1)
+    sending = run.sending_time()
     blocked = ports[ports["without_credit"] > BLOCKED * sending]
     links = ports[ports["kind"] == LINK_KINDS.index("global")]
     if not (links["busy"] > sending / 2).any():
@@ -37,12 +37,3 @@ def warnings_about_parallel_links(run: Measurement) -> Iterator[str]:
             "minimal routing picks a link by the sum of the two hosts' numbers; "
             'routing.kind = "ecmp" spreads such traffic'
         )
-
-
-def _duty_cycle(run: Measurement, job: str) -> float:
-    """The share of the window in which the job creates messages; 1 unless it is periodic."""
-    traffic, load = run.jobs[job], run.setup.filled["job"][job].get("load")
-    if not (run.setup.period_of(job) and load):
-        return 1
-    bandwidth = run.setup.host_bandwidth(traffic.senders)
-    return share_of(bandwidth, traffic.tally.sums["offered_bytes"], run.window) / float(load)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from lanner._results.congestion import BLOCKED
+import numpy as np
+
+from lanner._results.congestion import BLOCKED, FULL
 from lanner._results.measurement import Measurement
 
 _CAUSE = "though senders were blocked: no switch's input held more data than"
@@ -32,6 +34,10 @@ def _unreached_thresholds(
 
 
 def _has_blocked_senders(run: Measurement) -> bool:
+    """Behind a full output: a port that only waits for its credits' round trip fills no buffer."""
     ports = run.records.ports
-    into_switches = ports["peer"] < run.setup.topology.switches
-    return bool((ports["without_credit"][into_switches] >= BLOCKED * run.window).any())
+    busiest_output = np.zeros(run.setup.topology.switches + run.setup.topology.hosts)
+    np.maximum.at(busiest_output, ports["node"], ports["busy"])
+    is_blocked = ports["without_credit"] >= BLOCKED * run.sending_time()
+    is_held_up = busiest_output[ports["peer"]] >= FULL * (ports["busy"] + ports["without_credit"])
+    return bool((is_blocked & is_held_up & (ports["peer"] < run.setup.topology.switches)).any())

@@ -26,8 +26,8 @@ from lanner._tools.runner import OnWarning, Runner, check_size, with_seeds
 _HALVINGS = 9
 _PRECISION = 0.01
 """A small load takes further halvings, until it is known to this share of itself."""
-_KEEPS_UP = 0.98
-"""A stable job delivers at least this share of what it offers, unless the run is too short."""
+_MOST_BEHIND = 0.02
+"""A stable job delivers all but this share of what it offers, unless the run is too short."""
 _BOUNDS = {"messages", "messages_per_period", "stop"}
 """With one of these, a higher load sends no more, or not for the whole run."""
 _LONGEST_WAIT = 0.05
@@ -83,9 +83,16 @@ class _Bisection:
     @property
     def is_short(self) -> bool:
         """Whether the job, or its worst flow, fell behind at a load that passed as stable."""
-        return self.low > 0 and any(
-            not entry["accepted"] >= _KEEPS_UP * entry["offered"] > 0
-            or _longest_wait(entry) > _LONGEST_WAIT * self.runs[self.low]["end_ns"]
+        if self.low == 0:
+            return False
+        setup, end = self._experiment._setup, round(self.runs[self.low]["end_ns"] * 1000)
+        window = max(1, end - setup.time("warmup"))
+        # A job that starts late may be what overloads this one, and only from then on.
+        steady = end - max(setup.changes_of_load(end), default=0)
+        kept = 1 - _MOST_BEHIND * min(1, steady / window)
+        return any(
+            not entry["accepted"] >= kept * entry["offered"] > 0
+            or _longest_wait(entry) > _LONGEST_WAIT * steady / 1000
             for entry in self._entries(self.low)
         )
 

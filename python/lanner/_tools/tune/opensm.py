@@ -21,7 +21,7 @@ class SiteFile:
     def __init__(self, setup: Setup) -> None:
         assert setup.qos_file is not None
         arbiter, qos, count = setup.filled["arbiter"], setup.qos_file.qos, len(setup.classes)
-        text = InputFiles(setup.folder).text("arbiter.opensm", arbiter["opensm"])
+        text = InputFiles(setup.folder, setup.snapshot).text("arbiter.opensm", arbiter["opensm"])
         self.sl2vl = qos.switch.lanes
         words = (line.partition("#")[0].split() for _, line in pasted_lines(text))
         given = {
