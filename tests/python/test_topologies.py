@@ -241,6 +241,12 @@ def test_a_share_of_links_is_drawn_by_the_seed_and_grows_by_addition():
     assert cut(0.1, 1) < cut(0.2, 1) != cut(0.2, 2)
 
 
+@pytest.mark.parametrize("key", ["failed_link_share", "failed_switch_share"])
+def test_a_share_that_fails_nothing_gets_a_warning(key):
+    (warning,) = topology_of(HYPERX | {key: 0.01}).warnings
+    assert warning.startswith(f"topology.{key}: 0.01 of") and "none fails" in warning
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

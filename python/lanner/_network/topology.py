@@ -75,7 +75,7 @@ class Topology(ABC):
         damage = Damage(self.values, self.seed, self.names, list(self.wiring()), attachments)
         if damage.switches or damage.cut:
             self.damage, self.hosts = damage, len(damage.attachments)
-            self.warnings += damage.warnings
+        self.warnings += damage.warnings
 
     def cables(self) -> Iterator[Cable]:
         """Each working cable between two switches, once."""
