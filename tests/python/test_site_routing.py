@@ -318,6 +318,13 @@ def test_ftree_keeps_a_shifts_full_rate_beside_what_a_tree_should_not_have(more)
     assert accepted(routed(three_levels([4] * 6) + more, "minhop", settings)) == approx(1, abs=0.02)
 
 
+def test_a_leaf_stays_one_beside_an_empty_leaf_and_under_spines_with_a_host():
+    cables = two_levels([named(f"node{leaf}", range(8 * (leaf != 1))) for leaf in range(5)], 2)
+    cables += [("leaf0", 30, "leaf1", 30), *((f"spine{n}", 30, f"disk{n}", 1) for n in range(2))]
+    tiers = Tiers(routed(cables, "minhop", {})._setup.topology)
+    assert ["leaf" in tiers.shown(n) for n in TreeLevels(tiers).leaves] == [True] * 5
+
+
 @pytest.mark.parametrize("pairs", [1, 4])
 @pytest.mark.parametrize("trunk", [1, 2, 4])
 @pytest.mark.parametrize("uplinks", [1, 2])

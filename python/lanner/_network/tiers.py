@@ -12,6 +12,9 @@ class Tiers:
         self.shown = topology.names.shown
         self.hosts = Counter(topology.attachment(host)[0] for host in range(topology.hosts))
         """The number of hosts on each switch that has any."""
+        most = max(self.hosts.values())
+        self.filled = {switch for switch, hosts in self.hosts.items() if 4 * hosts > most}
+        """The switches with over a quarter of the hosts that the fullest has."""
         self.neighbours = [Counter[int]() for _ in range(topology.switches)]
         """For each switch, the number of its cables to each other one."""
         for one, _, other, _, _ in topology.cables():

@@ -109,10 +109,10 @@ def _even_side(tiers: Tiers, starts: Collection[int]) -> set[int]:
 
 
 def _ties(tiers: Tiers, side: set[int], switch: int) -> _Ties:
-    """A peer counts once for all its cables. Two switches with hosts are likelier both leaves."""
+    """A peer counts once for all its cables. Two well-filled switches are likelier both leaves."""
     within = across = 0
     for peer in tiers.neighbours[switch]:
-        weight = 1 if switch in tiers.hosts and peer in tiers.hosts else 2
+        weight = 1 if switch in tiers.filled and peer in tiers.filled else 2
         if (peer in side) == (switch in side):
             within += weight
         else:
