@@ -249,20 +249,18 @@ def test_ecn_marks_an_incast_or_says_that_it_cannot(more, can_mark):
     assert any("ECN marked nothing" in each for each in result.summary["warnings"]) != can_mark
 
 
-@pytest.mark.parametrize("turns", [{}, {"period": "200us", "on_time": "5us"}])
 @pytest.mark.parametrize(
-    ("senders", "latency", "warns"), [("0-3", "10ns", True), ("0", "1us", False)]
+    "more",
+    [
+        {"job.a": flood("0-3", "5", period="200us", on_time="5us")},
+        {"switch.speedup": 1, "job.a.load": 1},
+    ],
+    ids=["periodic incast", "head-of-line blocking"],
 )
-def test_an_ecn_threshold_is_blamed_only_behind_a_full_output(turns, senders, latency, warns):
-    settings = {
-        "run.duration": "400us",
-        "links.latency": latency,
-        "switch.input_buffer": "16KiB",
-        "switch.output_buffer": "16KiB",
-        "congestion": {"kind": "ecn", "threshold": 1},
-        "job.a": flood(senders, "5") | turns,
-    }
-    assert ("ECN marked nothing" in warnings_with(settings)) == warns
+def test_an_ecn_threshold_is_blamed_where_no_output_is_always_full(more):
+    buffers = {"switch.input_buffer": "16KiB", "switch.output_buffer": "16KiB"}
+    settings = {"run.duration": "400us", "congestion": {"kind": "ecn", "threshold": 1}}
+    assert "ECN marked nothing" in warnings_with(settings | buffers | more)
 
 
 def test_a_window_that_marks_do_not_shrink_gets_a_warning():

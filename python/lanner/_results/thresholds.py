@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
-from lanner._results.congestion import BLOCKED, FULL
+from lanner._results.congestion import BLOCKED
 from lanner._results.measurement import Measurement
 
 _CAUSE = "though senders were blocked: no switch's input held more data than"
+_ADVICE = "lower that, unless the buffers are just too small for their cables' round trip"
 
 
 def warnings_about_thresholds(run: Measurement, counters: Mapping[str, int]) -> Iterator[str]:
     unreached = list(_unreached_thresholds(run, counters))
     if unreached and _has_blocked_senders(run):
-        yield from (f"{effect}, {_CAUSE} {key}; lower that" for effect, key in unreached)
+        yield from (f"{effect}, {_CAUSE} {key}; {_ADVICE}" for effect, key in unreached)
 
 
 def _unreached_thresholds(
@@ -34,10 +33,6 @@ def _unreached_thresholds(
 
 
 def _has_blocked_senders(run: Measurement) -> bool:
-    """Behind a full output: a port that only waits for its credits' round trip fills no buffer."""
     ports = run.records.ports
-    busiest_output = np.zeros(run.setup.topology.switches + run.setup.topology.hosts)
-    np.maximum.at(busiest_output, ports["node"], ports["busy"])
-    is_blocked = ports["without_credit"] >= BLOCKED * run.sending_time()
-    is_held_up = busiest_output[ports["peer"]] >= FULL * (ports["busy"] + ports["without_credit"])
-    return bool((is_blocked & is_held_up & (ports["peer"] < run.setup.topology.switches)).any())
+    into_switches = ports["peer"] < run.setup.topology.switches
+    return bool((ports["without_credit"][into_switches] >= BLOCKED * run.sending_time()).any())
