@@ -226,3 +226,18 @@ def test_an_experiments_variants_do_not_see_later_edits_of_its_files():
     write("2ns", "a b\nb c")
     assert seen(loaded.with_settings({"seed": 2})) == ("1ns", 2)
     assert seen(lanner.Experiment(tables)) == ("2ns", 3)
+
+
+def test_each_variant_reads_a_file_afresh_that_its_experiment_does_not_name():
+    base = lanner.Experiment(JOB | SWITCH)
+    for delay in ("1ns", "2ns"):
+        Path("site.toml").write_text(f'host.delay = "{delay}"')
+        assert base.with_settings({"include": "site.toml"}).to_dict()["host"]["delay"] == delay
+        runs = lanner.sweep(base, {"include": ["site.toml"]}, metrics=["jobs.a.one_way_ns"])
+        alone = lanner.run(JOB | SWITCH | {"host": {"delay": delay}})
+        assert runs.metrics["mean"].item() == alone.jobs.at["a", "one_way_ns"]
+
+
+def test_an_include_that_is_replaced_need_not_exist():
+    Path("main.toml").write_text('include = "gone.toml"\njob.a.kind = "ping_pong"')
+    assert lanner.load("main.toml", {"include": "csd3"}).to_dict()["topology"]

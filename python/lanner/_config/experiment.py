@@ -56,7 +56,8 @@ class Experiment:
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
         """A copy with some dotted keys set, as by `--set`. A value of None removes the key."""
-        return self._draft.with_settings(settings).checked()
+        draft = replace(self._draft, snapshot=self._draft.snapshot.fork())
+        return draft.with_settings(settings).checked()
 
     def to_dict(self) -> dict[str, Any]:
         """The experiment with every default filled in."""
@@ -144,7 +145,9 @@ class Draft:
         else:
             draft = Draft(read_toml(Path(source)), expand_home(source), plugins_from_environment())
         built = with_plugins(draft.plugins, plugins)
-        draft = replace(draft, tables=plain(draft.tables), plugins=built)
+        draft = replace(
+            draft, tables=plain(draft.tables), plugins=built, snapshot=draft.snapshot.fork()
+        )
         # The engine judges the plug-ins now, so that its refusal does not blame the experiment.
         catalogue(draft.plugins)
         return draft
@@ -154,8 +157,15 @@ class Draft:
         if "include" not in settings:
             return self._stepped(settings)
         # What job.* and a kind stand for depends on the includes, so every other key follows them.
-        draft = replace(self.origin or self, plugins=self.plugins)
-        draft = draft._stepped({"include": settings["include"]})
+        origin, first = self.origin or self, {"include": settings["include"]}
+        draft = replace(
+            origin,
+            tables=overridden(origin.tables, first, self.plugins),
+            plugins=self.plugins,
+            snapshot=self.snapshot,
+            origin=origin,
+            steps=(first,),
+        )
         for step in (*self.steps, settings):
             draft = draft._stepped({key: step[key] for key in step if key != "include"})
         return draft
