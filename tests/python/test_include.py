@@ -212,20 +212,22 @@ def test_every_job_means_those_of_the_include_that_is_set(steps):
     assert {name: job["load"] for name, job in jobs.items()} == {"b": 0.6, "c": 0.6}
 
 
-def test_an_experiments_variants_do_not_see_later_edits_of_its_files():
-    def write(delay, edges):
-        Path("net.toml").write_text(f'host.delay = "{delay}"')
+def test_a_search_does_not_see_edits_of_its_files():
+    def write(bandwidth="100Gb/s", edges="a b"):
+        Path("net.toml").write_text(f'links.local.bandwidth = "{bandwidth}"')
         Path("net.edges").write_text(edges)
 
-    def seen(experiment):
-        return experiment.to_dict()["host"]["delay"], experiment._setup.topology.switches
-
-    tables = JOB | {"include": "net.toml", "topology": {"kind": "graph", "path": "net.edges"}}
-    write("1ns", "a b")
-    loaded = lanner.Experiment(tables)
-    write("2ns", "a b\nb c")
-    assert seen(loaded.with_settings({"seed": 2})) == ("1ns", 2)
-    assert seen(lanner.Experiment(tables)) == ("2ns", 3)
+    tables = {
+        "include": "net.toml",
+        "run": {"duration": "20us"},
+        "topology": {"kind": "graph", "path": "net.edges", "hosts_per_switch": 4},
+        "job": {"a": {"message": "256B"}},
+    }
+    write()
+    undisturbed = lanner.saturation(tables, "a").runs
+    edited = lanner.saturation(tables, "a", on_progress=lambda *_: write("10Gb/s", "a b\nb c"))
+    assert len(undisturbed) > 1 and edited.runs.equals(undisturbed)
+    assert not lanner.saturation(tables, "a").runs.equals(undisturbed)
 
 
 def test_each_variant_reads_a_file_afresh_that_its_experiment_does_not_name():

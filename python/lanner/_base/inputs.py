@@ -20,12 +20,6 @@ class Snapshot:
         self._texts: dict[Path, str] = {}
         self._tables: dict[Path, dict[str, Any]] = {}
 
-    def fork(self) -> "Snapshot":
-        """Has the files read so far, and keeps those that it reads later to itself."""
-        fork = Snapshot()
-        fork._texts, fork._tables = dict(self._texts), dict(self._tables)
-        return fork
-
     def text(self, path: Path) -> str:
         if path not in self._texts:
             self._texts[path] = read_text(path, errors="replace")

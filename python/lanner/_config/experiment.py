@@ -55,9 +55,15 @@ class Experiment:
                 self._setup = Setup(self._tables, draft.folder, draft.plugins, draft.snapshot)
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
-        """A copy with some dotted keys set, as by `--set`. A value of None removes the key."""
-        draft = replace(self._draft, snapshot=self._draft.snapshot.fork())
-        return draft.with_settings(settings).checked()
+        """A copy with some dotted keys set, as by `--set`. A value of None removes the key.
+
+        The files that it names are read again.
+        """
+        return replace(self._draft, snapshot=Snapshot()).with_settings(settings).checked()
+
+    def _variant(self, settings: Mapping[str, Any]) -> "Experiment":
+        """A copy with these settings, and with its files as this experiment read them."""
+        return self._draft.with_settings(settings).checked()
 
     def to_dict(self) -> dict[str, Any]:
         """The experiment with every default filled in."""
@@ -145,9 +151,7 @@ class Draft:
         else:
             draft = Draft(read_toml(Path(source)), expand_home(source), plugins_from_environment())
         built = with_plugins(draft.plugins, plugins)
-        draft = replace(
-            draft, tables=plain(draft.tables), plugins=built, snapshot=draft.snapshot.fork()
-        )
+        draft = replace(draft, tables=plain(draft.tables), plugins=built, snapshot=Snapshot())
         # The engine judges the plug-ins now, so that its refusal does not blame the experiment.
         catalogue(draft.plugins)
         return draft

@@ -92,7 +92,7 @@ def with_seeds(experiment: Experiment, count: int, skip: int = 0) -> list[Experi
     """The experiment with its own seed and those that follow, less the first `skip`."""
     own = experiment._setup.filled["seed"]
     return [
-        experiment.with_settings({"seed": own + offset}) if offset else experiment
+        experiment._variant({"seed": own + offset}) if offset else experiment
         for offset in range(skip, skip + count)
     ]
 
@@ -114,7 +114,7 @@ def checked_metrics(
 
 
 def _summary_of_an_instant(experiment: Experiment) -> Summary:
-    summary = run(experiment.with_settings({"run": {"duration": "1ns"}})).summary
+    summary = run(experiment._variant({"run": {"duration": "1ns"}})).summary
     for name, job in summary["jobs"].items():
         if summary["experiment"]["job"][name]["kind"] == "gpcnet":
             job["gpcnet"] = blank_gpcnet_figures()

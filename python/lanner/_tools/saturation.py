@@ -64,7 +64,7 @@ class _Bisection:
         return self.low == 0 or self.high - self.low <= _PRECISION * self.high
 
     def next_run(self) -> Experiment:
-        return self._experiment.with_settings({dotted("job", self._job, "load"): self._next_load})
+        return self._experiment._variant({dotted("job", self._job, "load"): self._next_load})
 
     def add(self, summary: Summary) -> None:
         load = self._next_load

@@ -119,7 +119,7 @@ class Search:
         """
         if trial.fresh:
             return
-        hard = [trial.experiment.with_settings({"seed": seed}) for seed in self._hard_seeds]
+        hard = [trial.experiment._variant({"seed": seed}) for seed in self._hard_seeds]
         fresh = with_seeds(trial.experiment, self._seeds, self._used_seeds)
         self._used_seeds += self._seeds
         runs = self._runner.run([*hard, *fresh], quiet=True)
