@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -111,11 +112,15 @@ class Setup(Settings):
         chosen = (self.filled[name]["kind"] for name in ("routing", "congestion"))
         return self.qos_file.warnings(*chosen) if self.qos_file else []
 
-    def changes_of_load(self, before: int) -> list[int]:
+    @cached_property
+    def changes_of_load(self) -> list[int]:
         """The times at which jobs start or change their pattern, in picoseconds and in order."""
         keys = (f"job.{job.name}.{name}" for job in self.jobs for name in ("start", "change_at"))
-        times = {self.values[key] for key in keys if key in self.values}
-        return sorted(time for time in times if time < before)
+        return sorted({self.values[key] for key in keys if key in self.values})
+
+    def last_change_of_load(self, before: int) -> int:
+        """In picoseconds; 0 if there was none."""
+        return max((time for time in self.changes_of_load if time < before), default=0)
 
     def cable_latency(self, end: End, kind: int) -> int:
         """In picoseconds, for the cable of that kind in a switch's port."""

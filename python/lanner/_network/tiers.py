@@ -12,15 +12,18 @@ class Tiers:
         self.shown = topology.names.shown
         self.hosts = Counter(topology.attachment(host)[0] for host in range(topology.hosts))
         """The number of hosts on each switch that has any."""
-        most = max(self.hosts.values())
-        self.filled = {switch for switch, hosts in self.hosts.items() if 4 * hosts > most}
-        """The switches with over a quarter of the hosts that the fullest has."""
+        self.filled = self.filled_among(self.hosts)
         self.neighbours = [Counter[int]() for _ in range(topology.switches)]
         """For each switch, the number of its cables to each other one."""
         for one, _, other, _, _ in topology.cables():
             if one != other:
                 self.neighbours[one][other] += 1
                 self.neighbours[other][one] += 1
+
+    def filled_among(self, switches: Collection[int]) -> set[int]:
+        """Those with over a quarter of the hosts that the fullest of them has."""
+        most = max(self.hosts[switch] for switch in switches)
+        return {switch for switch in switches if 4 * self.hosts[switch] > most}
 
     def distances(self, starts: Collection[int]) -> dict[int, int]:
         return distances(self.neighbours, starts)

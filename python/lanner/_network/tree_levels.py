@@ -30,7 +30,7 @@ class TreeLevels:
             for switch, peers in enumerate(tiers.neighbours)
         ]
         self._hosts_around = [*map(self._hosts_on, self._peers)]
-        self.leaves = sorted(self._leaves_among(side))
+        self.leaves = sorted(self._leaves_among(side, tiers.filled_among(side)))
 
     def top(self) -> list[int]:
         """The first level that joins all hosts, without the spare switches that hang on it."""
@@ -56,9 +56,7 @@ class TreeLevels:
             side = min((_even_side(tiers, starts) for starts in searches), key=ties_within)
         return max(side, {*range(len(tiers.neighbours))} - side, key=self._hosts_on)
 
-    def _leaves_among(self, side: set[int]) -> set[int]:
-        most = max(self._hosts[switch] for switch in side)
-        filled = {switch for switch in side if 4 * self._hosts[switch] > most}
+    def _leaves_among(self, side: set[int], filled: set[int]) -> set[int]:
         leaves = {switch for switch in filled if not self._joins_other_hosts(switch)} or filled
         # These are in a pod without a well-filled leaf.
         heights = distances(self._peers, leaves)

@@ -83,7 +83,7 @@ class OverloadedLinks:
     def _about_late_change(self) -> str:
         """Links are measured over the whole window only, which blurs a change within it."""
         run = self._run
-        latest = max(run.setup.changes_of_load(run.end), default=0)
+        latest = run.setup.last_change_of_load(run.end)
         if latest - run.setup.time("warmup") <= (1 - _ALWAYS_BUSY) * run.window:
             return ""
         return (

@@ -50,7 +50,7 @@ class SaturationDetector:
         """Counts the links that are fully used, within the sampling error of their packets."""
         run, ports = self._run, self._run.records.ports
         packets, utilisation = ports["packets"], run.utilisation
-        if not any(run.setup.changes_of_load(run.end)):
+        if not run.setup.last_change_of_load(run.end):
             # Under one load throughout, the whole run tells more than a short window.
             utilisation = (
                 ports["busy"] / np.maximum(packets, 1) * ports["run_packets"] / max(1, run.end)
@@ -72,7 +72,7 @@ class SaturationDetector:
         if not job.is_sending or not job.queued_bytes or job.keeps_period:
             return False
         latest = job.end - _LEAST_BINS * job.bin_width
-        changes = [time for time in self._run.setup.changes_of_load(latest + 1) if time > job.start]
+        changes = [time for time in self._run.setup.changes_of_load if job.start < time <= latest]
         return job.start <= latest and any(
             self._backlog_grows(job, since) or self._worst_flow_lags(job, since)
             for since in (job.start, *changes[-_LATEST_CHANGES:])

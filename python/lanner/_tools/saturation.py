@@ -88,7 +88,7 @@ class _Bisection:
         setup, end = self._experiment._setup, round(self.runs[self.low]["end_ns"] * 1000)
         window = max(1, end - setup.time("warmup"))
         # A job that starts late may be what overloads this one, and only from then on.
-        steady = end - max(setup.changes_of_load(end), default=0)
+        steady = end - setup.last_change_of_load(end)
         kept = 1 - _MOST_BEHIND * min(1, steady / window)
         return any(
             not entry["accepted"] >= kept * entry["offered"] > 0
