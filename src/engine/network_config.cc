@@ -64,7 +64,7 @@ NetworkConfig::NetworkConfig(const Netlist& described)
     }
     side_band = {netlist.nodes(), netlist.integer("run.notice_delay")};
     // Nobody knows yet when this run will end.
-    hosts_run_ahead = false;
+    runs_ahead = false;
 }
 
 void NetworkConfig::add_job(const std::string& name, bool enabled) {

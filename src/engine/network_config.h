@@ -49,8 +49,8 @@ public:
     ControlClass control;
     /// Whether inputs may save up credits. No result depends on it.
     bool saves_credits = true;
-    /// Whether hosts may send and receive packets ahead of time. No result depends on it.
-    bool hosts_run_ahead = true;
+    /// Whether packets may be sent and received ahead of time. No result depends on it.
+    bool runs_ahead = true;
     /// Whether the kernel runs each switch and its hosts as a cluster. No result depends on it.
     bool clusters_hosts = false;
     std::unique_ptr<SwitchConfig> switch_config;

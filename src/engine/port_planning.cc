@@ -18,7 +18,7 @@ Link NetworkConfig::link(NodeId node, int port) const {
             cable.kind,
             to_own_host,
             switch_config->pfc && !is_endpoint(node) && !is_endpoint(plug.peer),
-            to_own_host && hosts_run_ahead && nic.acknowledged == 0};
+            to_own_host && runs_ahead && nic.acknowledged == 0};
 }
 
 std::vector<QueueNeed> NetworkConfig::needs(NodeId node, int port) const {
@@ -85,14 +85,16 @@ PortPlan NetworkConfig::plan(NodeId node, int port) const {
         plan.own = BufferPlan::unbounded(classes.size());
         plan.shared_lanes = shared_lanes(node);
         plan.hands_over = switch_config->moves_flits();
-        plan.sends_ahead =
-            hosts_run_ahead && !has_feedback() && !out.uses_pfc && !nic.costs.paces_nic;
+        plan.sends_ahead = runs_ahead && !has_feedback() && !out.uses_pfc && !nic.costs.paces_nic;
         if (!plan.hands_over)
             plan.slack = slack(out, divide(nic.input_buffer, needs(out.peer, out.peer_port)));
         return plan;
     }
     if (switch_config->moves_flits()) return plan;
     plan.own = divide(switch_config->output_buffer_on(out.kind), outbound);
+    // The last event in the kernel can time the end of a run with SST's endpoints.
+    plan.lets_pass = switch_config->skips_idle_queues && endpoints.empty();
+    plan.sends_ahead = runs_ahead;
     plan.error_rate = netlist.cable(netlist.plug(node, port)).error_rate;
     if (switch_config->retains_output) plan.retention = 2 * out.latency;
     plan.input = divide(input, needs(out.peer, out.peer_port));

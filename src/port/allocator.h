@@ -29,7 +29,7 @@ struct OutputRange {
 ///   Terminal route(Terminal from, Packet&)                       once per packet, at the head
 ///   bool admits(Terminal to, int flits, Time now)                if not, calls `retry` later
 ///   bool will_have_room(Terminal to, int flits)                  once what is leaving has gone
-///   int flits_behind(Terminal to)                                what that queue holds
+///   int flits_behind(Terminal to, Time now)                      what that queue holds
 ///   Time cross(Terminal from, Terminal to, Packet*, Time now)    returns when both are free
 ///   static constexpr bool outputs_share_room
 ///   OutputRange equal_outputs(Terminal to)                       if they do: any will serve it
@@ -246,7 +246,7 @@ private:
 
     /// The head's input sends another packet. That costs it a turn if its output's queue has gone
     /// past this input, or if that queue has room and stands idle while other queues are served.
-    void overtake(Queue& queue, const Queue& by) {
+    void overtake(Queue& queue, const Queue& by, Time now) {
         const Output& output = outputs_[queue.to.port];
         const RoundRobinPointer inputs = input_pointers_[output.first_queue + queue.to.queue];
         const RoundRobinPointer seen = std::exchange(queue.seen_inputs, inputs);
@@ -258,8 +258,8 @@ private:
                 ? (is_passed || by.is_starving) && fabric().will_have_room(queue.to, queue.flits)
                 : inputs.turns_of(queue.from.port) != seen.turns_of(queue.from.port);
         if (!has_lost) return;
-        const bool has_backlog =
-            fabric().flits_behind(queue.to) >= backlog_packets * std::max(queue.flits, by.flits);
+        const bool has_backlog = fabric().flits_behind(queue.to, now) >=
+                                 backlog_packets * std::max(queue.flits, by.flits);
         queue.is_starving = patience_.has_run_out(++queue.lost_turns, has_backlog);
         if (queue.is_starving) add_starving(queue);
     }
@@ -299,7 +299,7 @@ private:
         }
         cross(from, winner->to, winner->packets.pop(), now);
         for (Queue* other = input.busy.first(); other != nullptr; other = other->next_busy) {
-            if (other != winner) overtake(*other, *winner);
+            if (other != winner) overtake(*other, *winner, now);
         }
         if (unlikely(std::exchange(winner->is_starving, false))) {
             starving_.remove(*winner);

@@ -14,6 +14,8 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
       context_(context),
       node_(node),
       control_packets_(0),
+      may_pass_(false),
+      sends_ahead_(false),
       shares_lanes_(false),
       link_(plan.link),
       patience_(plan.patience),
@@ -42,6 +44,18 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
     lane_arbiters_ = std::make_unique<std::unique_ptr<Arbiter>[]>(max_lanes);
     for (Mask left = plan.shared_lanes; left != 0; left &= left - 1)
         lane_arbiters_[lowest_bit(left)] = context.arbiter_config->make();
+}
+
+void OutputPort::allow_passing(const PortPlan& plan, FlitRate inflow, int largest_packet) {
+    if (!plan.lets_pass || arbiter_ != nullptr || uses_pfc_ || retains_) return;
+    for (int queue = 0; queue < queue_count_; ++queue) {
+        // The packet on the link, the one that has passed, one in the crossbar and one that asks.
+        const int spare = std::min(room_of(queue), max_packet_flits) - 4 * largest_packet;
+        const bool is_roomy = spare > 0 && inflow.time(spare) > wire_time(largest_packet);
+        if (room_of(queue) > 0 && !is_roomy) return;
+    }
+    may_pass_ = true;
+    sends_ahead_ = plan.sends_ahead && queue_count_ == 1;
 }
 
 OutputPort::Queue* OutputPort::choose(Time now) {

@@ -35,6 +35,10 @@ public:
     bool holds(int queue) const { return !queues_[queue].packets.empty(); }
     /// The room that a queue takes, which includes what is retained.
     int flits_in(int queue) const { return queues_[queue].own.used; }
+    /// The same before this instant's packets start, with one that has passed.
+    int flits_in_before(int queue, Time now) const {
+        return flits_in(queue) + (queues_[queue].last_served >= now ? sending_flits_ : 0);
+    }
     /// The flits that have yet to start on the link.
     int flits_waiting_in(int queue) const {
         return flits_in(queue) - (retains_ ? retention_->flits_of(queue) : 0);
@@ -110,6 +114,27 @@ public:
                is_cleared(*busy_.first()->packets.front());
     }
 
+    /// Allows `pass`. A packet that passes takes no room while it waits for the link, so the buffer
+    /// must be so large that, filling at `inflow`, it could not have refused another meanwhile.
+    void allow_passing(const PortPlan& plan, FlitRate inflow, int largest_packet);
+
+    /// Sends a packet that has no rival without queueing it, and says whether it did. On a port
+    /// with one queue nothing can overtake it, so it may even be sent ahead, for when the link is
+    /// free.
+    [[gnu::always_inline]] bool pass(int index, Packet* packet, Time now) {
+        if (!may_pass_) return false;
+        Queue& queue = queues_[index];
+        const Time start = std::max(now, free_at_);
+        const Time rivals_until = select(sends_ahead_, queue.last_served + 1, free_at_);
+        if (!busy_.empty() | (rivals_until > now)) return false;
+        if (unlikely(start >= context_.kernel->limit() || !is_cleared(*packet))) return false;
+        queue.guard.entered(packet->flits);
+        note_leaving(queue, packet->flits);
+        occupy_link(queue, queue, *packet, start);
+        hand_to_peer(packet, index, start);
+        return true;
+    }
+
     /// Starts the packet that the arbiter picks, if any can go. `leaving` sees it first.
     template <class Observer>
     [[gnu::always_inline]] void transmit(Time now, Observer&& leaving) {
@@ -130,12 +155,7 @@ public:
         leaving(*packet);
         if (unlikely(context_.probe != nullptr))
             context_.probe->leave({node_, port_, link_, now, free_at_}, *packet);
-        const Time leaves = select(link_.delivers_at_tail, free_at_, now);
-        if (link_.peer_receives_ahead &&
-            context_.kernel->node(link_.peer)
-                .receive_ahead(*packet, on_link, link_.arrival_of(leaves)))
-            return;
-        context_.kernel->send(link_.carrying(packet, leaves, on_link));
+        hand_to_peer(packet, on_link, now);
     }
 
     /// Whether a buffer without retention would have room once the packet now leaving has gone.
@@ -205,23 +225,41 @@ private:
         } else {
             prefetch(queue.packets.front());
         }
-        if (likely(!uses_pfc_)) credit_pool_.take(on_link.credits.share, flits);
-        on_link.credits.guard.entered(flits);
-        queue.last_served = now;
-        free_at_ = now + wire_time(flits);
+        if (unlikely(!packet->is_data())) --control_packets_;
+        occupy_link(queue, on_link, *packet, now);
         if (unlikely(retains_)) {
             retain(queue, flits, now);
         } else {
             own_pool_.give(queue.own, flits);
-            sending_ = &queue;
-            sending_flits_ = static_cast<std::uint16_t>(flits);
+            note_leaving(queue, flits);
         }
-        if (unlikely(!packet->is_data())) --control_packets_;
+        return packet;
+    }
+
+    [[gnu::always_inline]] void occupy_link(Queue& queue, Queue& on_link, const Packet& packet,
+                                            Time now) {
+        if (likely(!uses_pfc_)) credit_pool_.take(on_link.credits.share, packet.flits);
+        on_link.credits.guard.entered(packet.flits);
+        queue.last_served = now;
+        free_at_ = now + wire_time(packet.flits);
         meter_.has_credit(now, context_.warmup);
         meter_.add_busy(PortMeter::measured(now, free_at_, context_.warmup));
-        meter_.add_packet(*packet, now >= context_.warmup);
+        meter_.add_packet(packet, now >= context_.warmup);
         if (!busy_.empty() || room_wanted_) set_alarm(free_at_);
-        return packet;
+    }
+
+    void note_leaving(Queue& queue, int flits) {
+        sending_ = &queue;
+        sending_flits_ = static_cast<std::uint16_t>(flits);
+    }
+
+    [[gnu::always_inline]] void hand_to_peer(Packet* packet, int on_link, Time start) {
+        const Time leaves = select(link_.delivers_at_tail, free_at_, start);
+        if (link_.peer_receives_ahead &&
+            context_.kernel->node(link_.peer)
+                .receive_ahead(*packet, on_link, link_.arrival_of(leaves)))
+            return;
+        context_.kernel->send(link_.carrying(packet, leaves, on_link));
     }
 
     /// A packet's room comes free with its tail; this catches up on that when someone looks.
@@ -266,7 +304,9 @@ private:
     Time earlier_alarm_ = 0;
     const Stalls* stalls_ = nullptr;
     NodeId node_;
-    std::uint32_t control_packets_ : 31;
+    std::uint32_t control_packets_ : 29;
+    bool may_pass_ : 1;
+    bool sends_ahead_ : 1;
     /// Whether there are any `lane_arbiters_`.
     bool shares_lanes_ : 1;
     Link link_;

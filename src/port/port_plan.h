@@ -32,7 +32,9 @@ struct PortPlan {
     Time retention = 0;
     /// Whether packets leave at once, for a peer that itself sends them over the link as flits.
     bool hands_over = false;
-    /// At a NIC: whether it may start packets ahead of time, as only credit could hold them back.
+    /// At a switch: whether a packet without rivals may be sent without joining its queue.
+    bool lets_pass = false;
+    /// Whether it may start packets ahead of time, where only credit could hold them back.
     bool sends_ahead = false;
     /// How many control packets in a row may go ahead of data, beyond those that are queued.
     int patience = 1;

@@ -63,8 +63,8 @@ protected:
     static bool accepts(Terminal /*at*/, Packet& /*packet*/, Time /*now*/) { return true; }
 
     /// Zero at an inner terminal, where no link could go on sending.
-    int flits_behind(Terminal to) const {
-        return to.port < port_count_ ? ports_[to.port].flits_in(to.queue) : 0;
+    int flits_behind(Terminal to, Time now) const {
+        return to.port < port_count_ ? ports_[to.port].flits_in_before(to.queue, now) : 0;
     }
 
     // A fabric with inner terminals extends these five, and `place`.

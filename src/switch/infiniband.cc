@@ -15,7 +15,9 @@ class InfiniBandSwitch : public CrossbarSwitch<InfiniBandSwitch> {
 public:
     InfiniBandSwitch(const SwitchConfig& config, SwitchContext& context)
         : CrossbarSwitch(config, context),
-          crossbar_(multiple_of_fastest_link(context, config.speedup)) {}
+          crossbar_(multiple_of_fastest_link(context, config.speedup)) {
+        let_packets_pass_outputs(context, crossbar_);
+    }
 
     static constexpr bool outputs_share_room = false;
 

@@ -28,6 +28,16 @@ PacketSwitch::PacketSwitch(const SwitchConfig& config, SwitchContext& context)
     inspects_arrivals_ = errors_ != nullptr || !points_.empty();
 }
 
+void PacketSwitch::let_packets_pass_outputs(const SwitchContext& context, FlitRate inflow) {
+    const bool is_watched = load_ != nullptr || router_watches_ || !points_.empty() ||
+                            observer_ != nullptr || context_.probe != nullptr;
+    if (is_watched || crossbar_latency_ > 0) return;
+    const auto largest_packet =
+        static_cast<int>(flits_for(largest_packet_of(*context.classes), context_.flit_bytes));
+    for (OutputPort& port : ports_)
+        port.allow_passing(context.ports[port.number()], inflow, largest_packet);
+}
+
 void PacketSwitch::await_tail(const RateMatching::Entry& entry) {
     rate_matching_.add(entry);
     context_.kernel->wake(Event::of(EventKind::wake_up, entry.ready_at, node_));

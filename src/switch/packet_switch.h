@@ -25,6 +25,9 @@ protected:
     static FlitRate multiple_of_fastest_link(const SwitchContext& context, double multiple);
     static std::vector<PortInfo> port_infos(const SwitchContext& context);
 
+    /// For an architecture whose crossbar fills an output buffer no faster than at `inflow`.
+    void let_packets_pass_outputs(const SwitchContext& context, FlitRate inflow);
+
     void receive_credit(const Event& credit) {
         OutputPort& port = ports_[credit.port];
         port.receive_credit(credit);
@@ -87,6 +90,9 @@ protected:
         const Time length = port.wire_time(packet->flits);
         const Time ready_at = std::max(packet->tail - length, now);
         packet->tail = ready_at + length + crossbar_latency_;
+        if (likely(ready_at == now && rate_matching_.entries().empty()) &&
+            port.pass(to.queue, packet, now))
+            return;
         port.take_room(to.queue, packet->flits);
         if (unlikely(context_.probe != nullptr))
             context_.probe->enter(node_, to.port, *packet, now);

@@ -124,8 +124,9 @@ public:
     bool credit_at_head = false;
     /// Whether an output buffer keeps each packet for a round trip of its cable.
     bool retains_output = false;
-    /// Whether a packet without rivals may run through idle tiles. No result depends on it.
-    bool skips_idle_tiles = true;
+    /// Whether a packet without rivals may skip the queues of idle tiles and outputs. No result
+    /// depends on it.
+    bool skips_idle_queues = true;
     /// Whether a packet for another switch crosses to its output only when there is credit for it.
     bool crosses_on_credit = false;
     BufferPolicy input_buffer;

@@ -1,6 +1,6 @@
 // lanner-engine on a kernel that runs nodes in a random order and wakes them for nothing, with
-// every credit sent by itself, no host ahead of time, every packet queued in the tiles, and
-// clusters where the engine has none. No result may change.
+// every credit sent by itself, no packet ahead of time, every packet queued in the tiles and at the
+// outputs, and clusters where the engine has none. No result may change.
 #include <utility>
 
 #include "core/random.h"
@@ -44,8 +44,8 @@ private:
 
 int main(int argc, char** argv) {
     return lanner::run_command({argv + 1, argv + argc}, [](lanner::NetworkConfig& network) {
-        network.saves_credits = network.hosts_run_ahead = false;
-        network.switch_config->skips_idle_tiles = false;
+        network.saves_credits = network.runs_ahead = false;
+        network.switch_config->skips_idle_queues = false;
         if (network.netlist.integer("seed") % 2 == 0 || network.clusters_hosts)
             network.clusters_hosts = !network.clusters_hosts;
         return std::make_unique<lanner::ShuffledKernel>(network);

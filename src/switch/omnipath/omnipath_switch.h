@@ -40,6 +40,8 @@ public:
         }
         for (const PortPlan& port : context.ports)
             port_channels_.push_back(static_cast<std::uint8_t>(port.link.channels));
+        let_packets_pass_outputs(
+            context, config.speedup > config.centre_speedup ? mport_rate_ : centre_rate_);
     }
 
     static constexpr bool outputs_share_room = true;

@@ -52,7 +52,7 @@ TiledSwitch::TiledSwitch(const Tiled& config, SwitchContext& context)
     do {
         if (std::exchange(must_offer_stash_, false)) offer_stash(now);
         const bool is_alone =
-            config_.skips_idle_tiles && !to_drive_.has_several() && to_multiplex_.empty();
+            config_.skips_idle_queues && !to_drive_.has_several() && to_multiplex_.empty();
         to_drive_.drain(
             [&](Input& input) { drive_row_bus(number_in(inputs_, input), now, is_alone); });
         tiles_.allocate(now, [&](int input, int mux) {
