@@ -15,6 +15,13 @@ WITNESSES = {
     "starving heads": {"topology": DRAGONFLY, "switch.backlog_patience": 1, "job.a.load": 0.7},
     "slow hosts": {"links.host.bandwidth": "60Gb/s"},
     "slow trunks": {"links.local.bandwidth": "40Gb/s"},
+    "a small buffer": {"topology": TREE, "switch.output_buffer": "512B"},
+    "arrivals in step": {
+        "topology": DRAGONFLY,
+        "switch.backlog_patience": 1,
+        "switch.output_buffer": "16KiB",
+        "job.a": {"message": "64B", "load": 0.7},
+    },
     "few credits": {"switch.input_buffer": "1KiB"},
     "acknowledgements": {"nic.acknowledge": True},
     "a crossbar's latency": {"switch.crossbar_latency": "3ns"},
