@@ -48,8 +48,11 @@ def simulate(
 ) -> tuple[Cost, lanner.Result]:
     """Under SST if `ranks` is given."""
     workspace = Workspace(folder)
-    prepare(experiment, Partition(experiment._setup, ranks or 1), workspace)
-    words = regions_command(workspace, ranks, 1) if ranks else embedded_command(workspace)
+    partition = Partition(experiment._setup, ranks or 1)
+    prepare(experiment, partition, workspace)
+    words = (
+        regions_command(workspace, partition, ranks, 1) if ranks else embedded_command(workspace)
+    )
     cost = cost_of(words, folder)
     result = result_of(experiment, workspace, "sst" if ranks else "embedded")
     return replace(cost, hops=result.summary["packets"]["hops"]), result

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lanner._base.errors import EngineError, InputError
-from lanner._config.experiment import Experiment, load
-from lanner._sst.graph import build_in_sst
 
 if TYPE_CHECKING:
+    from lanner._config.experiment import Experiment, load
     from lanner._report.result import Result, read_result
+    from lanner._sst.graph import build_in_sst
     from lanner._studies.reproduce import Reproduction, reproduce
     from lanner._tools.calibrate.calibration import Calibration, calibrate
     from lanner._tools.collect import collect
@@ -26,8 +26,11 @@ if TYPE_CHECKING:
     from lanner._tools.trace_info import TraceInfo, trace_info
     from lanner._tools.tune.tuner import Tuning, tune
 
-# Imported on first use: they need pandas, which the interpreter inside SST may not have.
+# Imported on first use: most need pandas, which the interpreter inside SST may not have.
 _LAZY = {
+    "Experiment": "_config.experiment",
+    "load": "_config.experiment",
+    "build_in_sst": "_sst.graph",
     "Calibration": "_tools.calibrate.calibration",
     "Design": "_tools.design.designer",
     "Explanation": "_tools.explain.explanation",
@@ -103,3 +106,7 @@ def __getattr__(name: str) -> Any:
     if name in _LAZY:
         return getattr(import_module(f"lanner.{_LAZY[name]}"), name)
     raise AttributeError(f"module 'lanner' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -35,6 +35,13 @@ class Workspace:
     def records(self, region: int) -> Path:
         return self.folder / f"records-{region}"
 
+    def regions_of(
+        self, partition: "Partition"
+    ) -> tuple[str, list[str], dict[tuple[int, int], int]]:
+        """What SST needs to add the regions: the netlist, their files and their delays."""
+        records = [str(self.records(region)) for region in range(partition.regions)]
+        return str(self.netlist), records, partition.delays()
+
     def library(self, name: str) -> Path:
         return self.folder.absolute() / "plugins" / name
 
@@ -81,12 +88,29 @@ class Partition:
     def __init__(self, setup: Setup, wanted: int, with_endpoints: bool = False) -> None:
         self.with_endpoints = with_endpoints
         """Whether SST endpoints sit on the external hosts."""
+        self._setup = setup
         topology = setup.topology
         self.regions = min(wanted, topology.clusters)
         self.of_switch = [
             topology.cluster_of(switch) * self.regions // topology.clusters
             for switch in range(topology.switches)
         ]
+
+    def delays(self) -> dict[tuple[int, int], int]:
+        """For each pair of regions that exchange messages, the least time that one takes."""
+        if self.regions == 1:
+            return {}
+        setup, region = self._setup, self.of_switch
+        delays: dict[tuple[int, int], int] = {}
+        if setup.time("duration") == 0:
+            leg = setup.time("notice_delay") // 3
+            delays = {(0, other): leg for other in range(1, self.regions)}
+        for one, port, other, _, kind in setup.topology.cables():
+            if region[one] != region[other]:
+                pair = min(region[one], region[other]), max(region[one], region[other])
+                latency = setup.cable_latency((one, port), kind)
+                delays[pair] = min(latency, delays.get(pair, latency))
+        return dict(sorted(delays.items()))
 
 
 def prepare(experiment: Experiment, partition: Partition, workspace: Workspace) -> list[str]:

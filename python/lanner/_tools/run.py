@@ -53,12 +53,13 @@ def run(
     # Ranks on other machines can see the output folder, but not this one's temporary files.
     with scratch_in(Path(tempfile.gettempdir() if out is None else out)) as folder:
         workspace = Workspace(folder)
+        partition = Partition(experiment._setup, ranks * threads)
         command = (
             embedded_command(workspace)
             if engine == "embedded"
-            else regions_command(workspace, ranks, threads)
+            else regions_command(workspace, partition, ranks, threads)
         )
-        early = prepare(experiment, Partition(experiment._setup, ranks * threads), workspace)
+        early = prepare(experiment, partition, workspace)
         warn = on_warning or (lambda _: None)
         for warning in early:
             warn(warning)
@@ -101,12 +102,15 @@ def embedded_command(workspace: Workspace) -> list[str]:
     ]
 
 
-def regions_command(workspace: Workspace, ranks: int, threads: int) -> list[str]:
+def regions_command(
+    workspace: Workspace, partition: Partition, ranks: int, threads: int
+) -> list[str]:
     script = workspace.folder / "regions.py"
     script.write_text(
         "import sys\n"
         f"sys.path.insert(0, {str(PACKAGE.parent)!a})\n"
-        "from lanner._sst.graph import build_prepared\n"
-        f"build_prepared({str(workspace.folder)!a})\n"
+        "from lanner._sst.regions import add_regions\n"
+        f"regions = add_regions(*{workspace.regions_of(partition)!a})\n"
+        "regions[0].addParam('progress', True)\n"
     )
     return sst_command(script, ranks, threads)

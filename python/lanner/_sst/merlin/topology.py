@@ -7,9 +7,10 @@ from lanner._base.errors import InputError, about
 from lanner._base.paths import PathLike
 from lanner._config.experiment import ExperimentLike, as_experiment
 from lanner._config.plugins import PluginFiles
-from lanner._sst.graph import add_regions, prepare_in_sst, tick, without_duration
+from lanner._sst.graph import prepare_in_sst, without_duration
 from lanner._sst.merlin.agreement import note_classes_of_router
 from lanner._sst.merlin.statistics import enable_statistics
+from lanner._sst.regions import add_regions, tick
 
 
 class ExperimentTopology(Topology):
@@ -54,7 +55,7 @@ class ExperimentTopology(Topology):
         partition, workspace = prepare_in_sst(
             self._experiment, self._out, self._regions, with_endpoints=True
         )
-        regions = add_regions(setup, partition, workspace)
+        regions = add_regions(*workspace.regions_of(partition), setup.link("host", "latency"))
         for region in regions:
             enable_statistics(self, region)
         # The region adds the cable's latency, which lets it run that far ahead of SST.
