@@ -14,7 +14,7 @@ OutputPort::OutputPort(const PortContext& context, NodeId node, int port, const 
       context_(context),
       node_(node),
       control_packets_(0),
-      may_pass_(false),
+      lets_pass_(false),
       sends_ahead_(false),
       shares_lanes_(false),
       link_(plan.link),
@@ -54,7 +54,7 @@ void OutputPort::allow_passing(const PortPlan& plan, FlitRate inflow, int larges
         const bool is_roomy = spare > 0 && inflow.time(spare) > wire_time(largest_packet);
         if (room_of(queue) > 0 && !is_roomy) return;
     }
-    may_pass_ = true;
+    lets_pass_ = true;
     sends_ahead_ = plan.sends_ahead && queue_count_ == 1;
 }
 

@@ -117,12 +117,12 @@ public:
     /// Allows `pass`. A packet that passes takes no room while it waits for the link, so the buffer
     /// must be so large that, filling at `inflow`, it could not have refused another meanwhile.
     void allow_passing(const PortPlan& plan, FlitRate inflow, int largest_packet);
+    bool lets_pass() const { return lets_pass_; }
 
     /// Sends a packet that has no rival without queueing it, and says whether it did. On a port
     /// with one queue nothing can overtake it, so it may even be sent ahead, for when the link is
     /// free.
     [[gnu::always_inline]] bool pass(int index, Packet* packet, Time now) {
-        if (!may_pass_) return false;
         Queue& queue = queues_[index];
         const Time start = std::max(now, free_at_);
         const Time rivals_until = select(sends_ahead_, queue.last_served + 1, free_at_);
@@ -305,7 +305,7 @@ private:
     const Stalls* stalls_ = nullptr;
     NodeId node_;
     std::uint32_t control_packets_ : 29;
-    bool may_pass_ : 1;
+    bool lets_pass_ : 1;
     bool sends_ahead_ : 1;
     /// Whether there are any `lane_arbiters_`.
     bool shares_lanes_ : 1;

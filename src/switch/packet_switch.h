@@ -90,7 +90,7 @@ protected:
         const Time length = port.wire_time(packet->flits);
         const Time ready_at = std::max(packet->tail - length, now);
         packet->tail = ready_at + length + crossbar_latency_;
-        if (likely(ready_at == now && rate_matching_.entries().empty()) &&
+        if (port.lets_pass() && likely(ready_at == now && rate_matching_.entries().empty()) &&
             port.pass(to.queue, packet, now))
             return;
         port.take_room(to.queue, packet->flits);
