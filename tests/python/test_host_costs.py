@@ -127,6 +127,13 @@ def test_unequal_pairs_give_their_mean_latency_and_the_slowest_ones_rate():
     assert near > both == approx(far)
 
 
+@pytest.mark.parametrize(("ranks", "warns"), [(2, False), (4, True)])
+def test_pairs_that_may_take_turns_get_a_warning(ranks, warns):
+    job = {"kind": "bandwidth_test", "ranks": ranks, "compute_time": "1us", "iterations": 2}
+    warnings = simulate({"run": {}, "job.a": job}).summary["warnings"]
+    assert any("pair_gbps can add up" in each for each in warnings) == warns
+
+
 def test_saturation_by_the_hosts_gap_points_to_the_hosts():
     result = simulate({"host.gap": "100ns", "job.a": flood("0", "1")})
     assert "the hosts' time for each message" in " ".join(result.summary["diagnosis"])

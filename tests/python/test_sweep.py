@@ -1,5 +1,6 @@
 """Sweeps, reports and the study."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import EXAMPLES, command, experiment, flood, simulate
+from helpers import EXAMPLES, ROOT, command, experiment, flood, simulate
 from lanner._config.experiment import Draft
 from lanner._config.overrides import parse_values
 from lanner._report.curves import curves
@@ -51,6 +52,22 @@ def test_only_changed_points_run_again():
     assert already_done({}, [0.1, 0.2]) == 0
     assert already_done({"switch.flit": "64B"}, [0.1, 0.2, 0.3]) == 2
     assert already_done({"switch.flit": "32B"}, [0.1, 0.2]) == 0
+
+
+def test_a_trace_that_changes_during_a_sweep_gets_a_warning():
+    shutil.copytree(ROOT / "traces/jacobi-8", "trace")
+    replay = experiment({"run": {}, "job.a": {"kind": "trace", "path": "trace"}})
+
+    def warnings(touched_after):
+        def touch(done, _):
+            if done == touched_after:
+                Path("trace/jacobi-0003.bin").touch()
+
+        return lanner.sweep(replay, {"switch.speedup": [1, 2]}, on_progress=touch).warnings
+
+    assert warnings(touched_after=None) == []
+    (warning,) = warnings(touched_after=0)
+    assert "trace: has changed since it was first read" in warning
 
 
 def test_a_killed_sweep_resumes_and_loses_no_finished_point():

@@ -19,6 +19,8 @@ class Snapshot:
     def __init__(self) -> None:
         self._texts: dict[Path, str] = {}
         self._tables: dict[Path, dict[str, Any]] = {}
+        self.trace_stamps: dict[Path, str] = {}
+        """Traces are too large to keep, so only a change of one can be noticed."""
 
     def text(self, path: Path) -> str:
         if path not in self._texts:
@@ -36,6 +38,8 @@ class InputFiles:
         self._folder, self._snapshot = folder, snapshot or Snapshot()
         self.stamps: list[str] = []
         """A hash of each file that has been read, so that a resumed sweep notices changes."""
+        self.traces: dict[Path, str] = {}
+        """The stamp that each trace had when the snapshot first saw it."""
 
     def path(self, name: str) -> Path:
         return self._folder / expand_home(name)
@@ -51,3 +55,8 @@ class InputFiles:
             text = self._snapshot.text(self.path(name))
         self.stamps.append(hashlib.sha256(text.encode()).hexdigest())
         return text
+
+    def note_trace(self, name: str, stamp: str) -> None:
+        path = self.path(name)
+        self.stamps.append(stamp)
+        self.traces[path] = self._snapshot.trace_stamps.setdefault(path, stamp)

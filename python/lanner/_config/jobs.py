@@ -90,5 +90,5 @@ class JobReader:
         with about(key):
             trace = locate(self._files.path(name))
         self._settings.values[key] = trace.located
-        self._files.stamps.append(trace.stamp)
+        self._files.note_trace(name, trace.stamp)
         return trace.ranks

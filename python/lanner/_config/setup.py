@@ -60,6 +60,7 @@ class Setup(Settings):
         self._files = InputFiles(folder, snapshot)
         self.stamps = self._files.stamps
         """A hash of each input file, so that a resumed sweep notices changes."""
+        self.trace_stamps = self._files.traces
         if "plugins" in tables:
             raise InputError(
                 "plugins: an experiment cannot load code; remove this key, and use --plugin FILE"

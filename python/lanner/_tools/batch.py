@@ -22,6 +22,7 @@ from lanner._report.result import Result, read_result
 from lanner._results.data import write_tables
 from lanner._results.metrics import Summary
 from lanner._tools.run import run
+from lanner._traces.locate import locate
 
 OnProgress = Callable[[int, int], None]
 Kept = TypeVar("Kept")
@@ -103,7 +104,10 @@ def run_all(
 
     def run_one(number: int) -> Kept:
         result = run(experiments[number], on_progress=end_if_stopped)
-        store.put(experiments[number], result, scratch)
+        if changes := _changed_traces(experiments[number]):
+            result.summary["warnings"] += changes
+        else:
+            store.put(experiments[number], result, scratch)
         return keeper.part(result)
 
     with scratch_in(folder) as scratch, ThreadPoolExecutor(workers or usable_cores()) as pool:
@@ -119,6 +123,15 @@ def run_all(
             stop.set()
             pool.shutdown(cancel_futures=True)
     return [done[number] for number in range(len(experiments))]
+
+
+def _changed_traces(experiment: Experiment) -> list[str]:
+    return [
+        f"{path}: has changed since it was first read, so the runs may have replayed different "
+        "traces; run the command again"
+        for path, stamp in experiment._setup.trace_stamps.items()
+        if locate(path).stamp != stamp
+    ]
 
 
 def _check_early(experiments: Sequence[Experiment], scratch: Path) -> list[str]:

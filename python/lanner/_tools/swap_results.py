@@ -8,6 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -166,7 +167,7 @@ class _SwapRun:
             bound.add(Latencies(Counter({0: on_links}), least=0))
         return {
             "senders": len(self.senders[level]),
-            "offered": self._share(level, total["injected_bytes"], self.end),
+            "offered": self._share(level, total["injected_bytes"], self._seen_until(level)),
             "accepted": self._share(level, total["delivered_bytes"], self.end),
             "accepted_gbps": total["delivered_bytes"] * 8000 / self.end,
             "latency_ns": traffic.latencies.figures_ns(),
@@ -176,6 +177,13 @@ class _SwapRun:
             "bytes": total["delivered_bytes"],
             "saturated": False,
         }
+
+    def _seen_until(self, level: int) -> int:
+        """The switches miss what is still on the hosts' cables when SST cuts a run off."""
+        if self.traffic.last_activity <= self.traffic.end or not self.senders[level]:
+            return self.end
+        cable = fmean(host["latency"] for host in self.senders[level])
+        return max(1, self.traffic.end - round(cable))
 
     def _share(self, level: int, size: int, time: int) -> float:
         """Of what the links of the class's senders carry in that time."""

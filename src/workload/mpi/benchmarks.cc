@@ -55,6 +55,13 @@ public:
         script.blocking(!leads(script), partner(script), answer_bytes);
     }
 
+    std::vector<std::string> check() const override {
+        if (compute_time == 0 || ranks() == 2) return {};
+        return {
+            "pairs may send while others compute, so their pair_gbps can add up to more than a "
+            "link that they share carries; without compute_time they all contend"};
+    }
+
 private:
     std::int64_t window_;
 };
