@@ -11,6 +11,7 @@ from helpers import SHARED, as_pasted, command
 from lanner._config.include import MACHINES
 from lanner._studies.hardware.measurements import CSD3_LATENCY, CSD3_MB_PER_SECOND
 from lanner._tools.calibrate.benchmarks import BANDWIDTH as STREAM
+from lanner._tools.calibrate.benchmarks import LATENCY as PING_PONG
 from lanner._tools.calibrate.benchmarks import read_benchmarks
 from lanner._tools.calibrate.pairs import pairs, simulated
 
@@ -134,6 +135,19 @@ def test_other_machines_are_fitted(bandwidth, machine, eager_limit):
     assert len(result.table) == 2 * len(SIZES)
     assert result.table["error"].abs().max() < 0.15
     assert eager_limit in (None, tomllib.loads(result.toml)["host"]["eager_limit"])
+
+
+@pytest.mark.parametrize(("least", "step"), [(1000, 0), (2000, 6000)])
+def test_sizes_between_the_measured_ones_follow_the_curve(least, step):
+    def microseconds(size):
+        """Eager messages have a cost that the fit can only put in a table by size."""
+        return (least + 0.045 * size + 3000 * min(size, 4096) / 4096 + step * (size > 16384)) / 1000
+
+    measured = saved(LATENCY + rows({size: microseconds(size) for size in SIZES}))
+    costs = tomllib.loads(lanner.calibrate(measured, bandwidth="200Gb/s").toml)
+    between = [12_000, 16_385, 20_000, 40_000]
+    found = simulated(lanner.run(costs | pairs(PING_PONG, between)).summary)
+    assert found == approx({size: microseconds(size) for size in between}, rel=0.05)
 
 
 def test_the_command_writes_the_shipped_costs_of_csd3_and_an_experiment_includes_them():

@@ -125,7 +125,7 @@ def fit(measured: Measured, wire: Wire) -> Costs:
     periods = _periods(measured.bandwidth, latency)
     limit, is_seen = _eager_limit(latency, wire)
     sizes, times = _arrays(latency)
-    fits = [replace(_fit_at(limit, wire, latency, periods), is_limit_seen=is_seen)]
+    fits = [replace(_fit_at(limit, is_seen, wire, latency, periods), is_limit_seen=is_seen)]
 
     def error(costs: Costs) -> float:
         return float(abs(costs.latency(sizes) / times - 1).max())
@@ -134,18 +134,42 @@ def fit(measured: Measured, wire: Wire) -> Costs:
     for higher in sizes[sizes > limit].tolist():
         if error(fits[-1]) <= _MOST_ERROR:
             break
-        fits.append(_fit_at(higher, wire, latency, periods))
+        fits.append(_fit_at(higher, False, wire, latency, periods))
     return fits[-1] if error(fits[-1]) <= _MOST_ERROR else fits[0]
 
 
-def _fit_at(eager_limit: int, wire: Wire, latency: Curve, periods: Curve) -> Costs:
+def _fit_at(eager_limit: int, has_step: bool, wire: Wire, latency: Curve, periods: Curve) -> Costs:
     long_periods = _extended(periods, latency, wire)
     if not has_short(periods):
         # Else a short message would take the time of the shortest that was measured.
         long_periods = {1: 0.0} | long_periods
     costs = _fit_causes(wire, eager_limit, latency, periods, long_periods)
+    # The tables by size must not carry what is left of the eager protocol over to the rendezvous.
+    latency = _latency_around_limit(latency, costs, has_step)
+    periods, long_periods = (_around_limit(each, eager_limit) for each in (periods, long_periods))
+    if (first := eager_limit + 1) in latency:
+        excess = max(0.0, float(costs.latency(np.array(first))) - latency[first])
+        costs = replace(costs, rendezvous=max(0.0, costs.rendezvous - excess))
     costs = _with_overheads(costs, periods, latency)
     return _with_delays(_with_gaps(costs, long_periods, latency), latency)
+
+
+def _around_limit(curve: Curve, limit: int) -> Curve:
+    """With the longest eager message and the shortest other, where they lie between its sizes."""
+    sizes = np.array([limit, limit + 1] if curve and min(curve) <= limit < max(curve) else [], int)
+    return dict(sorted((_curve(sizes, _at(curve, sizes)) | curve).items()))
+
+
+def _latency_around_limit(latency: Curve, costs: Costs, has_step: bool) -> Curve:
+    """A step lies right at the limit, so the line through the next two sizes leads back to it."""
+    limit = costs.eager_limit
+    filled = _around_limit(latency, limit)
+    if has_step:
+        sizes, times = _arrays({size: time for size, time in latency.items() if size > limit})
+        slope = np.diff(times[:2]).sum() / max(1, np.diff(sizes[:2]).sum())
+        slope = max(slope, costs.wire.per_flit / costs.wire.flit)
+        filled[limit + 1] = max(filled[limit], times[0] - slope * (sizes[0] - limit - 1))
+    return filled
 
 
 def _eager_limit(latency: Curve, wire: Wire) -> tuple[int, bool]:
