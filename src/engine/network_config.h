@@ -85,6 +85,7 @@ private:
         /// Whether data leaves some switch's output in more than one lane.
         bool has_rival_lanes = false;
         std::string why_shares_are_missed;
+        std::string why_credits_miss_shares;
     };
 
     // In setup_warnings.cc. A reason is empty if there is nothing to warn of.
@@ -92,6 +93,8 @@ private:
     std::string why_arbiter_has_no_say(bool has_rival_lanes) const;
     Mask data_lanes(NodeId node, int port) const;
     std::string why_buffers_miss_shares(const PortPlan& output,
+                                        const std::vector<QueueNeed>& queues) const;
+    std::string why_credits_miss_shares(const PortPlan& output,
                                         const std::vector<QueueNeed>& queues) const;
     std::string why_queue_is_too_short(int flits) const;
     std::string why_worms_are_slow() const;

@@ -31,11 +31,13 @@ Mask NetworkConfig::data_lanes(NodeId node, int port) const {
 NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
     PortSurvey survey;
     for (NodeId node = 0; node < netlist.nodes(); ++node) {
-        const bool has_outputs = !netlist.is_host(node) && !switch_config->moves_flits();
         for (int port = 0; port < netlist.ports(node); ++port) {
             const PortPlan output = plan(node, port);
             survey.channels = std::max(survey.channels, output.link.channels);
-            if (!has_outputs || !output.link.connected()) continue;
+            if (!output.link.connected() || switch_config->moves_flits()) continue;
+            if (with_shares && survey.why_credits_miss_shares.empty())
+                survey.why_credits_miss_shares = why_credits_miss_shares(output, needs(node, port));
+            if (netlist.is_host(node)) continue;
             survey.shortest_queue = std::min(survey.shortest_queue, output.own.largest_limit());
             if (!with_shares) continue;
             if (!survey.has_rival_lanes) {
@@ -72,6 +74,30 @@ std::string NetworkConfig::why_buffers_miss_shares(const PortPlan& output,
                       fits_if_static ? "" : "enlarge the switch's buffers",
                       is_shared && !fits_if_static ? ", and " : "",
                       is_shared ? "set switch.buffer_sharing to \"static\"" : "");
+    }
+    return {};
+}
+
+// A class that cannot keep a link busy runs dry in its turn, while others hold the shared room.
+std::string NetworkConfig::why_credits_miss_shares(const PortPlan& output,
+                                                   const std::vector<QueueNeed>& queues) const {
+    const Link& out = output.link;
+    if (out.uses_pfc || netlist.is_host(out.peer)) return {};
+    const int flit = switch_config->flit_bytes;
+    const double round_trip = flits_in(2 * out.latency + out.pipeline, out, flit);
+    const std::size_t channels = out.channels;
+    const std::size_t end = has_control_class() ? control.lane * channels : queues.size();
+    for (std::size_t first = 0; first < end; first += channels) {
+        const QueueNeed& need = queues[first];
+        if (!need.used) continue;
+        const auto packet = static_cast<double>(flits_for(need.largest_packet_bytes, flit));
+        const auto wanted =
+            static_cast<std::int64_t>(packet * (1 + std::ceil(round_trip / packet)));
+        const std::int64_t sure = output.downstream.certain_room_of(first, channels);
+        if (sure >= wanted) continue;
+        return concat("class \"", need.class_name, "\" is sure of only ", sure * flit,
+                      "B at a switch's input, and needs ", wanted * flit,
+                      "B to keep that link busy; enlarge the switch's input buffers");
     }
     return {};
 }
@@ -145,8 +171,10 @@ std::vector<std::string> NetworkConfig::check() const {
     } else if (user_classes > 1) {
         const std::string of_switch =
             switch_config->why_shares_are_missed(*arbiter_config, netlist.ports(0));
-        warn(arbiter + "may miss its shares: ",
-             of_switch.empty() ? ports.why_shares_are_missed : of_switch);
+        const std::string& of_buffers = ports.why_shares_are_missed.empty()
+                                            ? ports.why_credits_miss_shares
+                                            : ports.why_shares_are_missed;
+        warn(arbiter + "may miss its shares: ", of_switch.empty() ? of_buffers : of_switch);
     }
     return warnings;
 }

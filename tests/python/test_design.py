@@ -122,3 +122,33 @@ def test_padding_that_moves_the_shares_of_bytes_gets_a_warning(mtu, warnings):
     design = lanner.design({"a": need | {"mtu": mtu}, "b": need | {"mtu": "4KiB"}})
     # 72 of 128 bytes are payload, and 0.5625 / 1.5625 is 0.36.
     assert [each.partition("bytes, ")[2] for each in design.warnings] == warnings
+
+
+@pytest.mark.parametrize(("header", "is_counted"), [("0B", False), ("26B", True)])
+def test_an_entry_holds_a_packet_with_its_header_or_the_run_warns(header, is_counted):
+    classes = {
+        "short": {"share": 0.1, "distance": 2, "mtu": "1KiB"},
+        "long": {"share": 0.9, "distance": 2, "mtu": "4KiB"},
+    }
+    design = lanner.design(classes, header=header)
+    assert (design.classes.at["short", "least_weight"] * 64 >= 1024 + 26) == is_counted
+    tables = tomllib.loads(design.to_toml())
+    assert ("header" in tables["nic"]) == is_counted
+    settings = {"nic.header": "26B", "job.a.message": "1KiB", "job.b": {"class": "long"}}
+    warnings = simulate(tables | settings).summary["warnings"]
+    assert any("only without nic.header" in each for each in warnings) != is_counted
+
+
+def test_the_share_in_opensm_counts_packets_in_words_as_the_arbiter_does():
+    sizes = {"a": 282, "b": 90}
+    classes = {n: {"share": 0.5, "distance": 4, "mtu": f"{size}B"} for n, size in sizes.items()}
+    design = lanner.design(classes, entries=8)
+    table = next(line for line in design.opensm if "vlarb_high" in line).split()[1]
+    jobs = {
+        name: {"class": name, "hosts": host, "targets": "0", "load": 1, "message": f"{size}B"}
+        for host, (name, size) in enumerate(sizes.items(), 1)
+    }
+    arbiter = {"kind": "vlarb", "high": table, "high_limit": 255}
+    settings = {"classes": [*sizes], "arbiter": arbiter, "job": jobs, "run.duration": "400us"}
+    rates = simulate(settings).jobs["accepted"]
+    assert (rates / rates.sum()).to_list() == approx(design.classes["vlarb_share"], abs=0.003)

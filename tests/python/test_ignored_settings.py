@@ -311,6 +311,18 @@ def test_a_job_without_arrivals_gets_a_warning_beside_one_that_ended_in_the_warm
     assert 'too few messages of job "b"' in warnings_with({"job": jobs})
 
 
+@pytest.mark.parametrize(
+    ("probe", "warns"),
+    [({"load": 0.001}, True), ({"load": 0.01}, False), ({"load": 0.001, "messages": 20}, False)],
+)
+def test_a_p99_of_under_100_messages_gets_a_warning_unless_they_are_all(probe, warns):
+    alike = {"hosts": "1", "targets": "0"}
+    bulk = alike | {"load": 0.6, "message": "512B", "arrivals": "poisson"}
+    probe = alike | probe | {"message": "64B", "arrivals": "constant"}
+    text = warnings_with({"job": {"bulk": bulk, "probe": probe}, "run.duration": "40us"})
+    assert ('fewer than 100 messages of job "probe"' in text) == warns
+
+
 def receivers_of(result):
     ports = result.ports
     return ports[ports["peer"].str.startswith("host") & (ports["packets"] > 0)]

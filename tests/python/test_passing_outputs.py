@@ -16,11 +16,19 @@ WITNESSES = {
     "slow hosts": {"links.host.bandwidth": "60Gb/s"},
     "slow trunks": {"links.local.bandwidth": "40Gb/s"},
     "a small buffer": {"topology": TREE, "switch.output_buffer": "512B"},
-    "arrivals in step": {
-        "topology": DRAGONFLY,
+    "arrivals as a packet starts": {
+        "topology": DRAGONFLY | {"hosts_per_switch": 1},
+        "routing.kind": "valiant",
+        "nic.mtu": "512B",
         "switch.backlog_patience": 1,
+        "switch.output_buffer": "112KiB",
+        "run.duration": "20us",
+        "job.a": {"sizes": [["64B", 8], ["256B", 1]], "load": 0.9},
+    },
+    "hosts at half the rate": {
+        "topology": DRAGONFLY,
+        "links.host.bandwidth": "32GB/s",
         "switch.output_buffer": "16KiB",
-        "job.a": {"message": "64B", "load": 0.7},
     },
     "few credits": {"switch.input_buffer": "1KiB"},
     "acknowledgements": {"nic.acknowledge": True},

@@ -140,3 +140,21 @@ def test_a_switch_that_misses_the_shares_warns_and_its_advice_mends_them(kind, f
         rates = result.jobs["accepted"].to_list()
         assert (rates == pytest.approx([0.5, 0.3, 0.2], abs=0.02)) == has_shares
         assert any("may miss its shares" in w for w in result.summary["warnings"]) != has_shares
+
+
+@pytest.mark.parametrize(("buffer", "has_share"), [("112KiB", False), ("1MiB", True)])
+def test_too_little_credit_for_a_class_to_take_its_share_gets_a_warning(buffer, has_share):
+    rivals = {name: {"class": name, "hosts": "1-2", "targets": "0", "load": 1} for name in "bcd"}
+    result = lanner.run(
+        {
+            "classes": [*"abcd"],
+            "run": {"warmup": "100us", "duration": "300us"},
+            "topology": {"kind": "single_switch", "hosts": 3},
+            "links": {"bandwidth": "400Gb/s", "latency": "250ns"},
+            "switch": {"input_buffer": buffer},
+            "arbiter": {"kind": "scfq", "weight": [7, 1, 1, 1]},
+            "job": {"a": {"hosts": "1", "targets": "0", "load": 1}, **rivals},
+        }
+    )
+    assert (result.jobs.at["a", "accepted"] == pytest.approx(0.7, abs=0.02)) == has_share
+    assert any("at a switch's input" in w for w in result.summary["warnings"]) != has_share

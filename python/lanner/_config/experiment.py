@@ -15,6 +15,7 @@ from lanner._base.paths import PathLike, expand_home
 from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue
 from lanner._config.copies import with_copies
+from lanner._config.dtable import warnings_about_dtable
 from lanner._config.ignored import warnings_about_keys
 from lanner._config.include import (
     classes_of,
@@ -73,7 +74,8 @@ class Experiment:
     def _warnings(self) -> list[str]:
         changed = paths_of(chain(*self._draft.steps), self._tables)
         about_keys = warnings_about_keys(self._tables, self._setup, changed)
-        return [*self._about_added_jobs(), *about_keys, *self._setup.warnings]
+        about_table = warnings_about_dtable(self._setup)
+        return [*self._about_added_jobs(), *about_keys, *self._setup.warnings, *about_table]
 
     def _about_added_jobs(self) -> Iterator[str]:
         added, jobs = self._draft.added_jobs, self._setup.filled["job"]

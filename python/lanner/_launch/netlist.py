@@ -90,7 +90,7 @@ class Partition:
         """Whether SST endpoints sit on the external hosts."""
         self._setup = setup
         topology = setup.topology
-        self.regions = min(wanted, topology.clusters)
+        self.regions = min(int(wanted), topology.clusters)
         self.of_switch = [
             topology.cluster_of(switch) * self.regions // topology.clusters
             for switch in range(topology.switches)

@@ -20,6 +20,7 @@ _GROSS_ERROR = 0.25
 _UNSTEADY_KEYS = {"messages", "stop", "period", "later_pattern"}
 _DRAWN_SIZES = {"size_cdf", "sizes"}
 _LEAST_MESSAGES = 20
+_MESSAGES_FOR_P99 = 100
 _MOST_NAMED = 5
 
 
@@ -54,7 +55,8 @@ def warnings_about_window(
         yield from _about_ramps(run, running)
         yield from _about_periods(run, running)
         if not is_empty:
-            yield from _about_small_samples(run, running)
+            steady = {name: job for name, job in running.items() if name not in saturated}
+            yield from _about_small_samples(run, running, steady)
     times = {
         name: time
         for name, job in histories.items()
@@ -87,13 +89,27 @@ def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
         )
 
 
-def _about_small_samples(run: Measurement, jobs: Mapping[str, History]) -> Iterator[str]:
+def _about_small_samples(
+    run: Measurement, jobs: Mapping[str, History], steady: Mapping[str, History]
+) -> Iterator[str]:
     if few := [name for name, job in jobs.items() if _is_small_sample(run, name, job)]:
         yield (
             f"the measured window holds too few messages of {_jobs(few)} to show "
             f"{'their' if few[1:] else 'its'} load and sizes, so the figures are mostly chance; "
             "make the run longer"
         )
+    if short := [name for name, job in steady.items() if name not in few and _lacks_a_tail(job)]:
+        yield (
+            f"fewer than {_MESSAGES_FOR_P99} messages of {_jobs(short)} arrived in the measured "
+            "window, so p99 is only the slowest of them and likely too low; make the run longer"
+        )
+
+
+def _lacks_a_tail(job: History) -> bool:
+    """A finite job's messages are all that there is to know, and no sample."""
+    latencies = job.tally.latencies
+    is_sample = job.is_paced and not job.tally.finite and latencies.least < latencies.most
+    return is_sample and latencies.counts.total() < _MESSAGES_FOR_P99
 
 
 def _is_small_sample(run: Measurement, name: str, job: History) -> bool:

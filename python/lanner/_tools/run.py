@@ -110,7 +110,9 @@ def regions_command(
         "import sys\n"
         f"sys.path.insert(0, {str(PACKAGE.parent)!a})\n"
         "from lanner._sst.regions import add_regions\n"
-        f"regions = add_regions(*{workspace.regions_of(partition)!a})\n"
+        # On a line of its own, as a traceback would quote all of it.
+        f"prepared = {workspace.regions_of(partition)!a}\n"
+        "regions = add_regions(*prepared)\n"
         "regions[0].addParam('progress', True)\n"
     )
     return sst_command(script, ranks, threads)

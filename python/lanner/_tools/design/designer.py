@@ -26,6 +26,7 @@ class Design:
     """Lines for opensm.conf. They are all comments if InfiniBand cannot hold the table."""
     flit_bytes: int
     warnings: list[str] = field(default_factory=list)
+    header_bytes: int = 0
 
     def to_toml(self) -> str:
         """The keys of an experiment that the design settles."""
@@ -35,10 +36,11 @@ class Design:
         rows = "\n".join(
             " ".join(entries[first : first + 8]) for first in range(0, len(entries), 8)
         )
+        header = f'header = "{self.header_bytes}B"\n' if self.header_bytes else ""
         return (
             f"classes = [{', '.join(names)}]\n\n"
             f'[switch]\nflit = "{self.flit_bytes}B"\n\n'
-            f"[nic]\nmtu = [{', '.join(mtus)}]\n\n"
+            f"[nic]\nmtu = [{', '.join(mtus)}]\n{header}\n"
             f'[arbiter]\nkind = "dtable"\ntable = [\n{textwrap.indent(rows, "    ")}\n]\n'
         )
 
@@ -46,7 +48,7 @@ class Design:
 def design(classes: Mapping[str, Mapping[str, Any]], **options: Any) -> Design:
     """A DTable for classes given as {name: {"share": 0.3, "distance": 8, "mtu": "2KiB"}}.
 
-    The options are `entries`, `flit`, `max_weight`, `tolerance`, `k` and `w`.
+    The options are `entries`, `flit`, `header`, `max_weight`, `tolerance`, `k` and `w`.
     """
     request = Request(classes, options)
     solution = Decoupling.solve(request)
@@ -77,16 +79,16 @@ def design(classes: Mapping[str, Mapping[str, Any]], **options: Any) -> Design:
     k, w = float(solution.k), float(solution.w)
     miss = _worst_miss(request, frame["share"])
     warnings = [f"k: at {k:g}, {miss}; raise it, or leave it out"] if miss else []
-    if not miss and (miss := _worst_miss(request, _payload_shares(request, frame["share"]))):
+    if not miss and (miss := _worst_miss(request, _shares_of_bytes(request, frame["share"]))):
         warnings.append(
             f"flit: shares are of whole flits, and an mtu does not fill its last; in bytes, {miss}"
         )
-    return Design(k, w, table, frame, opensm, request.flit_bytes, warnings)
+    return Design(k, w, table, frame, opensm, request.flit_bytes, warnings, request.header_bytes)
 
 
-def _payload_shares(request: Request, shares: "pd.Series[float]") -> "pd.Series[float]":
-    payloads = shares * [need.mtu_bytes / need.mtu for need in request.needs]
-    return payloads / payloads.sum()
+def _shares_of_bytes(request: Request, shares: "pd.Series[float]") -> "pd.Series[float]":
+    sent = shares * [(need.mtu_bytes + request.header_bytes) / need.mtu for need in request.needs]
+    return sent / sent.sum()
 
 
 def _worst_miss(request: Request, shares: "pd.Series[float]") -> str:

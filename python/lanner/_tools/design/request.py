@@ -18,6 +18,7 @@ OPTIONS = (
     Parameter(
         "flit", "size", "64B", "1B..1KiB", "the size of a flit, in which weights are counted"
     ),
+    Parameter("header", "size", "0B", "0B..1KiB", "what each packet has on top of its payload"),
     Parameter(
         "max_weight", "integer", "255", "1..1000000", "the greatest weight that one entry can hold"
     ),
@@ -48,7 +49,7 @@ _PER_CLASS = (
         "1..1024",
         "The greatest distance between two of the class's entries in the table.",
     ),
-    Parameter("mtu", "size", REQUIRED, "1B..1MiB", "The size of the class's largest packet."),
+    Parameter("mtu", "size", REQUIRED, "1B..1MiB", "The payload of the class's largest packet."),
 )
 
 
@@ -62,7 +63,7 @@ class Need:
     entries: int
     mtu_bytes: int
     mtu: int
-    """The largest packet, in flits."""
+    """The largest packet with its header, in flits."""
 
 
 class Request:
@@ -72,6 +73,7 @@ class Request:
         given = fill("", options, OPTIONS, Scope())[1]
         self.entries, self.max_weight = int(given["entries"]), int(given["max_weight"])
         self.flit_bytes, self.tolerance = int(given["flit"]), given["tolerance"]
+        self.header_bytes = int(given["header"])
         self.k, self.w = (Fraction(str(given[name])) if name in given else None for name in "kw")
         if self.entries.bit_count() != 1:
             raise InputError(f"entries: {self.entries} is not a power of two; give one, such as 64")
@@ -107,7 +109,7 @@ class Request:
             distance,
             self.entries // distance,
             size,
-            -(-size // self.flit_bytes),
+            -(-(size + self.header_bytes) // self.flit_bytes),
         )
 
 

@@ -17,6 +17,8 @@ from lanner._tools.design.decoupling import spread
 from lanner._tools.design.request import Request
 
 _STEPS = 400
+_WORD_BYTES = 4
+"""InfiniBand's arbiter counts a packet's length in words."""
 
 Table = list[tuple[str, int]]
 
@@ -40,14 +42,15 @@ def _for_round(
 ) -> tuple[Table, dict[str, float]]:
     weights, sent = {}, {}
     for need in request.needs:
-        size = need.mtu_bytes
+        size = need.mtu_bytes + request.header_bytes
+        charge = -(-size // _WORD_BYTES) * _WORD_BYTES
         packets = max(need.entries, round(float(need.share) * round_bytes / size))
         turns = [
-            min(MOST_WEIGHT, max(1, each * size // WEIGHT_BYTES))
+            min(MOST_WEIGHT, max(1, each * charge // WEIGHT_BYTES))
             for each in spread(packets, need.entries)
         ]
         weights[need.name] = iter(turns)
-        sent[need.name] = sum(-(-weight * WEIGHT_BYTES // size) * size for weight in turns)
+        sent[need.name] = sum(-(-weight * WEIGHT_BYTES // charge) * size for weight in turns)
     table = [(name, next(weights[name])) for name in order]
     return table, {name: size / sum(sent.values()) for name, size in sent.items()}
 
