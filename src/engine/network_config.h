@@ -94,8 +94,11 @@ private:
     Mask data_lanes(NodeId node, int port) const;
     std::string why_buffers_miss_shares(const PortPlan& output,
                                         const std::vector<QueueNeed>& queues) const;
-    std::string why_credits_miss_shares(const PortPlan& output,
-                                        const std::vector<QueueNeed>& queues) const;
+    /// What the arbiter gives each class of this port's link while all have their largest packets.
+    /// All zero where that is not known.
+    std::vector<double> shares_in_overload(NodeId node, int port) const;
+    std::string why_credits_miss_shares(NodeId node, int port, const PortPlan& output,
+                                        const std::vector<double>& shares) const;
     std::string why_queue_is_too_short(int flits) const;
     std::string why_worms_are_slow() const;
 

@@ -2,9 +2,27 @@
 #include <algorithm>
 #include <cmath>
 
+#include "arbiter/contest.h"
 #include "engine/network_config.h"
 
 namespace lanner {
+namespace {
+
+bool is_plugin_arbiter(const std::string& kind) {
+    const auto all = registered_models();
+    return std::any_of(all.begin(), all.end(), [&](const RegisteredModel& each) {
+        return each.section == ArbiterConfig::section && kind == each.info.name &&
+               !each.plugin.empty();
+    });
+}
+
+std::string key_that_bounds_a_lane(const BufferPolicy& buffer, std::int64_t wanted_bytes) {
+    if (!buffer.dynamic) return buffer.key;
+    if (buffer.lane_max != 0 && buffer.lane_max < wanted_bytes) return buffer.prefix + "lane_max";
+    return buffer.lane_min != 0 ? buffer.prefix + "lane_min" : buffer.key;
+}
+
+}  // namespace
 
 std::string NetworkConfig::why_arbiter_has_no_say(bool has_rival_lanes) const {
     if (switch_config->moves_flits()) return {};
@@ -30,13 +48,17 @@ Mask NetworkConfig::data_lanes(NodeId node, int port) const {
 
 NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
     PortSurvey survey;
+    std::vector<double> shares;
     for (NodeId node = 0; node < netlist.nodes(); ++node) {
         for (int port = 0; port < netlist.ports(node); ++port) {
             const PortPlan output = plan(node, port);
             survey.channels = std::max(survey.channels, output.link.channels);
             if (!output.link.connected() || switch_config->moves_flits()) continue;
-            if (with_shares && survey.why_credits_miss_shares.empty())
-                survey.why_credits_miss_shares = why_credits_miss_shares(output, needs(node, port));
+            if (with_shares && survey.why_credits_miss_shares.empty()) {
+                if (shares.empty()) shares = shares_in_overload(node, port);
+                survey.why_credits_miss_shares =
+                    why_credits_miss_shares(node, port, output, shares);
+            }
             if (netlist.is_host(node)) continue;
             survey.shortest_queue = std::min(survey.shortest_queue, output.own.largest_limit());
             if (!with_shares) continue;
@@ -78,26 +100,66 @@ std::string NetworkConfig::why_buffers_miss_shares(const PortPlan& output,
     return {};
 }
 
-// A class that cannot keep a link busy runs dry in its turn, while others hold the shared room.
-std::string NetworkConfig::why_credits_miss_shares(const PortPlan& output,
-                                                   const std::vector<QueueNeed>& queues) const {
+std::vector<double> NetworkConfig::shares_in_overload(NodeId node, int port) const {
+    constexpr int picks = 20000;
+    std::vector<double> shares(user_classes);
+    // A plug-in is shown only the packets of the run.
+    if (is_plugin_arbiter(netlist.text("arbiter.kind"))) return shares;
+    const auto lanes_of_level = switch_config->lanes.lanes_out_of(node, netlist.ports(node), port);
+    const FlitRate rate(switch_config->flit_bytes, link(node, port).bandwidth);
+    const bool by_lane = arbiter_config->by() == ArbiterConfig::By::lane;
+    const auto flits_of = [&](int level) {
+        return static_cast<int>(
+            flits_for(classes[level].largest_packet, switch_config->flit_bytes));
+    };
+    const auto arbiter = arbiter_config->make();
+    std::vector<Time> last_served(user_classes);
+    Time now = 0;
+    for (int pick = 0; pick < picks; ++pick) {
+        Contest<int> contest;
+        contest.begin(now, pick == 0);
+        for (int level = 0; level < user_classes; ++level) {
+            if (flits_of(level) == 0 || lanes_of_level[level] == 0) continue;
+            contest.enter(by_lane ? lowest_bit(lanes_of_level[level]) : level, level,
+                          last_served[level], [&] {
+                              return Contenders::Head::of_packet(
+                                  classes[level].largest_packet, flits_of(level),
+                                  rate.time(flits_of(level)), level, last_served[level]);
+                          });
+        }
+        if (contest.entered() == 0) return shares;
+        const int winner = contest.queue_of(contest.decide(*arbiter));
+        last_served[winner] = now += rate.time(flits_of(winner));
+        shares[winner] += static_cast<double>(rate.time(flits_of(winner)));
+    }
+    for (double& share : shares) share /= static_cast<double>(now);
+    return shares;
+}
+
+// The other classes may hold all the shared room, and a class's share may all come by one link.
+std::string NetworkConfig::why_credits_miss_shares(NodeId node, int port, const PortPlan& output,
+                                                   const std::vector<double>& shares) const {
     const Link& out = output.link;
     if (out.uses_pfc || netlist.is_host(out.peer)) return {};
     const int flit = switch_config->flit_bytes;
     const double round_trip = flits_in(2 * out.latency + out.pipeline, out, flit);
-    const std::size_t channels = out.channels;
-    const std::size_t end = has_control_class() ? control.lane * channels : queues.size();
-    for (std::size_t first = 0; first < end; first += channels) {
-        const QueueNeed& need = queues[first];
-        if (!need.used) continue;
-        const auto packet = static_cast<double>(flits_for(need.largest_packet_bytes, flit));
-        const auto wanted =
-            static_cast<std::int64_t>(packet * (1 + std::ceil(round_trip / packet)));
-        const std::int64_t sure = output.downstream.certain_room_of(first, channels);
-        if (sure >= wanted) continue;
-        return concat("class \"", need.class_name, "\" is sure of only ", sure * flit,
-                      "B at a switch's input, and needs ", wanted * flit,
-                      "B to keep that link busy; enlarge the switch's input buffers");
+    const auto lanes_of_level = (netlist.is_host(node) ? nic.lanes : switch_config->lanes)
+                                    .lanes_out_of(node, netlist.ports(node), port);
+    for (int level = 0; level < user_classes; ++level) {
+        // All of the link is a priority, and no share.
+        if (shares[level] == 0 || shares[level] == 1) continue;
+        const auto packet = static_cast<double>(flits_for(classes[level].largest_packet, flit));
+        const auto wanted = static_cast<std::int64_t>(
+            flit * packet * std::ceil(shares[level] * (1 + round_trip / packet)));
+        std::int64_t sure = 0;
+        for (Mask left = lanes_of_level[level]; left != 0; left &= left - 1)
+            sure += std::int64_t{flit} *
+                    output.downstream.certain_room_of(
+                        static_cast<std::size_t>(lowest_bit(left)) * out.channels, out.channels);
+        if (sure >= wanted || sure == 0) continue;
+        return concat("class \"", classes[level].name, "\" is sure of only ", sure,
+                      "B at a switch's input, and its share takes ", wanted, "B of credit; raise ",
+                      key_that_bounds_a_lane(switch_config->input_buffer_on(out.kind), wanted));
     }
     return {};
 }

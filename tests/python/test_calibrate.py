@@ -150,6 +150,28 @@ def test_sizes_between_the_measured_ones_follow_the_curve(least, step):
     assert found == approx({size: microseconds(size) for size in between}, rel=0.05)
 
 
+def test_a_far_size_does_not_make_its_time_per_byte_a_step():
+    measured = saved(LATENCY + rows({1: 2.0, 64: 2.03, 4096: 2.42, 2**20: 127.8}))
+    costs = tomllib.loads(lanner.calibrate(measured, bandwidth="100Gb/s").toml)
+    # A rendezvous takes no less than three short messages.
+    assert simulated(lanner.run(costs | pairs(PING_PONG, [4097])).summary)[4097] < 3 * 2.42
+
+
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [
+        ({}, None),
+        ({"links.bandwidth": "25Gb/s"}, None),
+        ({"links.bandwidth": "400Gb/s"}, "host.gap_by_size"),
+        ({"host.eager_limit": "256KiB"}, "host.delay_by_size"),
+    ],
+)
+def test_costs_that_were_fitted_for_another_link_or_limit_get_a_warning(settings, warning):
+    tables = {"include": "csd3", "job": {"a": {"kind": "ping_pong"}}}
+    warnings = lanner.run(lanner.Experiment(tables).with_settings(settings)).summary["warnings"]
+    assert [each.partition(":")[0] for each in warnings] == [warning] * bool(warning)
+
+
 def test_the_command_writes_the_shipped_costs_of_csd3_and_an_experiment_includes_them():
     files = saved(LATENCY + rows(CSD3_LATENCY)), saved(BANDWIDTH + rows(CSD3_MB_PER_SECOND), "bw")
     done = command("calibrate", *files, "--bandwidth", "100Gb/s", "--out", "mine.toml")

@@ -323,6 +323,19 @@ def test_a_p99_of_under_100_messages_gets_a_warning_unless_they_are_all(probe, w
     assert ('fewer than 100 messages of job "probe"' in text) == warns
 
 
+@pytest.mark.parametrize(
+    ("sizes", "warns"),
+    [
+        ({"sizes": [["64B", 99999], ["10MiB", 1]]}, True),
+        ({"sizes": [["64B", 99999], ["10MiB", 1]], "stop": "30us"}, True),
+        ({"size_cdf": [["64B", 0.99999], ["10MiB", 1]]}, True),
+        ({"sizes": [["64B", 9], ["1KiB", 1]]}, False),
+    ],
+)
+def test_sizes_too_rare_for_the_window_get_a_warning(sizes, warns):
+    assert ("rare long messages" in warnings_with({"job.a": sizes | {"load": 0.1}})) == warns
+
+
 def receivers_of(result):
     ports = result.ports
     return ports[ports["peer"].str.startswith("host") & (ports["packets"] > 0)]

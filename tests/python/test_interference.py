@@ -146,3 +146,11 @@ def test_one_job_that_tips_another_into_saturation_is_named():
     }
     described = experiment({"job": jobs, "run.duration": "400us"})
     assert 'saturates beside job "big"' in lanner.interference(described, pairs=True).answer
+
+
+def test_a_victim_is_named_beside_an_aggressor_that_saturates():
+    victim = {"kind": "ping_pong", "hosts": "0,1", "message": "4KiB", "iterations": 100}
+    jobs = {"victim": victim, "hog": flood("2", "0", 64)}
+    result, table = slowdowns(jobs, {"run": {}})
+    assert table.at["hog", "latency_slowdown"] > table.at["victim", "slowdown"] > 1.5
+    assert 'Job "victim" has the largest slowdown' in result.answer

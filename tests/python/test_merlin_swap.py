@@ -178,13 +178,15 @@ def test_waiting_for_a_long_links_credit_is_no_stall():
     assert stopped.status == "ok"
 
 
-def test_offered_allows_for_the_packets_on_long_cables():
-    far = ["topoDragonFly", UGAL[1] | {"link_latency": "20ns", "host_link_latency": "5us"}]
+@pytest.mark.parametrize(("cable", "is_low"), [("20ns", False), ("5us", True)])
+def test_long_cables_that_lower_the_offered_load_get_a_warning(cable, is_low):
+    far = ["topoDragonFly", UGAL[1] | {"link_latency": "20ns", "host_link_latency": cable}]
     roomy = {"input_buf_size": "64KiB"}
     senders = shifted(16, 1, 10**4)
     write_given(routers=["hr_router"], topology=far, router=roomy, nic=roomy, peers=senders)
     stopped = lanner.swap(SCRIPT, ["given.json"], out="out", sst_options=["--stop-at=12us"])
-    assert stopped.classes.at["vn0", "offered"] == approx(1, abs=0.02)
+    assert (stopped.classes.at["vn0", "offered"] < 0.95) == is_low
+    assert any("a host's cable takes" in each for each in stopped.summary["warnings"]) == is_low
 
 
 def test_a_stall_on_several_threads_is_not_blamed_on_checkpoints():

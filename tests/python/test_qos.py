@@ -158,3 +158,19 @@ def test_too_little_credit_for_a_class_to_take_its_share_gets_a_warning(buffer, 
     )
     assert (result.jobs.at["a", "accepted"] == pytest.approx(0.7, abs=0.02)) == has_share
     assert any("at a switch's input" in w for w in result.summary["warnings"]) != has_share
+
+
+def test_small_shares_need_little_credit():
+    jobs = {name: {"class": name, "hosts": "1-2", "targets": "0", "load": 1} for name in "abcdefgh"}
+    result = lanner.run(
+        {
+            "classes": [*jobs],
+            "run": {"warmup": "50us", "duration": "150us"},
+            "topology": {"kind": "single_switch", "hosts": 3},
+            "links": {"bandwidth": "400Gb/s"},
+            "arbiter": {"kind": "scfq"},
+            "job": jobs,
+        }
+    )
+    assert result.jobs["accepted_gbps"].to_list() == pytest.approx([50] * 8, abs=1)
+    assert result.summary["warnings"] == []

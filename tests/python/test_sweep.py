@@ -54,14 +54,15 @@ def test_only_changed_points_run_again():
     assert already_done({"switch.flit": "32B"}, [0.1, 0.2]) == 0
 
 
-def test_a_trace_that_changes_during_a_sweep_gets_a_warning():
+@pytest.mark.parametrize("file", ["jacobi-0003.bin", "another.meta"])
+def test_a_trace_that_changes_during_a_sweep_gets_a_warning(file):
     shutil.copytree(ROOT / "traces/jacobi-8", "trace")
     replay = experiment({"run": {}, "job.a": {"kind": "trace", "path": "trace"}})
 
     def warnings(touched_after):
         def touch(done, _):
             if done == touched_after:
-                Path("trace/jacobi-0003.bin").touch()
+                Path("trace", file).touch()
 
         return lanner.sweep(replay, {"switch.speedup": [1, 2]}, on_progress=touch).warnings
 

@@ -163,3 +163,17 @@ def test_trials_keep_the_roots_and_the_warnings_of_the_sites_file():
 def test_only_infiniband_switches_get_lines_for_opensm():
     described = experiment(ONE_LINK | {"switch.kind": "omnipath"})
     assert lanner.tune(described, SHARES, trials=1, seeds=1).lines[0] == "[arbiter]"
+
+
+@pytest.mark.parametrize(("entries", "warns"), [(8, False), (32, True)])
+def test_a_table_that_the_sites_ports_would_cut_gets_a_warning(entries, warns):
+    Path("opensm.conf").write_text("qos TRUE\n")
+    site = experiment(ONE_LINK | {"arbiter": {"opensm": "opensm.conf", "port_entries": 8}})
+    tuned = lanner.tune(site, SHARES, entries=entries, trials=1, seeds=1)
+    assert any("the ports hold 8" in each for each in tuned.warnings) == warns
+
+
+@pytest.mark.parametrize(("header", "warns"), [("0B", True), ("26B", False)])
+def test_lines_for_opensm_that_were_tuned_without_headers_get_a_warning(header, warns):
+    tuned = lanner.tune(experiment(ONE_LINK | {"nic.header": header}), SHARES, trials=1, seeds=1)
+    assert any("on a real fabric" in each for each in tuned.warnings) == warns

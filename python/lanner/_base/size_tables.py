@@ -62,6 +62,22 @@ def spelt(rows: list[SizeRow]) -> str:
     return ",".join(map(str, rows))
 
 
+def rows_of(spelt_table: str) -> list[SizeRow]:
+    pairs = (entry.split(":") for entry in spelt_table.split(",") if entry)
+    return [SizeRow(int(size), float(value)) for size, value in pairs]
+
+
+def variation(rows: list[SizeRow], is_cdf: bool) -> float:
+    """The standard deviation of the sizes over their mean."""
+    spans = [(row.size, row.size, row.value) for row in rows]
+    if is_cdf:
+        spans[1:] = [(low.size, high.size, high.value - low.value) for low, high in pairwise(rows)]
+    total = sum(share for _, _, share in spans)
+    mean = sum(share * (low + high) / 2 for low, high, share in spans) / total
+    square = sum(share * (low**2 + low * high + high**2) / 3 for low, high, share in spans) / total
+    return math.sqrt(max(0, square / mean**2 - 1))
+
+
 def looks_cumulative(rows: list[SizeRow]) -> bool:
     values = [row.value for row in rows]
     return len(set(values)) > 1 and values == sorted(values) and _is_whole(values[-1])

@@ -16,6 +16,7 @@ from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue
 from lanner._config.copies import with_copies
 from lanner._config.dtable import warnings_about_dtable
+from lanner._config.host_tables import warnings_about_host_tables
 from lanner._config.ignored import warnings_about_keys
 from lanner._config.include import (
     classes_of,
@@ -74,8 +75,10 @@ class Experiment:
     def _warnings(self) -> list[str]:
         changed = paths_of(chain(*self._draft.steps), self._tables)
         about_keys = warnings_about_keys(self._tables, self._setup, changed)
-        about_table = warnings_about_dtable(self._setup)
-        return [*self._about_added_jobs(), *about_keys, *self._setup.warnings, *about_table]
+        about_tables = chain(
+            warnings_about_dtable(self._setup), warnings_about_host_tables(self._setup)
+        )
+        return [*self._about_added_jobs(), *about_keys, *self._setup.warnings, *about_tables]
 
     def _about_added_jobs(self) -> Iterator[str]:
         added, jobs = self._draft.added_jobs, self._setup.filled["job"]

@@ -27,6 +27,7 @@ def complete_job(
         rows = _read_sizes(name, given[parameter.name], parameter, files)
         settings.values[name] = size_tables.spelt(rows)
         settings.message_sizes[key] = [max(1, row.size) for row in rows]
+        settings.size_variations[key] = size_tables.variation(rows, parameter.name == "size_cdf")
         if parameter.name == "sizes" and size_tables.looks_cumulative(rows):
             warnings.append(
                 f"{name}: is read as a weight for each size, but it rises to {rows[-1].value:g} "

@@ -26,6 +26,8 @@ class Settings:
         """The model that each table with a `kind` has chosen, by the table's key."""
         self.message_sizes: dict[str, list[int]] = {}
         """In bytes, by the key of each job whose settings tell it."""
+        self.size_variations: dict[str, float] = {}
+        """By the key of each job that draws its sizes: their standard deviation over their mean."""
         self.scope = Scope()
 
     def link(self, kind: str, name: str) -> int:

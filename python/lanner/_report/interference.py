@@ -51,6 +51,13 @@ def _sentences(rows: Sequence[Row], pairs: pd.DataFrame) -> Iterator[str]:
         worst = max(slowed, key=_severity)
         culprit = _culprit(worst, rows, pairs)
         yield f"Job {show(worst['job'])} suffers most: {_harm(worst)}.{culprit}"
+        # A latency that keeps growing outranks any other harm, and may be the aggressor's own.
+        slowest = max(slowed, key=lambda row: row["slowdown"])
+        if slowest["slowdown"] > _NOTICEABLE * worst["slowdown"] and _is_slowed(slowest):
+            yield (
+                f"Job {show(slowest['job'])} has the largest slowdown: {_harm(slowest)}."
+                f"{_culprit(slowest, rows, pairs)}"
+            )
         if tipped := [row for row in slowed if row is not worst and _is_tipped(row)]:
             yield f"{_named(tipped, 'Job')} saturated among the others, but not alone."
         if bounded := [row for row in known if row is not worst and row["lower_bound"]]:

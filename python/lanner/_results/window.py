@@ -51,6 +51,7 @@ def warnings_about_window(
     if cut := [n for n, job in histories.items() if job.tally.unfinished and n not in late]:
         yield from _about_unfinished(run, cut)
     if not is_stuck:
+        yield from _about_rare_sizes(run, histories)
         running = {name: job for name, job in histories.items() if name not in (*late, *finishes)}
         yield from _about_ramps(run, running)
         yield from _about_periods(run, running)
@@ -87,6 +88,21 @@ def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
             f"the streams of {_jobs(ramping)} start one by one during the first frame_interval, so "
             f'the window has too little load; set run.warmup to "{least}" or more'
         )
+
+
+def _about_rare_sizes(run: Measurement, jobs: Mapping[str, History]) -> Iterator[str]:
+    """A size that carries much of the load may not be drawn at all, with any seed."""
+    for name, job in jobs.items():
+        drawn = job.tally.latencies.counts.total() + job.tally.undelivered
+        # With so many, the standard error of the mean size is `_GROSS_ERROR`.
+        needed = math.ceil((run.setup.size_variations.get(f"job.{name}", 0) / _GROSS_ERROR) ** 2)
+        if _LEAST_MESSAGES <= drawn < needed:
+            yield (
+                f"much of the load of job {show(name)} is in rare long messages, and the window "
+                f"needs over {needed:,} messages to show them, so its figures are mostly chance; "
+                "make the run longer"
+            )
+            return
 
 
 def _about_small_samples(

@@ -12,6 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from lanner._base.checks import require_positive
 from lanner._base.engine import engine_path
+from lanner._base.errors import InputError
 from lanner._base.files import scratch_in
 from lanner._base.paths import PathLike
 from lanner._config.experiment import Experiment
@@ -130,8 +131,15 @@ def _changed_traces(experiment: Experiment) -> list[str]:
         f"{path}: has changed since it was first read, so the runs may have replayed different "
         "traces; run the command again"
         for path, stamp in experiment._setup.trace_stamps.items()
-        if locate(path).stamp != stamp
+        if _stamp_of_trace(path) != stamp
     ]
+
+
+def _stamp_of_trace(path: Path) -> str | None:
+    try:
+        return locate(path).stamp
+    except InputError:
+        return None
 
 
 def _check_early(experiments: Sequence[Experiment], scratch: Path) -> list[str]:

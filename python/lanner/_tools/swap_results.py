@@ -8,7 +8,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -32,6 +31,7 @@ _WHAT_IS_MEASURED = (
     "the endpoints are not seen: offered is what they injected, and saturation is not judged."
 )
 _MOST_NAMED = 5
+_NOTICEABLE_CABLE = 0.02
 _STALL_TIMEOUT = 10**9
 """In picoseconds: so long after any credit is due may switches hold packets without moving any."""
 _COLUMNS = {
@@ -152,6 +152,12 @@ class _SwapRun:
             yield "no packet entered the network"
         if self.traffic.ran_dry and in_flight == 0:
             yield RAN_DRY
+        cable = max((host["latency"] for host in self.hosts), default=0)
+        if injected and cable > _NOTICEABLE_CABLE * self.end:
+            yield (
+                f"a host's cable takes {cable / self.end:.0%} of the run, and the switches do not "
+                "see what is still on it, so offered and accepted are below the rates of a long run"
+            )
         if in_flight > 0:
             yield (
                 f"the run ended with {counted(in_flight, 'packet')} on the way; the bounds count "
@@ -167,7 +173,7 @@ class _SwapRun:
             bound.add(Latencies(Counter({0: on_links}), least=0))
         return {
             "senders": len(self.senders[level]),
-            "offered": self._share(level, total["injected_bytes"], self._seen_until(level)),
+            "offered": self._share(level, total["injected_bytes"], self.end),
             "accepted": self._share(level, total["delivered_bytes"], self.end),
             "accepted_gbps": total["delivered_bytes"] * 8000 / self.end,
             "latency_ns": traffic.latencies.figures_ns(),
@@ -177,13 +183,6 @@ class _SwapRun:
             "bytes": total["delivered_bytes"],
             "saturated": False,
         }
-
-    def _seen_until(self, level: int) -> int:
-        """The switches miss what is still on the hosts' cables when SST cuts a run off."""
-        if self.traffic.last_activity <= self.traffic.end or not self.senders[level]:
-            return self.end
-        cable = fmean(host["latency"] for host in self.senders[level])
-        return max(1, self.traffic.end - round(cable))
 
     def _share(self, level: int, size: int, time: int) -> float:
         """Of what the links of the class's senders carry in that time."""

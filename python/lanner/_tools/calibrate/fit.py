@@ -27,6 +27,7 @@ _USUAL_EAGER_LIMIT = 16384
 _LEAST_EAGER_LIMIT = 1024
 _SHORT_MESSAGES_PER_RENDEZVOUS = 2.6
 _LONG_MESSAGE = 262144
+_WIDEST_SPACING = 4
 # A row of a table must change a result by more than this.
 _TOLERANCE = 0.025
 # The most by which the fit may slow osu_bw's windows, to come nearer to an endless stream.
@@ -146,12 +147,20 @@ def _fit_at(eager_limit: int, has_step: bool, wire: Wire, latency: Curve, period
     costs = _fit_causes(wire, eager_limit, latency, periods, long_periods)
     # The tables by size must not carry what is left of the eager protocol over to the rendezvous.
     latency = _latency_around_limit(latency, costs, has_step)
-    periods, long_periods = (_around_limit(each, eager_limit) for each in (periods, long_periods))
+    if _is_dense_above(periods, eager_limit) and eager_limit in periods:
+        periods, long_periods = (
+            _around_limit(each, eager_limit) for each in (periods, long_periods)
+        )
     if (first := eager_limit + 1) in latency:
         excess = max(0.0, float(costs.latency(np.array(first))) - latency[first])
         costs = replace(costs, rendezvous=max(0.0, costs.rendezvous - excess))
     costs = _with_overheads(costs, periods, latency)
     return _with_delays(_with_gaps(costs, long_periods, latency), latency)
+
+
+def _is_dense_above(curve: Curve, limit: int) -> bool:
+    """Whether its sizes tell what happens just above the limit."""
+    return any(limit < size <= _WIDEST_SPACING * limit for size in curve)
 
 
 def _around_limit(curve: Curve, limit: int) -> Curve:
@@ -164,7 +173,7 @@ def _latency_around_limit(latency: Curve, costs: Costs, has_step: bool) -> Curve
     """A step lies right at the limit, so the line through the next two sizes leads back to it."""
     limit = costs.eager_limit
     filled = _around_limit(latency, limit)
-    if has_step:
+    if has_step and _is_dense_above(latency, limit):
         sizes, times = _arrays({size: time for size, time in latency.items() if size > limit})
         slope = np.diff(times[:2]).sum() / max(1, np.diff(sizes[:2]).sum())
         slope = max(slope, costs.wire.per_flit / costs.wire.flit)

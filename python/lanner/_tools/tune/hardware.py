@@ -8,7 +8,7 @@ from lanner._base.errors import InputError, show
 from lanner._config.experiment import Experiment
 from lanner._config.export import standalone
 from lanner._config.payloads import largest_payloads
-from lanner._site.qos import DATA_LANES, MOST_ENTRIES, USUAL_ENTRIES, USUAL_LANES
+from lanner._site.qos import DATA_LANES, HEADERS, MOST_ENTRIES, USUAL_ENTRIES, USUAL_LANES
 from lanner._tools.tune.opensm import SiteFile, opensm_lines
 from lanner._tools.tune.spaces import ArbiterConfig, DTable, Space, TwoRate, Vlarb
 from lanner._tools.tune.wishes import Wish
@@ -16,6 +16,7 @@ from lanner._tools.tune.wishes import Wish
 KINDS = ("vlarb", "dtable", "two_rate")
 
 _DTABLE_ENTRIES, _MOST_DTABLE_ENTRIES = 64, 1024
+_SHORT_PACKET = 1024
 _KEPT_KEYS = {"vlarb": ("carry_deficit",), "two_rate": ("depth", "depth_packets")}
 
 
@@ -62,6 +63,22 @@ class Hardware:
                     f"classes {', '.join(map(show, names))} share lane {lane}, so no setting "
                     "can tell them apart in a switch"
                 )
+        is_for_opensm = self.kind == "vlarb" and setup.filled["switch"]["kind"] == "infiniband"
+        if (
+            is_for_opensm
+            and not setup.values["nic.header"]
+            and min(largest_payloads(setup)) <= _SHORT_PACKET
+        ):
+            yield (
+                "nic.header: is 0B, so on a real fabric a class with short packets will carry "
+                f'less; set it to "{HEADERS["opensm"]}"'
+            )
+        most = setup.filled["arbiter"].get("port_entries", self._entries)
+        if self.kind == "vlarb" and self._entries > most:
+            yield (
+                f"--entries: the ports hold {most} (arbiter.port_entries), and OpenSM cuts a "
+                "longer table, which changes its shares"
+            )
         if self.kind == "vlarb" and not self._site and max(lanes) >= USUAL_LANES:
             yield f"the tables use lane {max(lanes)}, and most ports have only {USUAL_LANES} lanes"
 
