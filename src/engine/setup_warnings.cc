@@ -115,7 +115,7 @@ std::vector<double> NetworkConfig::shares_in_overload(NodeId node, int port) con
     const auto arbiter = arbiter_config->make();
     std::vector<Time> last_served(user_classes);
     Time now = 0;
-    for (int pick = 0; pick < picks; ++pick) {
+    for (int pick = 0; pick < picks && now < second; ++pick) {
         Contest<int> contest;
         contest.begin(now, pick == 0);
         for (int level = 0; level < user_classes; ++level) {

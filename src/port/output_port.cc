@@ -50,8 +50,9 @@ void OutputPort::allow_passing(const PortPlan& plan, FlitRate inflow, int larges
     if (!plan.lets_pass || arbiter_ != nullptr || uses_pfc_ || retains_) return;
     for (int queue = 0; queue < queue_count_; ++queue) {
         // The packet on the link, the one that has passed, one in the crossbar and one that asks.
-        const int spare = std::min(room_of(queue), max_packet_flits) - 4 * largest_packet;
-        const bool is_roomy = spare > 0 && inflow.time(spare) > wire_time(largest_packet);
+        const int spare =
+            std::min(room_of(queue), max_packet_flits) / std::max(1, largest_packet) - 4;
+        const bool is_roomy = spare * (inflow.time(largest_packet) - 1) > wire_time(largest_packet);
         if (room_of(queue) > 0 && !is_roomy) return;
     }
     lets_pass_ = true;

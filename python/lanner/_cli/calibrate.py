@@ -38,7 +38,7 @@ def execute(options: Namespace) -> int:
                 size_text(row["bytes"]),
                 f"{row['measured']:,.2f}",
                 f"{row['simulated']:,.2f}",
-                f"{row['error']:+.1%}",
+                f"{row['error']:+z.1%}",
             ]
             for row in rows.to_dict("records")
         ]
