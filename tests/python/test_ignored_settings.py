@@ -328,7 +328,7 @@ def test_a_p99_of_under_100_messages_gets_a_warning_unless_they_are_all(probe, w
     [
         ({"sizes": [["64B", 99999], ["10MiB", 1]]}, True),
         ({"sizes": [["64B", 99999], ["10MiB", 1]], "stop": "30us"}, True),
-        ({"sizes": [["64B", 99999], ["10MiB", 1]], "messages": 2}, True),
+        ({"sizes": [["64B", 99999], ["10MiB", 1]], "messages": 2, "start": "2us"}, True),
         ({"size_cdf": [["64B", 0.99999], ["10MiB", 1]]}, True),
         ({"sizes": [["64B", 9], ["1KiB", 1]]}, False),
     ],

@@ -96,7 +96,7 @@ def _about_rare_sizes(run: Measurement, jobs: Mapping[str, History]) -> Iterator
         drawn = job.tally.latencies.counts.total() + job.tally.undelivered
         # With so many, the standard error of the mean size is `_GROSS_ERROR`.
         needed = math.ceil((run.setup.size_variations.get(f"job.{name}", 0) / _GROSS_ERROR) ** 2)
-        if drawn and max(drawn, _LEAST_MESSAGES) < needed and not _is_small_sample(run, name, job):
+        if drawn and max(drawn, _LEAST_MESSAGES) < needed:
             yield (
                 f"much of the load of job {show(name)} is in rare long messages, and the window "
                 f"needs over {needed:,} messages to show them, so its figures are mostly chance; "
