@@ -53,3 +53,8 @@ class SiteQos:
     congestion: SiteCongestion | None = None
     mtu: int | None = None
     """The largest payload that the port can send, where the file says."""
+
+
+def vlarb_charge(packet_bytes: int) -> int:
+    """InfiniBand's arbiter counts a packet's length in words of four bytes."""
+    return -(-packet_bytes // 4) * 4

@@ -126,7 +126,7 @@ def fit(measured: Measured, wire: Wire) -> Costs:
     periods = _periods(measured.bandwidth, latency)
     limit, is_seen = _eager_limit(latency, wire)
     sizes, times = _arrays(latency)
-    fits = [replace(_fit_at(limit, is_seen, wire, latency, periods), is_limit_seen=is_seen)]
+    fits = [_fit_at(limit, is_seen, wire, latency, periods)]
 
     def error(costs: Costs) -> float:
         return float(abs(costs.latency(sizes) / times - 1).max())
@@ -139,14 +139,15 @@ def fit(measured: Measured, wire: Wire) -> Costs:
     return fits[-1] if error(fits[-1]) <= _MOST_ERROR else fits[0]
 
 
-def _fit_at(eager_limit: int, has_step: bool, wire: Wire, latency: Curve, periods: Curve) -> Costs:
+def _fit_at(eager_limit: int, is_seen: bool, wire: Wire, latency: Curve, periods: Curve) -> Costs:
     long_periods = _extended(periods, latency, wire)
     if not has_short(periods):
         # Else a short message would take the time of the shortest that was measured.
         long_periods = {1: 0.0} | long_periods
     costs = _fit_causes(wire, eager_limit, latency, periods, long_periods)
+    costs = replace(costs, is_limit_seen=is_seen)
     # The tables by size must not carry what is left of the eager protocol over to the rendezvous.
-    latency = _latency_around_limit(latency, costs, has_step)
+    latency = _latency_around_limit(latency, costs)
     if _is_dense_above(periods, eager_limit) and eager_limit in periods:
         periods, long_periods = (
             _around_limit(each, eager_limit) for each in (periods, long_periods)
@@ -169,11 +170,11 @@ def _around_limit(curve: Curve, limit: int) -> Curve:
     return dict(sorted((_curve(sizes, _at(curve, sizes)) | curve).items()))
 
 
-def _latency_around_limit(latency: Curve, costs: Costs, has_step: bool) -> Curve:
+def _latency_around_limit(latency: Curve, costs: Costs) -> Curve:
     """A step lies right at the limit, so the line through the next two sizes leads back to it."""
     limit = costs.eager_limit
     filled = _around_limit(latency, limit)
-    if has_step and _is_dense_above(latency, limit):
+    if costs.is_limit_seen and _is_dense_above(latency, limit):
         sizes, times = _arrays({size: time for size, time in latency.items() if size > limit})
         slope = np.diff(times[:2]).sum() / max(1, np.diff(sizes[:2]).sum())
         slope = max(slope, costs.wire.per_flit / costs.wire.flit)

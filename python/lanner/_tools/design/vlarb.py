@@ -12,13 +12,12 @@ from lanner._site.qos import (
     USUAL_ENTRIES,
     USUAL_LANES,
     WEIGHT_BYTES,
+    vlarb_charge,
 )
 from lanner._tools.design.decoupling import spread
 from lanner._tools.design.request import Request
 
 _STEPS = 400
-_WORD_BYTES = 4
-"""InfiniBand's arbiter counts a packet's length in words."""
 
 Table = list[tuple[str, int]]
 
@@ -43,7 +42,7 @@ def _for_round(
     weights, sent = {}, {}
     for need in request.needs:
         size = need.mtu_bytes + request.header_bytes
-        charge = -(-size // _WORD_BYTES) * _WORD_BYTES
+        charge = vlarb_charge(size)
         packets = max(need.entries, round(float(need.share) * round_bytes / size))
         turns = [
             min(MOST_WEIGHT, max(1, each * charge // WEIGHT_BYTES))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from lanner._site.qos import LIMIT_BYTES, NO_LIMIT, WEIGHT_BYTES, Entries, PortTables
+from lanner._site.qos import LIMIT_BYTES, NO_LIMIT, WEIGHT_BYTES, Entries, PortTables, vlarb_charge
 
 # Enough for what is left of a deficit to weigh under a thousandth.
 _PACKETS_WITH_DEFICITS = 50_000
@@ -25,7 +25,7 @@ def vlarb(tables: PortTables, sizes: Mapping[int, int], carry_deficit: bool) -> 
     if not (high and low) or tables.high_limit == NO_LIMIT:
         return in_cycle(high or low, sizes)
     limit = tables.high_limit * LIMIT_BYTES
-    bursts = list(_bursts([_charge(sizes[lane]) for lane in high], limit))
+    bursts = list(_bursts([vlarb_charge(sizes[lane]) for lane in high], limit))
     # Whole cycles of the high table, as the bursts end where they began.
     per_low_packet = sum(packets for packets, _ in bursts) / len(bursts) / len(high)
     sent = Counter[int]()
@@ -51,7 +51,7 @@ def packet_cycle(entries: Entries, sizes: Mapping[int, int], carry_deficit: bool
     overrun = Counter[int]()
     while busy and (not cycle or (overrun.total() and len(cycle) < _PACKETS_WITH_DEFICITS)):
         for lane, weight in busy:
-            allowed, charge = weight * WEIGHT_BYTES - overrun[lane], _charge(sizes[lane])
+            allowed, charge = weight * WEIGHT_BYTES - overrun[lane], vlarb_charge(sizes[lane])
             packets = max(0, -(-allowed // charge))
             cycle += [lane] * packets
             overrun[lane] = packets * charge - allowed if carry_deficit else 0
@@ -80,10 +80,6 @@ def in_cycle(cycle: Sequence[int], sizes: Mapping[int, int]) -> dict[int, Servic
         )
         for owner, size in sizes.items()
     }
-
-
-def _charge(size: int) -> int:
-    return -(-size // 4) * 4
 
 
 def _bursts(charges: Sequence[int], limit: int) -> Iterator[tuple[int, int]]:

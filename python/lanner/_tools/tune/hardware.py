@@ -31,6 +31,9 @@ class Hardware:
                 "arbiter.opafm: tune does not write opafm.xml; to tune the tables themselves, "
                 "add --set 'arbiter={}'"
             )
+        self._is_for_opensm = (
+            self.kind == "vlarb" and setup.filled["switch"]["kind"] == "infiniband"
+        )
         self._entries = self._checked_entries(entries)
         self._site = SiteFile(setup) if setup.qos_file else None
         self._lanes = self._site.lanes if self._site else setup.injected_lanes()
@@ -63,9 +66,8 @@ class Hardware:
                     f"classes {', '.join(map(show, names))} share lane {lane}, so no setting "
                     "can tell them apart in a switch"
                 )
-        is_for_opensm = self.kind == "vlarb" and setup.filled["switch"]["kind"] == "infiniband"
         if (
-            is_for_opensm
+            self._is_for_opensm
             and not setup.values["nic.header"]
             and min(largest_payloads(setup)) <= _SHORT_PACKET
         ):
@@ -121,7 +123,6 @@ class Hardware:
 
     def opensm(self, arbiter: ArbiterConfig) -> list[str]:
         """Empty unless both the arbiter and the switch are InfiniBand's."""
-        setup = self._experiment._setup
-        if self.kind != "vlarb" or setup.filled["switch"]["kind"] != "infiniband":
+        if not self._is_for_opensm:
             return []
-        return opensm_lines(setup, arbiter, self._lanes, self._site)
+        return opensm_lines(self._experiment._setup, arbiter, self._lanes, self._site)
