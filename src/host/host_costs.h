@@ -48,6 +48,8 @@ struct HostCosts {
     SizeTable gap_by_size;
     /// Whether `gap_of` can be above zero.
     bool paces_nic = false;
+    /// Whether any of them is work for a rank's core.
+    bool occupy_core = false;
 };
 
 }  // namespace lanner

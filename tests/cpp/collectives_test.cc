@@ -87,7 +87,7 @@ TEST_P(CollectiveOfSize, ReducesAndScattersBlocksOfDifferentSizes) {
     }
     const Totals halving =
         play(Collective::reduce_scatter, Algorithm::recursive_halving, size_, blocks);
-    for (int rank = 1 << highest_bit(size_); rank < size_; ++rank)
+    for (int rank = 0; rank < 2 * (size_ - (1 << highest_bit(size_))); rank += 2)
         EXPECT_EQ(halving.received[rank], blocks[rank]) << "from the member that stands in for it";
 }
 

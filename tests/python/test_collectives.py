@@ -80,7 +80,7 @@ def test_every_algorithm_has_a_closed_form():
 
 @pytest.mark.parametrize("p", [3, 6, 11])
 def test_the_blocks_that_are_sent_where_ranks_are_no_power_of_two(p):
-    """The ranks beyond the largest power of two send to a stand-in first, and receive last."""
+    """Ranks too many for a power of two send to a stand-in first, and receive last."""
     block = 64
     core = 1 << int(log2(p))
     extra, steps = p - core, int(log2(core))
@@ -101,6 +101,23 @@ def test_the_blocks_that_are_sent_where_ranks_are_no_power_of_two(p):
     sent = {pair: job["collective_bytes"] / block for pair, job in jobs.items()}
     assert sent == dict.fromkeys(CLOSED_FORMS, (p - 1) * p) | expected
     assert jobs["barrier", "dissemination"]["collective_messages"] == p * ceil(log2(p))
+
+
+@pytest.mark.parametrize(
+    ("operation", "algorithm", "vectors"),
+    [
+        ("allreduce", "recursive_doubling", 10),
+        ("allreduce", "rabenseifner", 4.5),
+        ("allgather", "recursive_doubling", 4),
+        ("reduce_scatter", "recursive_halving", 4),
+    ],
+)
+def test_a_stand_in_is_on_the_same_host(operation, algorithm, vectors):
+    """The first host holds three of eight places, so 1, 1 and 3 pairs cross in the steps."""
+    job = {"kind": "collective", "operation": operation, "algorithm": algorithm, "iterations": 1}
+    job |= {"ranks": 12, "ranks_per_host": 6, "message": "12288B"}
+    ports = simulate({"run": {}, "job.a": job}).ports
+    assert ports[ports["node"].str.startswith("host")]["bytes"].sum() == vectors * 12288
 
 
 def test_a_trace_chooses_among_the_same_algorithms():
@@ -130,3 +147,19 @@ def test_a_vector_that_does_not_divide_gets_a_warning():
     job = {"kind": "collective", "operation": "allgather", "message": "9B"}
     (warning,) = simulate({"run": {}, "job.a": job}).summary["warnings"]
     assert "each block is rounded up to 2B" in warning
+
+
+@pytest.mark.parametrize(
+    ("kind", "ranks", "grid"),
+    [("halo3d", 14, "7 x 2 x 1"), ("fft", 7, "7 x 1"), ("multigrid", 12, ""), ("halo3d", 4, "")],
+)
+def test_a_flat_grid_of_many_ranks_gets_a_warning(kind, ranks, grid):
+    job = {"kind": kind, "ranks": ranks, "iterations": 1}
+    warnings = simulate({"run": {}, "topology.hosts": 14, "job.a": job}).summary["warnings"]
+    assert [f"flat grid of {grid}," in each for each in warnings] == [True] * bool(grid)
+
+
+def test_a_size_that_the_ranks_do_not_fill_gets_a_warning():
+    job = {"kind": "allreduce", "ranks": 4, "ranks_per_host": 2, "size": 4}
+    (warning,) = simulate({"run": {}, "job.a": job}).summary["warnings"]
+    assert warning.endswith("has 4 ranks, which use 2 of its 4 hosts; lower its size")

@@ -167,7 +167,7 @@ CASES = {
         program("conjugate_gradient", cells=8, iterations=2),
     ),
     "gpcnet": (
-        "a5170f5c72cf4dca",
+        "4fead148db48ca5c",
         program("gpcnet", rings=1, latency_iterations=2, settle_time="1us") | {"topology": CLOS},
     ),
     "ping_pong": ("3578628e5abd42da", program("ping_pong", message="1KiB", iterations=3)),
@@ -184,7 +184,7 @@ CASES = {
         {"job.b": {"size_cdf": [[0, 0], [2000, 1]], "period": "2us", "on_time": "1us"}},
     ),
     "trace": (
-        "d9e42c850d42ff4c",
+        "7aea78f45add584a",
         program("trace", path=str(ROOT / "traces" / "tour-6"), compute=False),
     ),
 }

@@ -209,6 +209,20 @@ def test_a_cost_that_nothing_pays_gets_a_warning():
 
 
 @pytest.mark.parametrize(
+    ("job", "warns"),
+    [
+        ({"kind": "ping_pong"}, True),
+        ({"kind": "collective", "operation": "broadcast"}, True),
+        ({"kind": "collective", "operation": "reduce"}, False),
+        ({"kind": "multigrid"}, False),
+    ],
+)
+def test_a_rate_of_reductions_without_any_gets_a_warning(job, warns):
+    warnings = experiment({"host.reduce_bandwidth": "1GB/s", "job.a": job})._warnings
+    assert ("host.reduce_bandwidth: has no effect, as no job reduces" in warnings) == warns
+
+
+@pytest.mark.parametrize(
     ("table", "message"),
     [
         ([["1KiB", 5]], "entry 1: 5 is not a time"),
@@ -267,6 +281,20 @@ def test_a_multigrid_iteration_computes_for_its_compute_time(cells):
 def test_a_rank_copies_one_message_within_its_host_at_a_time():
     job = {"kind": "bandwidth_test", "message": "1MiB", "ranks_per_host": 2}
     assert benchmark({}, **job)["jobs"]["a"]["pair_gbps"] == approx(8 * 20, rel=0.01)
+
+
+@pytest.mark.parametrize("memory", [{}, {"memory_bandwidth": "100GB/s"}])
+def test_a_copy_within_a_host_takes_the_cores_time(memory):
+    host = {"send_overhead": "400ns", **memory}
+    job = {"kind": "bandwidth_test", "message": "8000B", "ranks_per_host": 2, "window": 1000}
+    assert benchmark(host, **job)["jobs"]["a"]["pair_gbps"] == approx(64_000 / 800, rel=0.01)
+
+
+@pytest.mark.parametrize(("overhead", "ns"), [("0ns", 50_000), ("1ns", 100_000)])
+def test_a_rank_computes_beside_its_copy_only_on_an_ideal_host(overhead, ns):
+    programs = [[isend(1, 10**6, 1), pause(50_000), waitall(1)], [recv(0)]]
+    times = finish(programs, {"host.send_overhead": overhead}, ranks_per_host=2)
+    assert times[0] == approx(ns, rel=0.01)
 
 
 def test_a_late_rank_does_not_make_an_exchange_within_a_host_take_turns():

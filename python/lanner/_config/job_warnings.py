@@ -21,8 +21,7 @@ def warnings_about_jobs(
     tables = settings.filled["job"]
     for job in jobs:
         table = tables[job.name]
-        if "ranks" not in given[job.name]:
-            yield from _about_lone_pair(job, table)
+        yield from _about_idle_hosts(job, table, given[job.name])
         yield from _about_machines(job, listed[job.name], settings.scope.host_names)
         if "fan_in" in table and "incast" in patterns_of(table):
             yield from _about_teams(job, table["fan_in"])
@@ -92,17 +91,14 @@ def _about_needless_sharing(
             )
 
 
-def _about_lone_pair(job: PlacedJob, table: Table) -> Iterator[str]:
-    """The paired benchmarks have two ranks by default, where other programs fill their hosts."""
-    is_within_host = len(job.used_hosts) == 1
-    if (
-        "ranks" in table
-        and len(job.used_hosts) < len(job.hosts)
-        and ("size" in table or is_within_host)
-    ):
+def _about_idle_hosts(job: PlacedJob, table: Table, given: Table) -> Iterator[str]:
+    # The paired benchmarks have two ranks by default, where other programs fill their hosts.
+    is_lone_pair = "ranks" in table and "ranks" not in given and len(job.used_hosts) == 1
+    if len(job.used_hosts) < len(job.hosts) and ("size" in table or is_lone_pair):
+        mend = "lower its size" if "ranks" in given or "path" in given else "set its ranks"
         yield (
             f"job {show(job.name)} has {job.ranks} ranks, which use {len(job.used_hosts)} of its "
-            f"{len(job.hosts):,} hosts; set its ranks"
+            f"{len(job.hosts):,} hosts; {mend}"
         )
 
 

@@ -12,6 +12,23 @@ constexpr int nobody = Exchange::nobody;
 
 using Round = std::optional<Exchange>;
 
+/// Folds the members onto a power of two of places. As in MPICH, the first places hold two
+/// neighbours, which mostly share a host, and the second of them stands in for both.
+struct Fold {
+    explicit Fold(int members)
+        : steps(highest_bit(members)), places(1 << steps), pairs(members - places) {}
+
+    bool is_paired(int member) const { return member < 2 * pairs; }
+    int place_of(int member) const { return is_paired(member) ? member / 2 : member - pairs; }
+    int first_at(int place) const { return place + std::min(place, pairs); }
+    int stand_in_at(int place) const { return first_at(place + 1) - 1; }
+    bool sits_out(int member) const { return is_paired(member) && member % 2 == 0; }
+
+    int steps;
+    int places;
+    int pairs;
+};
+
 /// One member's view of one call.
 class Member {
 public:
@@ -50,24 +67,23 @@ public:
         return Exchange{other, is_root ? sent_for(round) : call_.bytes};
     }
 
-    /// Recursive doubling among a power of two of members. Each of the others hands its data to
-    /// one of them first, and gets the result last. With `split`, as in Rabenseifner's algorithm,
-    /// halves are reduced and then gathered.
+    /// Recursive doubling among the places of a `Fold`. A member that sits out hands its data over
+    /// first, and gets the result last. With `split`, as in Rabenseifner's algorithm, halves are
+    /// reduced and then gathered.
     Round allreduce(int round, bool split) const {
-        const int steps = highest_bit(size_);
-        const int core = 1 << steps;
+        const Fold fold(size_);
+        const int steps = fold.steps;
         const int last = (split ? 2 * steps : steps) + 1;
         if (round > last) return {};
         if (round == 0 || round == last) {
-            const int partner = rank_ ^ core;
-            if (partner >= size_) return Exchange{};
-            return (rank_ >= core) == (round == 0)
-                       ? Exchange{partner, call_.bytes}
-                       : Exchange{nobody, 0, partner, round == 0 ? call_.bytes : 0};
+            if (!fold.is_paired(rank_)) return Exchange{};
+            return fold.sits_out(rank_) == (round == 0)
+                       ? Exchange{rank_ ^ 1, call_.bytes}
+                       : Exchange{nobody, 0, rank_ ^ 1, round == 0 ? call_.bytes : 0};
         }
-        if (rank_ >= core) return Exchange{};
+        if (fold.sits_out(rank_)) return Exchange{};
         const int step = round <= steps ? round - 1 : last - 1 - round;
-        const int partner = rank_ ^ (1 << step);
+        const int partner = fold.stand_in_at(fold.place_of(rank_) ^ (1 << step));
         const std::int64_t bytes = split ? ((call_.bytes - 1) >> (step + 1)) + 1 : call_.bytes;
         return Exchange{partner, bytes, partner, round <= steps ? bytes : 0};
     }
@@ -87,28 +103,27 @@ public:
     }
 
     /// An allgather by recursive doubling or, backwards, a reduce-scatter by recursive halving.
-    /// Members beyond a power of two are stood in for, as in `allreduce`.
+    /// It folds the members as `allreduce` does.
     Round butterfly(int round, bool halves) const {
-        const int steps = highest_bit(size_);
-        const int core = 1 << steps;
-        if (round > steps + 1) return {};
-        if (round == 0 || round == steps + 1) {
-            const int partner = rank_ ^ core;
-            if (partner >= size_) return Exchange{};
+        const Fold fold(size_);
+        if (round > fold.steps + 1) return {};
+        if (round == 0 || round == fold.steps + 1) {
+            if (!fold.is_paired(rank_)) return Exchange{};
             const std::int64_t bytes =
-                halves == (round == 0) ? blocks(0, size_) : sent_for(std::max(rank_, partner));
-            if ((rank_ >= core) == (round == 0)) return Exchange{partner, bytes};
-            return Exchange{nobody, 0, partner, halves && round == 0 ? bytes : 0};
+                halves == (round == 0) ? blocks(0, size_) : sent_for(rank_ & ~1);
+            if (fold.sits_out(rank_) == (round == 0)) return Exchange{rank_ ^ 1, bytes};
+            return Exchange{nobody, 0, rank_ ^ 1, halves && round == 0 ? bytes : 0};
         }
-        if (rank_ >= core) return Exchange{};
-        const int stride = halves ? core >> round : 1 << (round - 1);
-        const int partner = rank_ ^ stride;
-        const auto held_by = [&](int member) {
-            const int first = member / stride * stride;
-            return blocks(first, stride) + blocks(core + first, stride);
+        if (fold.sits_out(rank_)) return Exchange{};
+        const int stride = halves ? fold.places >> round : 1 << (round - 1);
+        const int own = fold.place_of(rank_);
+        const int partner = fold.stand_in_at(own ^ stride);
+        const auto held_at = [&](int place) {
+            const int first = place / stride * stride;
+            return blocks(fold.first_at(first), fold.first_at(first + stride));
         };
-        if (halves) return Exchange{partner, held_by(partner), partner, held_by(rank_)};
-        return Exchange{partner, held_by(rank_), partner};
+        if (halves) return Exchange{partner, held_at(own ^ stride), partner, held_at(own)};
+        return Exchange{partner, held_at(own), partner};
     }
 
     /// Round k passes on the blocks whose remaining distance has bit k set.
@@ -167,12 +182,11 @@ private:
     std::int64_t sent_for(int member) const {
         return call_.sizes == nullptr ? call_.bytes : call_.sizes->sent[member];
     }
-    /// The blocks of up to `count` members, from `first` on.
-    std::int64_t blocks(int first, int count) const {
-        count = std::clamp(size_ - first, 0, count);
-        if (call_.sizes == nullptr || count == 0) return call_.bytes * count;
-        const auto begin = call_.sizes->sent.begin() + first;
-        return std::accumulate(begin, begin + count, std::int64_t{0});
+    /// The blocks of the members from `first` to before `end`.
+    std::int64_t blocks(int first, int end) const {
+        if (call_.sizes == nullptr) return call_.bytes * (end - first);
+        const auto sent = call_.sizes->sent.begin();
+        return std::accumulate(sent + first, sent + end, std::int64_t{0});
     }
     /// One of the nearly equal pieces into which the vector is cut.
     std::int64_t piece(int index) const {

@@ -22,6 +22,14 @@ public:
     Time reduce(std::int64_t bytes, Time now) {
         return work(0, bytes, costs_.reduce_bandwidth, now);
     }
+    /// An ideal host's MPI takes no time of the core, so there the copies only follow each other.
+    Time copy_within_host(std::int64_t bytes, double rate, Time now) {
+        copies_end_ = costs_.occupy_core ? work(0, bytes, rate, now)
+                                         : memory_.copy(bytes, rate, costs_.memory_bandwidth,
+                                                        std::max(copies_end_, now), now);
+        return copies_end_;
+    }
+    Time copies_end() const { return copies_end_; }
     void compute_until(Time end) { resumes_at_ = end; }
 
     /// When the program can make its next call.
@@ -42,6 +50,7 @@ private:
     MemoryBus& memory_;
     Time free_at_ = 0;
     Time resumes_at_ = 0;
+    Time copies_end_ = 0;
 };
 
 }  // namespace lanner

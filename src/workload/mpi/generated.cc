@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "core/text.h"
+
 namespace lanner {
 namespace {
 
@@ -49,6 +51,17 @@ ProcessGrid::ProcessGrid(std::uint32_t ranks, int dimensions) : sizes_(dimension
     for (auto prime = primes.rbegin(); prime != primes.rend(); ++prime)
         *std::min_element(sizes_.begin(), sizes_.end()) *= *prime;
     std::sort(sizes_.begin(), sizes_.end(), std::greater<>());
+}
+
+std::vector<std::string> ProcessGrid::check() const {
+    const int ranks = stride(dimensions());
+    if (sizes_.back() > 1 || ranks <= 1 << dimensions()) return {};
+    std::vector<std::string> sides;
+    sides.reserve(sizes_.size());
+    for (const int side : sizes_) sides.push_back(concat(side));
+    return {concat(ranks, " ranks form a flat grid of ", join(sides, " x "),
+                   ", which communicates unlike one of ", dimensions(),
+                   " dimensions; choose a number with more prime factors")};
 }
 
 Call& Script::add(const char* name, Call::Kind kind) {

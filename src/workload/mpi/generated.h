@@ -8,7 +8,7 @@
 
 namespace lanner {
 
-/// Ranks arranged in a box that is as near to a cube as their number allows.
+/// Ranks arranged in a box whose sides are near each other, as far as their prime factors allow.
 class ProcessGrid {
 public:
     ProcessGrid(std::uint32_t ranks, int dimensions);
@@ -21,6 +21,9 @@ public:
     int position(std::uint32_t rank, int dimension) const {
         return static_cast<int>(rank) / stride(dimension) % sizes_[dimension];
     }
+
+    /// Warns if it lacks a dimension although there are ranks enough.
+    std::vector<std::string> check() const;
 
 private:
     std::vector<int> sizes_;

@@ -33,6 +33,7 @@ public:
         : Generated(params, context), edge_(params.integer("cells")), grid_(ranks(), 3) {}
 
     void iterate(Script& script) const override { sweep(script, edge_, compute_time); }
+    std::vector<std::string> check() const override { return grid_.check(); }
 
 protected:
     void sweep(Script& script, std::int64_t edge, Time time) const {
@@ -103,6 +104,8 @@ public:
                             divide_up<std::int64_t>(bytes_per_rank_, line.size()));
         }
     }
+
+    std::vector<std::string> check() const override { return grid_.check(); }
 
 private:
     ProcessGrid grid_;

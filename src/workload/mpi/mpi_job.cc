@@ -28,7 +28,7 @@ public:
             schedule(job.start, Action::start, id, {});
         }
         running_ = ranks_.size();
-        copiers_.resize(ranks_.size());
+        waiting_copies_.resize(ranks_.size());
         tally().warmup = accounts_[first_account_].tally.warmup;
         tally().under_way.resize(job.workload->ranks());
     }
@@ -89,12 +89,6 @@ public:
 private:
     enum class Action : std::uint8_t { start, complete, dispatch, copy, arrive };
 
-    /// A rank's core, which copies one message within the host at a time.
-    struct Copier {
-        Time free_at = 0;
-        std::list<Envelope> waiting;
-    };
-
     struct Item {
         Time time;
         std::uint64_t order;
@@ -152,29 +146,29 @@ private:
         const bool is_get =
             envelope.kind == Envelope::Kind::data && envelope.send_slot == Envelope::no_slot;
         const std::uint32_t rank = is_get ? envelope.to : envelope.from;
-        Copier& copier = copiers_[rank - first_rank_];
+        std::list<Envelope>& waiting = waiting_copies_[rank - first_rank_];
+        const Time free_at = cpu_of(rank).copies_end();
         // Booked any earlier, a rank's whole window would come before the other ranks' copies.
-        if (host_.costs().memory_bandwidth > 0 &&
-            (copier.free_at > now || !copier.waiting.empty())) {
-            if (copier.waiting.empty()) schedule(copier.free_at, Action::copy, rank, {});
-            copier.waiting.push_back(envelope);
+        if (host_.costs().memory_bandwidth > 0 && (free_at > now || !waiting.empty())) {
+            if (waiting.empty()) schedule(free_at, Action::copy, rank, {});
+            waiting.push_back(envelope);
         } else {
-            begin_copy(copier, envelope, now);
+            begin_copy(rank, envelope, now);
         }
     }
 
+    Cpu& cpu_of(std::uint32_t rank) { return ranks_[rank - first_rank_].cpu(); }
+
     void copy_next(std::uint32_t rank, Time now) {
-        Copier& copier = copiers_[rank - first_rank_];
-        begin_copy(copier, copier.waiting.front(), now);
-        copier.waiting.pop_front();
-        if (!copier.waiting.empty()) schedule(copier.free_at, Action::copy, rank, {});
+        std::list<Envelope>& waiting = waiting_copies_[rank - first_rank_];
+        begin_copy(rank, waiting.front(), now);
+        waiting.pop_front();
+        if (!waiting.empty()) schedule(cpu_of(rank).copies_end(), Action::copy, rank, {});
     }
 
-    void begin_copy(Copier& copier, const Envelope& envelope, Time now) {
-        copier.free_at =
-            host_.memory().copy(length_of(envelope), job_.local_bandwidth,
-                                host_.costs().memory_bandwidth, std::max(copier.free_at, now), now);
-        end_copy(envelope, copier.free_at);
+    void begin_copy(std::uint32_t rank, const Envelope& envelope, Time now) {
+        end_copy(envelope,
+                 cpu_of(rank).copy_within_host(length_of(envelope), job_.local_bandwidth, now));
     }
 
     void end_copy(const Envelope& envelope, Time end) {
@@ -201,7 +195,8 @@ private:
     int first_account_;
     std::uint32_t first_rank_;
     std::deque<Rank> ranks_;
-    std::vector<Copier> copiers_;
+    /// For each rank, the messages within the host that it has yet to copy.
+    std::vector<std::list<Envelope>> waiting_copies_;
     std::size_t running_;
     std::priority_queue<Item> schedule_;
     std::uint64_t scheduled_ = 0;

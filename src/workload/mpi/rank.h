@@ -54,6 +54,7 @@ public:
     bool run(Time now);
     /// Tallies what the end of the run finds it in.
     void finish(Time end) const;
+    Cpu& cpu() { return cpu_; }
 
 private:
     /// A collective that has begun. It goes on by itself, whatever call the rank is in.
