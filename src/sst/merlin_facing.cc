@@ -12,6 +12,8 @@ namespace {
 // Probes come ever more rarely, so they cost nothing and do not keep a finished run alive.
 constexpr Time first_probe = 10'000 * nanosecond;
 constexpr Time last_probe = second;
+/// A NIC that has just begun to send looks quiet, and could gain a round trip from the loan.
+constexpr Time round_trips_before_loan = 1000;
 
 Packet foreign_packet(void* payload, Time arrival, HostId source, HostId destination,
                       std::uint32_t bytes, int flits, int vn) {
@@ -83,6 +85,8 @@ void MerlinFacing::setup() {
 void MerlinFacing::probe_nics(SST::Event* /*alarm*/) {
     for (MerlinPort& each : ports_) {
         if (!each.to_stock_nic()) continue;
+        const Time round_trip = 2 * timebase().time(latency_of(*each.link()));
+        if (now() / round_trips_before_loan < round_trip) continue;
         // The stock NIC looks at its credit one flit time after it gets some.
         each.flush_out_oversize(timebase().ticks(each.wire_time(2)) + 1);
     }

@@ -14,7 +14,7 @@ MerlinPort::MerlinPort(SST::Link* link, Offer offer)
 
 std::vector<SST::Event*> MerlinPort::introduction() const {
     const SST::UnitAlgebra bandwidth = bits_per_second(offer_.bandwidth);
-    SST::Event* const rate = offer_.has_worms
+    SST::Event* const rate = offer_.has_worms || offer_.delivers_at_tail
                                  ? handshake<WormGreeting>(Word::REPORT_BW, 0, bandwidth)
                                  : handshake(Word::REPORT_BW, 0, bandwidth);
     SST::Event* const id = handshake(Word::REPORT_ID, offer_.id);
@@ -140,7 +140,7 @@ void MerlinPort::greet_silent_nic() {
 
 void MerlinPort::flush_out_oversize(SST::SimTime_t ticks) {
     constexpr int loan = 1 << 24;
-    if (std::exchange(heard_, false) || held_flits_ > 0 || !to_stock_nic_) return;
+    if (std::exchange(was_used_, false) || held_flits_ > 0 || !to_stock_nic_) return;
     for (int queue = 0; queue < offer_.queues; ++queue) {
         link_->send(new merlin::credit_event(queue, loan));
         link_->send(ticks, new merlin::credit_event(queue, -loan));

@@ -33,6 +33,8 @@ public:
         /// The router's vn_remap for this endpoint: for each virtual network, which of the
         /// endpoint's own it carries, or -1. Empty without one.
         std::vector<int> vn_remap{};
+        /// Whether a wormhole router holds each packet back from this NIC until its tail.
+        bool delivers_at_tail = false;
     };
 
     /// `link` is null on a port without a cable.
@@ -58,7 +60,6 @@ public:
 
     /// Refuses a packet that the buffer on this side, or on the other, could never hold.
     void check_arrival(merlin::RtrEvent& packet) {
-        heard_ = true;
         if (!unmapped_vns_.empty()) check_is_mapped(packet);
         if (packet.getSizeInFlits() > offer_.credits && !offer_.has_worms)
             refuse_size(packet, offer_.credits, offer_.buffer_key, "");
@@ -76,7 +77,10 @@ public:
     /// such a packet comes out and is refused.
     void flush_out_oversize(SST::SimTime_t ticks);
     bool to_stock_nic() const { return to_stock_nic_; }
-    void note_held(int flits) { held_flits_ += flits; }
+    void note_held(int flits) {
+        held_flits_ += flits;
+        was_used_ = true;
+    }
 
     [[noreturn]] void refuse_size(merlin::RtrEvent& packet, int flits, const char* key,
                                   const std::string& whose) const;
@@ -100,7 +104,7 @@ private:
     std::int64_t peer_component_ = unknown;
     bool silent_ = false;
     bool to_stock_nic_ = false;
-    bool heard_ = false;
+    bool was_used_ = false;
     int held_flits_ = 0;
 };
 

@@ -5,7 +5,8 @@
 
 namespace lanner {
 
-/// The first word of the handshake between two wormhole routers.
+/// The first word of a wormhole router's handshake with another, or with a NIC to which it
+/// delivers at the tail.
 class WormGreeting final : public merlin::RtrInitEvent {
     ImplementSerializable(lanner::WormGreeting)
 };

@@ -32,7 +32,8 @@ NIC = {"link_bw": "4GB/s", "input_buf_size": "4KiB", "output_buf_size": "4KiB"}
 def configured(template, attributes):
     for name, value in attributes.items():
         if name == "arbiter" and isinstance(template, hr_router):
-            Arbiter(**value).install(template)
+            for each in value if isinstance(value, list) else [value]:
+                Arbiter(**each).install(template)
         else:
             setattr(template, name, Arbiter(**value) if name == "arbiter" else value)
     return template
@@ -82,6 +83,7 @@ if "motif" in given:
 
 if "experiment" in given:
     topo = counted = ExperimentTopology(given["experiment"], "out", regions=given.get("regions"))
+    configured(topo.router, given.get("router", {}))
 else:
     kinds = [
         hr_router if name == "hr_router" else getattr(sst.lanner, name) for name in given["routers"]

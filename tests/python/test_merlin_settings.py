@@ -383,3 +383,62 @@ def test_a_coarse_timebase_leaves_the_swap_its_latencies(timebase):
         return lanner.collect("out").classes.at["vn0", "latency_mean_ns"]
 
     assert latency(f"--timebase={timebase}") == approx(latency(), rel=0.03)
+
+
+def last_arrival(packets, size, target=1, **given):
+    sender = {"target": target, "packets": packets, "bytes": size}
+    seen = peers(peers={"0": sender, str(target): {"expected": packets}}, **given)
+    return seen.at[target, "last0"]
+
+
+def test_a_long_cable_gets_no_loan_of_credit():
+    given = {"topology": ["topoSingle", {"num_ports": 2, "link_latency": "100us"}]}
+    given["nic"] = {"input_buf_size": "1MiB"}
+    merlins = last_arrival(4, 2048, routers=["hr_router"], **given)
+    assert last_arrival(4, 2048, **given) == approx(merlins, rel=0.001)
+
+
+def test_the_nic_rounds_its_input_buffer_as_linkcontrol_does():
+    given = {"router": {"flit_size": "64B"}, "nic": {"input_buf_size": "1kB"}}
+    given["topology"] = ["topoSingle", {"num_ports": 2, "link_latency": "500ns"}]
+    stock, own = (last_arrival(100, 512, nic_kind=kind, **given) for kind in ("stock", "lanner"))
+    assert own == approx(stock, rel=0.01)
+
+
+def test_a_wormhole_routers_cycles_come_out_of_both_latencies():
+    router = {"flit_size": "64B", "xbar_bw": "4GB/s", "output_latency": "80ns"}
+    merlins, own = (
+        last_arrival(1, 2048, routers=[kind], router=router)
+        for kind in ("hr_router", "MediaWormRouter")
+    )
+    assert own == approx(merlins, abs=16)
+    short = merlin(routers=["MediaWormRouter"], router={"flit_size": "64B"}, peers={})
+    assert "five cycles take 24000ps longer" in short
+
+
+def test_a_tail_is_waited_for_once():
+    given = {"routers": ["MediaWormRouter"], "router": {"deliver_at": "tail"}, "nic_kind": "lanner"}
+    head, tail = (last_arrival(1, 2048, nic={"deliver_at": at}, **given) for at in ("head", "tail"))
+    assert head == tail
+
+
+def test_the_swap_finds_a_packets_two_links_equally_busy():
+    last_arrival(1, 2048, routers=["hr_router"], swap={"out": "out"})
+    into, out_of = lanner.collect("out").ports.query("bytes > 0")["utilisation"]
+    assert into == out_of
+
+
+def test_a_second_arbiter_in_hr_router_keeps_nothing_of_the_first():
+    plain, weighted = {"kind": "scfq"}, {"kind": "scfq", "weight": [4, 1]}
+    senders = {str(n): {"target": 0, "packets": 20} for n in (1, 2)}
+    given = {"peers": senders | {"all": {"vns": 2, "bytes": 512}, "0": {"expected": 80}}}
+    alone, second, first = (
+        peers(routers=["hr_router"], router={"num_vns": 2, "arbiter": each}, **given)["last0"][0]
+        for each in (plain, [weighted, plain], weighted)
+    )
+    assert alone == second != first
+
+
+def test_an_experiments_topology_refuses_settings_for_merlins_router():
+    output = merlin(experiment=ENDPOINTS, router={"link_bw": "1GB/s"}, peers={}, fails=True)
+    assert "choose them in its [switch] table" in output

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "sst/nic/nic.h"
+#include "sst/worm_event.h"
 
 namespace lanner {
 
@@ -164,6 +165,7 @@ void Nic::receive_untimed() {
 void Nic::hear(const Word& word) {
     if (word.command == Word::REPORT_BW) {
         if (bandwidth_ > word.ua_value) bandwidth_ = word.ua_value;
+        if (dynamic_cast<const WormGreeting*>(&word) != nullptr) tail_link_ = nullptr;
     } else if (word.command == Word::REPORT_FLIT_SIZE) {
         flit_bits_ = static_cast<int>(word.ua_value.getRoundedValue());
     } else if (word.command == Word::REPORT_ID) {
@@ -192,10 +194,10 @@ std::vector<SST::Event*> Nic::join_network() {
     arbiter_ = arbiter_config_->make();
     // In every class, so that jobs in different classes can talk to each other.
     std::vector<SST::Event*> credits(classes_.size());
-    for (std::size_t level = 0; level < credits.size(); ++level) {
-        credits[level] = new merlin::credit_event(static_cast<int>(level),
-                                                  static_cast<int>(input_bits_ / flit_bits_));
-    }
+    // Merlin rounds to the nearest flit.
+    const auto flits = static_cast<int>((input_bits_ + flit_bits_ / 2) / flit_bits_);
+    for (std::size_t level = 0; level < credits.size(); ++level)
+        credits[level] = new merlin::credit_event(static_cast<int>(level), flits);
     return credits;
 }
 

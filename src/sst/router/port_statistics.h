@@ -20,7 +20,7 @@ namespace lanner {
     {"send_packet_count", "One for each packet that leaves, by port", "packets", 1},             \
     {"output_port_stalls", "Each time for which a port has packets and no credit", "ticks", 1},  \
     {"idle_time", "Each time for which a port has nothing to send", "ticks", 1},                 \
-    {"xbar_stalls", "One for each crossbar cycle in which a free input waits", "cycles", 1},     \
+    {"xbar_stalls", "Crossbar cycles in which a free input waits; none for worms", "cycles", 1}, \
     {"width_adj_count", "Always empty, as links keep their width", "changes", 1}
 // clang-format on
 

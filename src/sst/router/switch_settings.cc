@@ -148,7 +148,15 @@ void SwitchSettings::translate(Time input_latency, Time output_latency, int vcs)
                          flit_time + params().integer("crossbar_latency");
     } else {
         // A wormhole router waits for its clock too, and then has five cycles of its own.
-        before_output = std::max<Time>(0, before_output - 4 * flit_time);
+        const Time beyond_cycles = input_latency + output_latency - 4 * flit_time;
+        if (beyond_cycles < 0) {
+            warnings.push_back(concat("input_latency: a wormhole router's five cycles take ",
+                                      -beyond_cycles,
+                                      "ps longer than hr_router would with these latencies; raise "
+                                      "it, or lower flit_size"));
+        }
+        output_latency = std::clamp<Time>(beyond_cycles, 0, output_latency);
+        before_output = std::max<Time>(0, beyond_cycles) - output_latency;
     }
     settings_["latency"] = concat(before_output + output_latency, "ps");
     settings_["output_latency"] = concat(output_latency, "ps");

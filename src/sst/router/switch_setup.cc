@@ -73,7 +73,8 @@ void MerlinSwitch::add_ports() {
                   nic ? static_cast<int>(settings_.classes.size()) : numbering_.vcs(),
                   given.input_buffer.flits, given.input_buffer.key.c_str(), !nic && has_worms(),
                   static_cast<std::int64_t>(getId()),
-                  nic && isPortConnected(name) ? settings_.vn_remap_of(id) : std::vector<int>()});
+                  nic && isPortConnected(name) ? settings_.vn_remap_of(id) : std::vector<int>(),
+                  nic && settings_.delivers_at_tail});
         output_flits.push_back(given.output_buffer.flits);
 
         Cable& cable = cables_.emplace_back();

@@ -12,6 +12,8 @@ from lanner._config.catalogue import choose_model
 from lanner._config.plugins import PluginFiles, plugins_from_environment, with_plugins
 from lanner._sst.merlin.agreement import check_when_built, note_classes_of_router, warn_once
 
+_PREFIX = "portcontrol.arbitration."
+
 
 class Arbiter:
     """An arbiter for a switch, a NIC or an hr_router, with the keys of an experiment's [arbiter].
@@ -39,9 +41,11 @@ class Arbiter:
         check_when_built(router, classes, has_shares=self.kind != "round_robin")
         router.output_arb = "lanner.arbiter"
         settings = _class_settings(classes) | self._settings(classes)
-        router._getGroupParams("params").update(
-            {f"portcontrol.arbitration.{key}": value for key, value in settings.items()}
-        )
+        own = router._getGroupParams("params")
+        # Those of an arbiter that was installed earlier. Merlin's own key is refused later.
+        for key in [key for key in own if key.startswith(_PREFIX) and "qos_settings" not in key]:
+            del own[key]
+        own.update({_PREFIX + key: value for key, value in settings.items()})
 
     def _check_plugin_in_hr_router(self) -> None:
         for name, declared in self._declared.items():

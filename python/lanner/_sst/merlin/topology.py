@@ -36,7 +36,7 @@ class ExperimentTopology(Topology):
         self._addDirectAttribute("_experiment", without_duration(experiment))
         self._addDirectAttribute("_out", out)
         self._addDirectAttribute("_regions", regions)
-        self._addDirectAttribute("_merlins_router", self.router)
+        self._addDirectAttribute("_merlins_router", self._router_and_settings())
 
     def getName(self) -> str:
         return "Lanner experiment"
@@ -44,9 +44,12 @@ class ExperimentTopology(Topology):
     def getNumNodes(self) -> int:
         return len(self._experiment._setup.external)
 
+    def _router_and_settings(self) -> tuple[Any, dict[str, Any]]:
+        return self.router, {name: dict(group) for name, group in self.router._groups.items()}
+
     def _build_impl(self, endpoint: Any) -> None:
         setup = self._experiment._setup
-        if self.router is not self._merlins_router:
+        if self._router_and_settings() != self._merlins_router:
             raise InputError(
                 "router: an ExperimentTopology has the experiment's switches; choose them in its "
                 "[switch] table"
