@@ -20,7 +20,9 @@ LANNER_COUNTER(notices,
                "Congestion notifications (CNM, BECN or CNP), by the congested flow's class")
 LANNER_COUNTER(dropped_notices, "Congestion notifications that were dropped at a full queue")
 LANNER_COUNTER(rate_cuts, "Congestion notifications that made a NIC lower a rate")
-LANNER_COUNTER(throttled_bytes, "Bytes that NICs sent in flows which congestion control slowed")
+LANNER_COUNTER(
+    throttled_bytes,
+    "Bytes of flows that congestion control slowed, each packet's spread over its time and gap")
 LANNER_COUNTER(throttled_ps,
                "Picoseconds that the packets of slowed flows took, each with the gap after it")
 
@@ -124,8 +126,9 @@ struct NicInfo {
 
     /// For the report's plot of throttled flows: the flow's next packet must wait for `period`.
     void count_throttled(const Packet& packet, Time period, Time now) const {
-        count(counters::throttled_bytes, now, packet.bytes);
-        count(counters::throttled_ps, now, static_cast<std::uint64_t>(period));
+        const auto length = static_cast<std::uint64_t>(period);
+        recorder.spread(counters::throttled_bytes, packet.bytes, node, level, now, period);
+        recorder.spread(counters::throttled_ps, length, node, level, now, period);
     }
 
     Recorder& recorder;

@@ -41,6 +41,11 @@ public:
     virtual ~Recorder() = default;
     virtual void add(const Counter& counter, std::uint64_t amount, NodeId node, int port, int level,
                      Time now) = 0;
+    /// For an amount that accrues evenly from `now` for `period`.
+    virtual void spread(const Counter& counter, std::uint64_t amount, NodeId node, int level,
+                        Time now, Time /*period*/) {
+        add(counter, amount, node, 0, level, now);
+    }
     /// A gauge that lasts as long as the recorder, or null if none is kept. `name` is a literal.
     virtual Gauge* gauge(const char* /*name*/, NodeId /*node*/, int /*port*/) { return nullptr; }
 

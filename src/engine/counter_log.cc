@@ -1,5 +1,7 @@
 #include "engine/counter_log.h"
 
+#include <algorithm>
+
 namespace lanner {
 
 CounterLog::CounterLog(const NetworkConfig& network)
@@ -17,6 +19,31 @@ void CounterLog::add(const Counter& counter, std::uint64_t amount, NodeId node, 
     // In place: `push_back` would copy it from the stack, which stalls the processor.
     entries_.emplace_back() = {now, netlist_.plug_number(node, port), level, counter.port_column};
     if (entries_.size() == batch) post_entries();
+}
+
+void CounterLog::spread(const Counter& counter, std::uint64_t amount, NodeId /*node*/, int level,
+                        Time now, Time period) {
+    for (; !accruals_.empty() && accruals_.top().to <= now; accruals_.pop())
+        post(accruals_.top(), now);
+    accruals_.push({now, now + std::max<Time>(1, period), amount, counter.index * levels_ + level});
+}
+
+void CounterLog::close(Time end) {
+    for (; !accruals_.empty(); accruals_.pop()) post(accruals_.top(), end);
+}
+
+// As differences of one sum, the parts are the same whether or not their bins have merged yet.
+void CounterLog::post(const Accrual& accrual, Time until) {
+    const auto accrued_by = [&](Time time) {
+        return static_cast<std::uint64_t>(uint128{accrual.amount} * (time - accrual.from) /
+                                          (accrual.to - accrual.from));
+    };
+    TimeSeries<std::uint64_t>& series = totals_[accrual.total];
+    const Time end = std::min(accrual.to, until);
+    for (Time time = accrual.from; time < end; time = series.bin_end()) {
+        std::uint64_t& bin = series.at(time);
+        bin += accrued_by(std::min(end, series.bin_end())) - accrued_by(time);
+    }
 }
 
 void CounterLog::post_entries() {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <queue>
 #include <vector>
 
 #include "core/gauge.h"
@@ -37,6 +38,10 @@ public:
 
     void add(const Counter& counter, std::uint64_t amount, NodeId node, int port, int level,
              Time now) override;
+    void spread(const Counter& counter, std::uint64_t amount, NodeId node, int level, Time now,
+                Time period) override;
+    /// Counts as much of what is still accruing as lies before the run's end.
+    void close(Time end);
 
     Gauge* gauge(const char* name, NodeId node, int port) override;
     const std::deque<NamedGauge>& gauges() const { return gauges_; }
@@ -57,11 +62,23 @@ private:
         int column;
     };
 
+    /// It waits until its time has passed, as bins beyond the run's end would widen all others.
+    struct Accrual {
+        bool operator<(const Accrual& other) const { return to > other.to; }
+
+        Time from;
+        Time to;
+        std::uint64_t amount;
+        std::size_t total;
+    };
+
     void post_entries();
+    void post(const Accrual& accrual, Time until);
 
     const Netlist& netlist_;
     std::size_t levels_;
     std::vector<TimeSeries<std::uint64_t>> totals_;
+    std::priority_queue<Accrual> accruals_;
     std::deque<NamedGauge> gauges_;
     TimeSeries<Stalls> no_stalls_;
     /// By plug; empty until an arbiter counts.

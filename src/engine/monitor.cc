@@ -15,6 +15,14 @@ std::uint64_t key_of_port(NodeId node, int port, std::uint16_t account = 0) {
     return std::uint64_t{node} << 32U | static_cast<std::uint64_t>(port) << 16U | account;
 }
 
+std::uint64_t key_of_message(const Packet& packet) {
+    return std::uint64_t{packet.source} << 32U | packet.data.message;
+}
+
+bool is_last_of_job(const Packet& packet) {
+    return packet.is_data() && !packet.is_foreign && packet.is_last;
+}
+
 std::uint64_t node_in_key(std::uint64_t key) { return key >> 32U; }
 std::uint16_t port_in_key(std::uint64_t key) { return static_cast<std::uint16_t>(key >> 16U); }
 
@@ -55,19 +63,20 @@ void Monitor::enter(NodeId node, int port, const Packet& packet, Time now) {
     // The crossbar's latency, and onto a faster link the time that its tail needs to catch up.
     const FlitRate rate(network_.switch_config->flit_bytes,
                         network_.netlist.cable(network_.netlist.plug(node, port)).bandwidth);
-    cross(packet, packet.tail - rate.time(packet.flits) - now, now);
+    cross(packet, packet.tail - rate.time(packet.flits) - now);
 }
 
-void Monitor::cross(const Packet& packet, Time delay, Time now) {
-    if (delay <= 0 || !packet.is_data() || packet.is_foreign || !packet.is_last) return;
+void Monitor::cross(const Packet& packet, Time delay) {
+    if (delay <= 0 || !is_last_of_job(packet)) return;
     const int job = accounts_[packet.account].job;
     if (Path* const path = path_of(packet, traces_[job])) path->crossing += delay;
-    if (watches_ports_ && now >= network_.warmup)
-        delays_[job].on_wire += static_cast<uint128>(delay);
+    if (watches_ports_) wire_time(packet) += delay;
 }
 
 void Monitor::leave(const Departure& departure, const Packet& packet) {
-    if (watches_ports_ && !network_.netlist.is_host(departure.node))
+    const bool from_switch = !network_.netlist.is_host(departure.node);
+    const bool is_backlogged =
+        watches_ports_ && from_switch &&
         change_occupancy(departure.node, departure.port, -packet.flits, departure.head);
     if (!packet.is_data() || packet.is_foreign) return;
     const int job = accounts_[packet.account].job;
@@ -77,25 +86,53 @@ void Monitor::leave(const Departure& departure, const Packet& packet) {
                               std::exchange(path->crossing, 0)});
     }
     if (!watches_ports_) return;
-    // Reassembly moves the time in a message's header back to the first packet's.
-    const Time injected = packet.injected();
-    const bool ends_message = completes_message(departure.link.peer, packet);
+    if (packet.is_last && from_switch)
+        wire_time(packet) += departure.link.latency + departure.link.pipeline;
+    if (network_.netlist.is_host(departure.link.peer)) deliver(departure, packet);
     if (departure.head < network_.warmup) return;
     Traffic& traffic = traffic_[key_of_port(departure.node, departure.port, packet.account)];
     ++traffic.packets;
     traffic.bytes += packet.bytes;
-    if (packet.is_last) add_wire_time(departure, delays_[job]);
-    if (ends_message) add_latency(departure, packet, injected, delays_[job]);
+    traffic.backlogged_bytes += is_backlogged ? packet.bytes : 0;
 }
 
-bool Monitor::completes_message(NodeId peer, const Packet& packet) {
-    if (!network_.netlist.is_host(peer)) return false;
-    if (packet.is_corrupt && network_.nic.sends_nacks) return false;
+Time Monitor::hand_over(const Packet& packet) {
+    if (!watches_ports_ || !is_last_of_job(packet)) return 0;
+    const auto entry = wire_times_.extract(key_of_message(packet));
+    return entry.empty() ? 0 : entry.mapped();
+}
+
+void Monitor::take_over(const Packet& packet, Time on_wire) {
+    if (on_wire > 0) wire_times_[key_of_message(packet)] = on_wire;
+}
+
+Time& Monitor::wire_time(const Packet& packet) {
+    const auto [entry, is_new] = wire_times_.try_emplace(key_of_message(packet));
+    // It begins at the first switch, since a resent packet does too.
+    if (is_new) {
+        const Link first = network_.link(network_.netlist.switches() + packet.source, 0);
+        entry->second = first.latency + first.pipeline;
+    }
+    return entry->second;
+}
+
+void Monitor::deliver(const Departure& departure, const Packet& packet) {
+    if (packet.is_corrupt && network_.nic.sends_nacks) {
+        if (packet.is_last) wire_times_.erase(key_of_message(packet));
+        return;
+    }
+    if (packet.is_last) wire_time(packet) += departure.tail - departure.head;
+    // Reassembly moves the time in a message's header back to the first packet's.
+    const Time injected = packet.injected();
     Packet copy = packet;
-    return reassemblies_[peer].add(copy) == Reassembly::State::whole;
+    const Reassembly::State state = reassemblies_[departure.link.peer].add(copy);
+    if (state == Reassembly::State::partial) return;
+    if (state == Reassembly::State::whole && departure.head >= network_.warmup)
+        add_latency(departure, packet, injected);
+    wire_times_.erase(key_of_message(packet));
 }
 
-void Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time now) {
+bool Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time now) {
     const std::uint64_t key = key_of_port(node, port);
     auto found = occupancies_.find(key);
     if (found == occupancies_.end())
@@ -105,9 +142,12 @@ void Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time n
     occupancy.bytes += flits * network_.switch_config->flit_bytes;
     occupancy.gauge.set(static_cast<double>(occupancy.bytes), now);
     if (flits < 0) ++occupancy.departures;
-    if (occupancy.bytes > 0) return;
-    occupancy.backlogged += standing_time(occupancy, now);
-    occupancy.departures = 0;
+    const bool is_standing = occupancy.departures >= departures_of_standing_queue;
+    if (occupancy.bytes == 0) {
+        occupancy.backlogged += standing_time(occupancy, now);
+        occupancy.departures = 0;
+    }
+    return is_standing;
 }
 
 Time Monitor::standing_time(const Occupancy& occupancy, Time now) const {
@@ -115,22 +155,23 @@ Time Monitor::standing_time(const Occupancy& occupancy, Time now) const {
     return std::max<Time>(0, now - std::max(occupancy.filled_at, network_.warmup));
 }
 
-void Monitor::add_wire_time(const Departure& departure, Delays& delays) const {
-    delays.on_wire += static_cast<uint128>(departure.link.latency + departure.link.pipeline);
-    if (!network_.netlist.is_host(departure.link.peer)) return;
-    ++delays.trips;
-    delays.on_wire += static_cast<uint128>(departure.tail - departure.head);
-}
-
-void Monitor::add_latency(const Departure& departure, const Packet& packet, Time injected,
-                          Delays& delays) const {
+void Monitor::add_latency(const Departure& departure, const Packet& packet, Time injected) {
+    const int flit_bytes = network_.switch_config->flit_bytes;
     const std::int64_t full_packet = network_.nic.mtu[packet.level] + network_.nic.header_bytes;
-    const Time arrival = departure.tail + departure.link.latency + departure.link.pipeline;
+    // A message's earlier packets leave before its last one can, which is not waiting.
+    const FlitRate rate(flit_bytes, network_.uplink(packet.source).bandwidth);
+    const Time earlier_packets =
+        (packet.data.packets - 1) * rate.time(static_cast<int>(flits_for(full_packet, flit_bytes)));
+    const Time in_nic = injected - packet.created;
+    const Time sending = std::min(earlier_packets, in_nic);
+    const Time in_network =
+        departure.tail + departure.link.latency + departure.link.pipeline - injected;
+    const Time crossing = std::min(wire_time(packet), in_network);
+    Delays& delays = delays_[accounts_[packet.account].job];
     ++delays.messages;
-    delays.earlier_flits += static_cast<std::uint64_t>(
-        (packet.data.packets - 1) * flits_for(full_packet, network_.switch_config->flit_bytes));
-    delays.in_nic += static_cast<uint128>(injected - packet.created);
-    delays.in_network += static_cast<uint128>(arrival - injected);
+    delays.in_nic += static_cast<uint128>(in_nic - sending);
+    delays.in_switches += static_cast<uint128>(in_network - crossing);
+    delays.on_wire += static_cast<uint128>(sending + crossing);
 }
 
 Monitor::Path* Monitor::path_of(const Packet& packet, Trace& trace) {
@@ -151,7 +192,8 @@ void Monitor::write(RecordFile& file, Time end) {
                             {"job", account.job},
                             {"level", account.level},
                             {"packets", traffic.packets},
-                            {"bytes", traffic.bytes}});
+                            {"bytes", traffic.bytes},
+                            {"backlogged_bytes", traffic.backlogged_bytes}});
     }
     for (const auto& [key, occupancy] : occupancies_) {
         const Time time = occupancy.backlogged + standing_time(occupancy, end);
@@ -164,10 +206,8 @@ void Monitor::write(RecordFile& file, Time end) {
         const Delays& delays = delays_[job];
         file.write("delays", {{"job", job},
                               {"messages", delays.messages},
-                              {"earlier_flits", delays.earlier_flits},
                               {"in_nic", delays.in_nic},
-                              {"in_network", delays.in_network},
-                              {"trips", delays.trips},
+                              {"in_switches", delays.in_switches},
                               {"on_wire", delays.on_wire}});
         for (const auto& [key, path] : traces_[job].messages) {
             const auto& [created, source, message, destination] = key;

@@ -25,14 +25,19 @@ public:
     Monitor(const NetworkConfig& network, const std::vector<JobAccount>& accounts);
 
     void enter(NodeId node, int port, const Packet& packet, Time now) override;
-    void cross(const Packet& packet, Time delay, Time now) override;
+    void cross(const Packet& packet, Time delay) override;
     void leave(const Departure& departure, const Packet& packet) override;
+    /// A packet that goes to another region takes its time on the wire along.
+    Time hand_over(const Packet& packet);
+    void take_over(const Packet& packet, Time on_wire);
     void write(RecordFile& file, Time end);
 
 private:
     struct Traffic {
         std::uint64_t packets = 0;
         std::uint64_t bytes = 0;
+        /// Those that left a standing queue.
+        std::uint64_t backlogged_bytes = 0;
     };
 
     struct Occupancy {
@@ -45,16 +50,11 @@ private:
         Time backlogged = 0;
     };
 
-    /// Sums over the packets that completed a job's messages.
+    /// The parts of a job's latencies, summed over its messages.
     struct Delays {
         std::uint64_t messages = 0;
-        /// Of the packets that went before those.
-        std::uint64_t earlier_flits = 0;
         uint128 in_nic = 0;
-        uint128 in_network = 0;
-        /// The last packets of messages that reached a host, corrupt ones too.
-        std::uint64_t trips = 0;
-        /// Of those trips: the cables, the switches' own delays, and the time on the last link.
+        uint128 in_switches = 0;
         uint128 on_wire = 0;
     };
 
@@ -86,14 +86,15 @@ private:
         std::map<MessageKey, Path> messages;
     };
 
-    void change_occupancy(NodeId node, int port, std::int64_t flits, Time now);
+    /// Returns whether the buffer held a standing queue.
+    bool change_occupancy(NodeId node, int port, std::int64_t flits, Time now);
     /// The time in the window, up to `now`, of the queue that it holds; zero for a short one.
     Time standing_time(const Occupancy& occupancy, Time now) const;
-    /// Whether the packet goes to a host that has all the rest of its message, and sound.
-    bool completes_message(NodeId peer, const Packet& packet);
-    void add_wire_time(const Departure& departure, Delays& delays) const;
-    void add_latency(const Departure& departure, const Packet& packet, Time injected,
-                     Delays& delays) const;
+    /// What the last packet of this one's message has spent on cables and in switches' own delays.
+    Time& wire_time(const Packet& packet);
+    /// For a packet that starts on the link to its destination.
+    void deliver(const Departure& departure, const Packet& packet);
+    void add_latency(const Departure& departure, const Packet& packet, Time injected);
     /// Null unless the packet is traced.
     static Path* path_of(const Packet& packet, Trace& trace);
     void write_fullest(RecordFile& file, Time end);
@@ -106,6 +107,8 @@ private:
     std::unordered_map<std::uint64_t, Traffic> traffic_;
     /// By node and port.
     std::unordered_map<std::uint64_t, Occupancy> occupancies_;
+    /// By source and message, for those whose last packet has reached a switch of this region.
+    std::unordered_map<std::uint64_t, Time> wire_times_;
     /// By host.
     std::unordered_map<NodeId, Reassembly> reassemblies_;
     /// By job.

@@ -66,10 +66,11 @@ public:
 
     bool has_control_class() const { return static_cast<int>(classes.size()) > user_classes; }
     bool is_endpoint(NodeId node) const { return !is_endpoint_.empty() && is_endpoint_[node]; }
+    /// The link out of a port.
+    Link link(NodeId node, int port) const;
 
 private:
     // In port_planning.cc.
-    Link link(NodeId node, int port) const;
     /// Of the queues on the link out of a port.
     std::vector<QueueNeed> needs(NodeId node, int port) const;
     Mask shared_lanes(NodeId host) const;

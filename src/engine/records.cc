@@ -134,6 +134,7 @@ public:
     }
 
     void counts() {
+        region_.counter_log().close(end_);
         const std::vector<CounterInfo> infos = registered_counters();
         for (std::size_t index = 0; index < infos.size(); ++index) {
             for (int level = 0; level < static_cast<int>(region_.network().classes.size());

@@ -21,7 +21,7 @@ public:
     /// The packet enters a switch's output buffer.
     virtual void enter(NodeId node, int port, const Packet& packet, Time now) = 0;
     /// The packet crosses a stage of a switch that takes this long even when it is idle.
-    virtual void cross(const Packet& packet, Time delay, Time now) = 0;
+    virtual void cross(const Packet& packet, Time delay) = 0;
     /// The packet leaves a switch or a NIC.
     virtual void leave(const Departure& departure, const Packet& packet) = 0;
 };

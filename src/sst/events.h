@@ -25,6 +25,7 @@ public:
         as_bytes(ser, events);
         as_bytes(ser, packets);
         as_bytes(ser, headers);
+        as_bytes(ser, wire_times);
         SST_SER(payload);
         SST_SER(end);
     }
@@ -35,6 +36,8 @@ public:
     std::vector<Packet> packets;
     std::vector<MessageHeader> headers;
     std::vector<merlin::RtrEvent*> payload;
+    /// In a monitored run, each packet's time on the wire so far.
+    std::vector<Time> wire_times;
     /// When the run ends, if that is news.
     Time end = never;
 

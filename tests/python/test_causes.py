@@ -158,8 +158,15 @@ def test_watching_changes_no_result_and_a_trace_is_bounded():
 
 
 @pytest.mark.sst
-def test_regions_record_what_one_kernel_does():
-    settings = INCAST | WATCHED | {"job.*.trace_from": "1us"}
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"links.error_rate": 0.02, "switch": {"kind": "tiled", "stash": {"use": "retransmission"}}},
+    ],
+)
+def test_regions_record_what_one_kernel_does(more):
+    settings = INCAST | WATCHED | {"job.*.trace_from": "1us"} | more
     whole, parts = simulate(settings), simulate(settings, engine="sst", ranks=2)
     for name in MONITORED:
         pd.testing.assert_frame_equal(getattr(parts, name), getattr(whole, name))
@@ -279,3 +286,67 @@ def test_a_full_link_is_blamed_although_ecn_has_just_emptied_its_queue(duration)
         },
     }
     assert lanner.run(tables).ports.query("overloaded")["peer"].to_list() == ["host 0"]
+
+
+def test_packets_that_are_still_on_their_way_add_nothing_to_the_wire():
+    job = flood("1-7", "0", 4)
+    settings = {"topology": TREE, "run": {"duration": "2us", "monitor": True}, "job.a": job}
+    result = simulate(settings)
+    farthest = simulate({"topology": TREE, "run": {}, "job.a": once("7", "0", 4)})
+    assert result.summary["packets"]["in_flight"] > result.summary["packets"]["delivered"]
+    assert result.delays["wire_ns"].item() <= farthest.jobs.at["a", "latency_mean_ns"]
+
+
+def test_a_slow_hosts_long_message_does_not_wait_in_its_nic():
+    Path("fabric.net").write_text(
+        'Switch 2 "s"\n[1] "slow"[1] # 4xQDR\n[2] "fast"[1] # 4xEDR\n\n'
+        'Hca 1 "slow"\n[1] "s"[1] # 4xQDR\n\nHca 1 "fast"\n[1] "s"[2] # 4xEDR\n'
+    )
+    job = {"hosts": "slow,fast", "targets": "fast", "pattern": "fixed", "message": "1MiB"}
+    tables = {"topology": {"kind": "file", "path": "fabric.net"}, "run": {"monitor": True}}
+    result = lanner.run(tables | {"job": {"a": job | {"messages": 1}}})
+    assert result.jobs.at["a", "latency_mean_ns"] > 8 * 2**20 / 32
+    assert result.delays["nic_ns"].item() == 0
+
+
+def test_a_resent_packet_has_one_trips_time_on_the_wire_and_an_attempt_of_its_own():
+    job = flood("0", "7", 2, load=0.005, messages=40, trace=40)
+    switch = {"kind": "tiled", "stash": {"use": "retransmission"}}
+    settings = {"run": {"monitor": True}, "topology": TREE, "switch": switch, "job.a": job}
+    sound, lossy = simulate(settings), simulate(settings | {"links.error_rate": 0.1}, out="out")
+    assert lossy.delays["wire_ns"].item() == sound.delays["wire_ns"].item()
+    resends = (lossy.hops.groupby("packet")["attempt"].max() - 1).sum()
+    assert resends == lossy.summary["counters"]["refusals"] > 0
+    assert Path("out/hops.json").read_text().count("NACK and resend") == resends
+
+
+def test_a_job_that_ended_before_the_congestion_does_not_feed_it():
+    jobs = {
+        "early": flood("1", "0", 4, load=0.95, stop="39us"),
+        "late": flood("2-5", "0", 4, start="40us"),
+    }
+    settings = {"run": {"duration": "50us", "monitor": True}, "job": jobs}
+    small = {"switch": {"input_buffer": "8KiB", "output_buffer": "8KiB"}}
+    text = " ".join(sentences(simulate(settings | small)))
+    assert 'fed by job "late" (100%)' in text
+    assert "early" not in text
+
+
+def test_acknowledgements_leave_the_busy_share_of_the_datas_links_alone():
+    settings = {"run": {}, "job.a": flood("1-7", "0", 4, messages=10)}
+    plain, answered = (
+        simulate(settings | {"nic.acknowledge": each}).ports.query("peer == 'host 0'")
+        for each in (False, True)
+    )
+    assert answered["utilisation"].item() == plain["utilisation"].item()
+
+
+def test_a_counter_that_outlasts_the_last_delivery_has_no_empty_bins():
+    job = flood("0", "7", 2, load=0.5, messages=100)
+    settings = {"topology": TREE, "nic.acknowledge": True, "job.a": job}
+    settings["switch"] = {"kind": "tiled", "stash": {"use": "retransmission"}}
+    end_ns = simulate(settings | {"run": {}}).summary["end_ns"]
+    # Bins double their width after 250, so here just after the last delivery.
+    late = {"run": {}, "job.a.start": f"{250 * 32 - 10 - end_ns:.0f}ns"}
+    rows = simulate(settings | late).counters.query("counter == 'stash_removals'")
+    assert rows["start_ns"][1:].to_list() == rows["end_ns"][:-1].to_list()

@@ -65,6 +65,15 @@ def test_a_held_index_gives_the_rate_that_explain_works_out(table, tmp_path):
     assert "Throttled flows" in (tmp_path / "out" / "report.html").read_text()
 
 
+def test_a_gap_of_many_bins_is_one_throttled_flow_in_each(tmp_path):
+    congestion = {"kind": "fecn", "least_index": 1, "limit": 1, "max_delay": "20us"}
+    settings = {"congestion": congestion, "run.bin": "500ns", "job.a": flood("0", "1", 64)}
+    rows = simulate(settings, out=tmp_path / "out").counters.query("counter == 'throttled_ps'")
+    flows = rows["count"] / 1000 / (rows["end_ns"] - rows["start_ns"])
+    assert flows[1:].to_list() == [1] * (len(flows) - 1) != []
+    assert "mathdefault" not in (tmp_path / "out" / "report.html").read_text()
+
+
 @pytest.mark.parametrize("kind", ["fecn", "dcqcn"])
 def test_other_classes_are_left_alone(kind):
     jobs = {name: flood("0-3", "4", 16) | {"class": name} for name in "pq"}

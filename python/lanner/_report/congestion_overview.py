@@ -26,7 +26,9 @@ def sentences(result: RunData) -> Iterator[str]:
     if trees.empty:
         return
     for _, tree in trees[trees["tree"] <= MOST_TOLD].groupby("tree"):
-        yield " ".join([_about_root(tree), *_about_jobs(tree, result), *_beyond(tree, result)])
+        yield " ".join(
+            [_about_root(tree), *_about_jobs(tree, result, True), *_beyond(tree, result)]
+        )
     if not (rest := _blocked(trees[trees["tree"] > MOST_TOLD])).empty:
         verb = "blocks" if rest["tree"].nunique() == 1 else "block"
         yield (
@@ -50,7 +52,7 @@ def without_trees(result: RunData) -> Iterator[str]:
                 f"No port was blocked for as much as {BLOCKED:.0%} of the window. The busiest link "
                 f"is {port['node']} port {port['port']} to {port['peer']} "
                 f"({_percent(port['utilisation'])} busy).",
-                *_about_jobs(busiest.assign(depth=0), result),
+                *_about_jobs(busiest.assign(depth=0), result, False),
             ]
         )
 
@@ -110,15 +112,15 @@ def _some(names: list[str], noun: str) -> str:
     )
 
 
-def _about_jobs(tree: pd.DataFrame, result: RunData) -> Iterator[str]:
+def _about_jobs(tree: pd.DataFrame, result: RunData, queued: bool) -> Iterator[str]:
     if (links := result.links).empty:
         return
     at_root = tree["depth"] == tree["depth"].min()
-    feeding = jobs_on(tree[at_root], links)
+    feeding, passing = jobs_on(tree[at_root], links, queued), jobs_on(tree[at_root], links)
     if feeding:
         shares = [f"{show(job)} ({share:.0%})" for job, share in feeding.items()]
         yield f"It is fed by {_jobs(shares)}."
-    others = [job for job in jobs_on(tree[~at_root], links) if job not in feeding]
+    others = [job for job in jobs_on(tree[~at_root], links, queued) if job not in passing]
     starving = {name for name, job in result.summary["jobs"].items() if job.get("starved")}
     if starved := [show(job) for job in others if job in starving]:
         yield f"The blocked ports hold the starved {_jobs(starved)}."

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from lanner._report.style import add_legend, draw_steps, new_figure, time_axis
 from lanner._results.data import RunData
@@ -50,6 +51,7 @@ def throttling_over_time(result: RunData) -> Figure:
     rates.set(title="their mean rate", ylabel="Gb/s", yscale="log")
     flows.set_ylim(bottom=0)
     rates.yaxis.set_major_formatter("{x:g}")
+    rates.yaxis.set_minor_formatter(LogFormatter())
     for axes in (flows, rates):
         time_axis(axes, end, ticks=4)
     add_legend(figure, list(handles.values()), list(handles))
@@ -92,6 +94,8 @@ def draw_rates(axes: Axes, result: RunData, counter: str, class_name: str, serie
 def _per_us(result: RunData, counter: str, class_name: str) -> "pd.Series[float]":
     table = result.counters
     bins = table[(table["counter"] == counter) & (table["class"] == class_name)]
-    starts = result.timeline["start_ns"].unique()
+    # A bin in which nothing was counted has no row.
+    edges = {0.0, *table["start_ns"], *table["end_ns"]}
+    starts = sorted(edge for edge in edges if edge < result.summary["end_ns"])
     rates = 1000 * bins["count"] / (bins["end_ns"] - bins["start_ns"])
     return rates.set_axis(bins["start_ns"]).reindex(starts, fill_value=0)

@@ -68,9 +68,16 @@ def congestion_trees(ports: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS))
 
 
-def jobs_on(members: pd.DataFrame, links: pd.DataFrame) -> dict[str, float]:
-    """Each job's share of the bytes on these ports, the largest first."""
+def jobs_on(members: pd.DataFrame, links: pd.DataFrame, queued: bool = False) -> dict[str, float]:
+    """Each job's share of the bytes on these ports, the largest first.
+
+    With `queued`, a port that long had a standing queue counts only the bytes that went through it.
+    """
     rows = links.merge(members[["node", "port"]].astype({"port": links["port"].dtype}))
+    if queued and "backlogged_bytes" in rows:
+        stood = rows["backlogged"] >= _EXPLAINS * BLOCKED
+        rows = rows.assign(bytes=rows["bytes"].mask(stood, rows["backlogged_bytes"]))
+        rows = rows[rows["bytes"] > 0]
     sizes = Counter({str(job): int(n) for job, n in rows.groupby("job")["bytes"].sum().items()})
     return {job: size / sizes.total() for job, size in sizes.most_common()}
 

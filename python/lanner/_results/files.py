@@ -12,11 +12,11 @@ OPTIONAL_TABLES = {
     "streams": "job stream source destination intervals interval_mean_ms interval_std_ms",
     "gauges": "gauge node port start_ns end_ns mean",
     "stalls": "node port class start_ns end_ns packets green yellow red",
-    "links": "node port job class packets bytes share backlogged",
+    "links": "node port job class packets bytes share backlogged backlogged_bytes",
     "queues": "node port start_ns end_ns mean_bytes",
     "delays": "job class messages nic_ns switches_ns wire_ns",
     "hops": "job packet source destination node port peer lane arrived_ns departed_ns tail_ns "
-    "waited_ns cable_ns",
+    "waited_ns cable_ns attempt",
 }
 TABLES = ("classes", "jobs", "switches", *STORED_TABLES, *OPTIONAL_TABLES)
 RESULT_FILES = ("summary.json", "report.html", "hops.json", *(f"{name}.csv" for name in TABLES))

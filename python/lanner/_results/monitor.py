@@ -10,6 +10,7 @@ from lanner._results.measurement import Measurement
 from lanner._results.record_file import Fields
 
 _MESSAGE = ("created", "source", "message")
+_PARTS_OF_LATENCY = ("in_nic", "in_switches", "on_wire")
 
 
 def monitored_tables(run: Measurement, nodes: Sequence[str]) -> dict[str, pd.DataFrame]:
@@ -37,6 +38,7 @@ def _links(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
             *(setup.jobs[link["job"]].name, setup.classes[link["level"]]),
             *(link["packets"], link["bytes"], link["bytes"] / totals[link["node"], link["port"]]),
             backlogged.get((link["node"], link["port"]), 0) / run.window,
+            link["backlogged_bytes"],
         )
         for link in sorted(links, key=lambda e: (e["node"], e["port"], e["job"], e["level"]))
     ]
@@ -66,14 +68,7 @@ def _delays(run: Measurement) -> list[tuple[object, ...]]:
         total = sums[number]
         if not total["messages"]:
             continue
-        # A message's earlier packets leave before its last one can, which is not waiting.
-        bits = 8 * total["earlier_flits"] * run.setup.values["switch.flit"]
-        sending = bits * 10**12 * len(job.hosts) / run.setup.host_bandwidth(job.hosts)
-        sending = min(sending, total["in_nic"])
-        crossing = total["on_wire"] * total["messages"] / max(1, total["trips"])
-        crossing = min(crossing, total["in_network"])
-        parts = (total["in_nic"] - sending, total["in_network"] - crossing, sending + crossing)
-        means = (part / total["messages"] / 1000 for part in parts)
+        means = (total[part] / total["messages"] / 1000 for part in _PARTS_OF_LATENCY)
         rows.append((job.name, job.class_name, total["messages"], *means))
     return rows
 
@@ -89,7 +84,9 @@ def _hops(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
         chosen = sorted(messages[number])[: run.setup.filled["job"][job.name].get("trace", 0)]
         for packet, key in enumerate(chosen):
             arrived = ready = key[0]
+            attempt, node = 1, first_host + key[1]
             for hop in sorted(messages[number][key], key=lambda hop: hop["head"]):
+                attempt += hop["node"] != node
                 waited = max(0, hop["head"] - ready - hop["crossing"])
                 times = (arrived, hop["head"], hop["tail"], waited)
                 rows.append(
@@ -98,8 +95,10 @@ def _hops(run: Measurement, nodes: Sequence[str]) -> list[tuple[object, ...]]:
                         *(nodes[first_host + hop[end]] for end in ("source", "destination")),
                         *(nodes[hop["node"]], hop["port"], nodes[hop["peer"]], hop["lane"]),
                         *(time / 1000 for time in (*times, hop["latency"])),
+                        attempt,
                     )
                 )
+                node = hop["peer"]
                 arrived = hop["head"] + hop["latency"]
                 ready = arrived + hop["pipeline"]
     return rows

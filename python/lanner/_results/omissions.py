@@ -20,7 +20,7 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
         if lost := tally.sums["lost_messages"]:
             yield (
                 f"job {show(job.name)} lost {counted(lost, 'message')} to link errors; "
-                "latencies leave them out"
+                "latencies leave them out, but bytes and rates count their sound packets"
             )
         if names := ranks.skipped_communication():
             yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"

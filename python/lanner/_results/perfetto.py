@@ -24,12 +24,14 @@ def _events(hops: pd.DataFrame) -> Iterator[dict[str, Any]]:
         path, ids = list(group), {"pid": processes[job], "tid": thread}
         name = f"packet {packet}: {path[0]['source']} to {path[0]['destination']}"
         yield {"ph": "M", "name": "thread_name", **ids, "args": {"name": name}}
-        for hop in path:
+        for before, hop in zip([path[0], *path], path, strict=False):
+            is_resent = hop.get("attempt") != before.get("attempt")
+            place = f"NACK and resend from {hop['node']}" if is_resent else hop["node"]
             details = {key: hop[key] for key in ("port", "lane", "waited_ns")}
             # At its destination, a packet counts when its tail arrives.
             is_last = hop is path[-1] and hop["peer"] == hop["destination"]
             arrives = hop["tail_ns" if is_last else "departed_ns"] + hop["cable_ns"]
-            yield ids | _slice(hop["node"], hop["arrived_ns"], hop["departed_ns"], details)
+            yield ids | _slice(place, hop["arrived_ns"], hop["departed_ns"], details)
             yield ids | _slice("link", hop["departed_ns"], arrives, {"to": hop["peer"]})
 
 

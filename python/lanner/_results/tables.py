@@ -36,10 +36,9 @@ def tabulate(run: Measurement, overloaded: Sequence[int]) -> dict[str, pd.DataFr
 
 
 def _ports(run: Measurement, nodes: Sequence[str], overloaded: Sequence[int]) -> pd.DataFrame:
-    raw, window = pd.DataFrame(run.records.ports), max(1, run.window)
-    if any(counter in ("acknowledgements", "notices") for counter, *_ in run.records.counts):
-        # These go on after the last delivery, until the simulation stops.
-        window = max(1, run.records.end - run.setup.time("warmup"))
+    raw = pd.DataFrame(run.records.ports)
+    # Acknowledgements and notifications can outlast the last delivery, which ends the window.
+    window = (raw["busy"] + raw["without_credit"]).clip(lower=max(1, run.window))
     return pd.DataFrame(
         {
             "node": _named(raw["node"], nodes),
@@ -146,13 +145,13 @@ def _ranks(run: Measurement) -> pd.DataFrame:
 def _counters(run: Measurement) -> pd.DataFrame:
     keys = ["counter", "class"]
     raw = pd.DataFrame(run.records.counts, columns=[*keys, "start", "count"])
-    table = _rebinned(raw, keys, run.time_bins)
+    table = _rebinned(raw, keys, run.bins_within("most_bins", run.records.end))
     table["class"] = _named(table["class"], counted_classes(run.setup.classes))
     return table
 
 
 def _stalls(run: Measurement, nodes: Sequence[str]) -> pd.DataFrame:
-    bins = run.bins_within("most_port_bins", run.end)
+    bins = run.bins_within("most_port_bins", run.records.end)
     table = _rebinned(pd.DataFrame(run.records.stalls), ["node", "port", "class"], bins)
     table["node"] = _named(table["node"], nodes)
     table["class"] = _named(table["class"], run.setup.classes)

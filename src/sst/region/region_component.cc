@@ -141,6 +141,8 @@ private:
         if (event.kind != EventKind::packet) return;
         batch.packets.push_back(*event.packet);
         exports_.sent(event, reached_);
+        if (Monitor* const monitor = region_->monitor())
+            batch.wire_times.push_back(monitor->hand_over(*event.packet));
         if (event.packet->is_foreign) {
             batch.payload.push_back(static_cast<merlin::RtrEvent*>(event.packet->payload));
         } else if (MessageHeader* const header = event.packet->header()) {
@@ -161,11 +163,14 @@ private:
         auto packet = batch->packets.begin();
         auto header = batch->headers.begin();
         auto payload = batch->payload.begin();
+        auto wire_time = batch->wire_times.begin();
         Time first = batch->end;
         for (Event event : batch->events) {
             if (event.kind == EventKind::packet) {
                 *(event.packet = kernel().packets().take()) = *packet++;
                 exports_.received(*event.packet);
+                if (Monitor* const monitor = region_->monitor())
+                    monitor->take_over(*event.packet, *wire_time++);
                 if (event.packet->is_foreign) {
                     event.packet->payload = std::exchange(*payload++, nullptr);
                 } else if (event.packet->has_header) {

@@ -85,7 +85,7 @@ public:
             centres_[mport].come_by(to.queue, to.port - first_link(mport));
             packet->tail += centre_latency_;
             if (unlikely(context_.probe != nullptr))
-                context_.probe->cross(*packet, centre_latency_, now);
+                context_.probe->cross(*packet, centre_latency_);
             context_.kernel->wake(Event::arrival(
                 now + centre_latency_, node_, port_count_ + from.port, lane_major(from), packet));
         } else {
