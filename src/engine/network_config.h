@@ -79,8 +79,7 @@ private:
     CreditSlack slack(const Link& out, const BufferPlan& input) const;
 
     struct PortSurvey {
-        /// The most virtual channels of any link.
-        int channels = 1;
+        SwitchConfig::LinkDemands links;
         /// The least, over the switches' outputs, of the flits that one queue may hold.
         int shortest_queue = BufferPlan::no_bound;
         /// Whether data leaves some switch's output in more than one lane.

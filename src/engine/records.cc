@@ -302,13 +302,15 @@ private:
     }
 
     void streams(std::size_t job, const ProgramTally& tally) {
-        const auto& [attempted, established, dropped, refused] = tally.connections;
-        if (attempted + refused > 0) {
+        if (const auto& counts = tally.connections; counts.attempted + counts.refused > 0) {
             file_.write("connections", {{"job", job},
-                                        {"attempted", attempted},
-                                        {"established", established},
-                                        {"dropped", dropped},
-                                        {"refused", refused}});
+                                        {"attempted", counts.attempted},
+                                        {"established", counts.established},
+                                        {"dropped", counts.dropped},
+                                        {"refused", counts.refused},
+                                        {"abandoned", counts.abandoned},
+                                        {"diverted", counts.diverted},
+                                        {"last_established", counts.last_established}});
         }
         for (const StreamTally& each : tally.streams) {
             file_.write("stream", {{"job", job},

@@ -16,6 +16,10 @@ bool is_plugin_arbiter(const std::string& kind) {
     });
 }
 
+double round_trip_flits(const Link& link, int flit_bytes) {
+    return flits_in(2 * link.latency + link.pipeline, link, flit_bytes);
+}
+
 std::string key_that_bounds_a_lane(const BufferPolicy& buffer, std::int64_t wanted_bytes) {
     if (!buffer.dynamic) return buffer.key;
     if (buffer.lane_max != 0 && buffer.lane_max < wanted_bytes) return buffer.prefix + "lane_max";
@@ -25,12 +29,12 @@ std::string key_that_bounds_a_lane(const BufferPolicy& buffer, std::int64_t want
 }  // namespace
 
 std::string NetworkConfig::why_arbiter_has_no_say(bool has_rival_lanes) const {
-    if (switch_config->moves_flits()) return {};
+    if (switch_config->moves_flits() && arbiter_config->ranks_vcs()) return {};
     const auto busy_classes =
         std::count_if(classes.begin(), classes.begin() + user_classes,
                       [](const TrafficClass& each) { return each.largest_packet > 0; });
     if (busy_classes == 1) return "all jobs are in one class; give them different classes";
-    if (!has_rival_lanes) {
+    if (!has_rival_lanes && !switch_config->moves_flits()) {
         return "all classes share one lane, which is first in, first out; map them to different "
                "lanes";
     }
@@ -52,8 +56,15 @@ NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
     for (NodeId node = 0; node < netlist.nodes(); ++node) {
         for (int port = 0; port < netlist.ports(node); ++port) {
             const PortPlan output = plan(node, port);
-            survey.channels = std::max(survey.channels, output.link.channels);
-            if (!output.link.connected() || switch_config->moves_flits()) continue;
+            const Link& out = output.link;
+            if (!out.connected()) continue;
+            if (out.kind != LinkKind::host) {
+                SwitchConfig::LinkDemands& most = survey.links;
+                most.channels = std::max(most.channels, out.channels);
+                most.round_trip_flits = std::max(most.round_trip_flits,
+                                                 round_trip_flits(out, switch_config->flit_bytes));
+            }
+            if (switch_config->moves_flits()) continue;
             if (with_shares && survey.why_credits_miss_shares.empty()) {
                 if (shares.empty()) shares = shares_in_overload(node, port);
                 survey.why_credits_miss_shares =
@@ -142,7 +153,7 @@ std::string NetworkConfig::why_credits_miss_shares(NodeId node, int port, const 
     const Link& out = output.link;
     if (out.uses_pfc || netlist.is_host(out.peer)) return {};
     const int flit = switch_config->flit_bytes;
-    const double round_trip = flits_in(2 * out.latency + out.pipeline, out, flit);
+    const double round_trip = round_trip_flits(out, flit);
     const auto lanes_of_level = (netlist.is_host(node) ? nic.lanes : switch_config->lanes)
                                     .lanes_out_of(node, netlist.ports(node), port);
     for (int level = 0; level < user_classes; ++level) {
@@ -190,11 +201,12 @@ std::vector<std::string> NetworkConfig::check() const {
     const std::string& kind = netlist.text("arbiter.kind");
     const bool has_qos = kind != ArbiterConfig::default_kind;
     const PortSurvey ports = survey_ports(has_qos && user_classes > 1);
-    switch_config->smallest_inner_queue(classes, ports.channels);
+    switch_config->smallest_inner_queue(classes, ports.links.channels);
     std::vector<std::string> warnings = routing->check(switch_config->lanes, user_classes);
     const auto warn = [&](const std::string& what, const std::string& why) {
         if (!why.empty()) warnings.push_back(what + why);
     };
+    for (const std::string& warning : switch_config->check(ports.links)) warn("", warning);
     for (const PlacedJob& placed : jobs) {
         for (const std::string& warning : placed.job->check())
             warn(concat("job \"", placed.name, "\": "), warning);

@@ -69,6 +69,11 @@ struct ProgramTally {
         std::uint64_t dropped = 0;
         /// Never attempted: by admission control, or for want of a VC at the sender.
         std::uint64_t refused = 0;
+        /// Streams that gave up after their last attempt.
+        std::uint64_t abandoned = 0;
+        /// Established after a link between routers had turned them away from another target.
+        std::uint64_t diverted = 0;
+        Time last_established = 0;
     };
 
     Connections connections;

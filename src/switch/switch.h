@@ -78,6 +78,15 @@ public:
         return {};
     }
 
+    /// The most that any link between switches has of each.
+    struct LinkDemands {
+        double round_trip_flits = 0;
+        int channels = 1;
+    };
+
+    /// Warns of what such links make other than the settings say.
+    virtual std::vector<std::string> check(const LinkDemands& /*links*/) const { return {}; }
+
     /// The flits that a queue can count on, and the parameter that sets them.
     struct QueueSize {
         int flits;

@@ -38,6 +38,18 @@ def test_stalls_add_up_by_port_and_name_their_cause():
     assert len(lanner.read_result("out").stalls) == len(result.stalls)
 
 
+def test_a_long_path_does_not_hide_the_port_at_which_a_class_is_over_its_peak():
+    line = {"kind": "mesh", "shape": [8], "hosts_per_switch": 2}
+    jobs = {
+        "a": {"class": "a", "hosts": "0", "targets": "14", "load": 0.9, "message": "4KiB"},
+        "b": {"class": "b", "hosts": "1", "targets": "15", "load": 0.5, "message": "512B"},
+    }
+    tables = {"classes": ["a", "b"], "topology": line, "job": jobs, "run": {"duration": "120us"}}
+    arbiter = {"kind": "two_rate", "peak": {"b": 0.05}}
+    advice = lanner.run(tables | {"arbiter": arbiter}).summary["advice"]
+    assert any('"b"' in each and "red stalls per packet at switch 0 " in each for each in advice)
+
+
 def test_classes_within_their_limits_get_no_advice():
     light = {f"job.{name}.load": 0.02 for name in "xyz"}
     assert contend(STRICT, settings=light).summary["advice"] == []

@@ -63,7 +63,7 @@ class _Summariser:
                 *warnings,
                 *self._late_warnings(verdict["status"] in STUCK_STATUSES, counters),
             ],
-            "advice": list(advice(by_class)),
+            "advice": list(advice(by_class, self.run)),
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
             "end_ns": self.run.end / 1000,
             "window_ns": self.run.window / 1000,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from lanner._base.errors import counted, show
 from lanner._results.measurement import Measurement
-from lanner._results.video import Streams
+from lanner._results.video_warnings import warnings_about_streams
 
 
 def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
@@ -25,7 +25,7 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
         if names := ranks.skipped_communication():
             yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"
         if streams := run.records.videos.get(number):
-            yield from _about_streams(job.name, streams, job.name in saturated)
+            yield from warnings_about_streams(run, job.name, streams, job.name in saturated)
         table = run.setup.filled["job"][job.name]
         # A generated program's calls are known before the run, and checked then.
         if table["kind"] == "trace" and tally.finished:
@@ -35,18 +35,3 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
                     f"job.{job.name}.algorithms.{name}: has no effect, as the trace has no {name}"
                     + f", and {name}v keeps its own algorithm" * (f"{name}v" in called)
                 )
-
-
-def _about_streams(job: str, streams: Streams, is_saturated: bool) -> Iterator[str]:
-    established = streams.connections["established"]
-    silent = established - sum(each.intervals > 0 for each in streams.streams)
-    if silent and is_saturated:
-        yield (
-            f"the frame interval of job {show(job)} leaves out {silent:,} of its "
-            f"{counted(established, 'stream')}, as too few of their frames arrived"
-        )
-    elif silent == established > 0:
-        yield (
-            f"job {show(job)} has no frame interval, as no stream's second frame arrived in the "
-            "measured window; let the run last for three frame intervals or more"
-        )

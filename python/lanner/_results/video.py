@@ -24,12 +24,16 @@ class Stream(NamedTuple):
 class Streams:
     connections: Counter[str] = field(default_factory=Counter)
     streams: list[Stream] = field(default_factory=list)
+    last_established: int = 0
+    """When the last circuit was set up, in picoseconds."""
 
     def add(self, kind: str, fields: Fields) -> None:
         if kind == "stream":
             self.streams.append(Stream(*(fields[name] for name in Stream._fields)))
         else:
-            self.connections.update({name: fields[name] for name in _CONNECTIONS})
+            counts = (*_CONNECTIONS, "abandoned", "diverted")
+            self.connections.update({name: fields[name] for name in counts})
+            self.last_established = max(self.last_established, fields["last_established"])
 
     def figures(self) -> dict[str, Any]:
         return {

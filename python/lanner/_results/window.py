@@ -75,17 +75,20 @@ def warnings_about_window(
 
 
 def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
-    """A video job's load rises evenly during its first frame interval."""
+    """A video job's load rises until a frame interval after its last circuit is set up."""
     ramping = {}
-    for name in jobs:
-        interval = run.setup.values.get(f"job.{name}.frame_interval", 0)
+    for number, streams in sorted(run.records.videos.items()):
+        if (name := run.setup.jobs[number].name) not in jobs:
+            continue
+        interval = run.setup.values[f"job.{name}.frame_interval"]
+        interval += int(round_up(streams.last_established)) if streams.last_established else 0
         left = interval - run.setup.time("warmup")
         if left > 0 and left**2 / (2 * interval) > _NOTICEABLE * run.window:
             ramping[name] = interval
     if ramping:
         least = exact_time(max(ramping.values()))
         yield (
-            f"the streams of {_jobs(ramping)} start one by one during the first frame_interval, so "
+            f"the streams of {_jobs(ramping)} start one by one until {least}, so "
             f'the window has too little load; set run.warmup to "{least}" or more'
         )
 

@@ -32,6 +32,7 @@ void WormRouter::signal(int input, int vc, Packet* packet, Time now) {
     const Mask free = vcs_for(*packet, output) & ~output.held;
     if (free == 0) {
         word.kind = StreamHeader::Kind::rejection;
+        word.was_blocked |= !output.to_host();
         std::swap(packet->source, packet->destination);
         pass_signal(Terminal::of(input, vc), packet, now);
         return;

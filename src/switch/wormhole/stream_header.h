@@ -29,6 +29,8 @@ struct StreamHeader {
     std::uint32_t source_vc = 0;
     std::uint32_t target_vc = 0;
     Kind kind = Kind::video;
+    /// Whether a probe of the stream has found no free VC between two routers.
+    bool was_blocked = false;
 };
 
 }  // namespace lanner

@@ -1,5 +1,8 @@
 #include "switch/wormhole/wormhole.h"
 
+#include <cmath>
+
+#include "core/text.h"
 #include "switch/wormhole/worm_router.h"
 
 namespace lanner {
@@ -64,6 +67,24 @@ Wormhole::Wormhole(const Params& params, const TrafficClasses& classes, Switchin
 
 std::unique_ptr<Node> Wormhole::build(SwitchContext context) const {
     return std::make_unique<WormRouter>(*this, context);
+}
+
+std::vector<std::string> Wormhole::check(const LinkDemands& links) const {
+    // A flit's credit also waits for the routers' own cycles.
+    constexpr int cycles = 4;
+    std::vector<std::string> warnings;
+    if (buffer_flits < links.round_trip_flits) {
+        const auto needed = static_cast<std::int64_t>(std::ceil(links.round_trip_flits)) + cycles;
+        warnings.push_back(concat("switch.buffer_flits: a VC has credit for ", buffer_flits,
+                                  " flits, and a round trip between routers takes ", needed,
+                                  ", so worms cannot run at the link's rate and arbiters may miss "
+                                  "their shares; raise it"));
+    }
+    if (*std::min_element(vcs.begin(), vcs.end()) < links.channels) {
+        warnings.push_back(concat("switch.vcs: counts as ", links.channels,
+                                  " between routers, as the routing needs so many"));
+    }
+    return warnings;
 }
 
 LANNER_MODEL(SwitchModel, mediaworm) {

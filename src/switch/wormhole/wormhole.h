@@ -24,6 +24,7 @@ public:
         return "a multiplexed crossbar has it at each input, where it cannot weigh one input "
                "against another; set switch.crossbar to \"full\"";
     }
+    std::vector<std::string> check(const LinkDemands& links) const override;
     int circuits(int level) const override {
         return switching == Switching::circuits ? vcs[level] : 0;
     }

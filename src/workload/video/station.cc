@@ -75,13 +75,22 @@ void Station::answer(StreamHeader word, Time now) {
         start(word.source_vc, now);
     } else {
         ++account().program.connections.dropped;
-        if (outgoing_[word.source_vc].attempts < job_.most_attempts) probe(word.source_vc, now);
+        Outgoing& stream = outgoing_[word.source_vc];
+        stream.label.was_blocked = word.was_blocked;
+        if (stream.attempts < job_.most_attempts) {
+            probe(word.source_vc, now);
+        } else {
+            ++account().program.connections.abandoned;
+        }
     }
 }
 
 void Station::start(std::uint32_t slot, Time now) {
     Outgoing& stream = outgoing_[slot];
-    ++account().program.connections.established;
+    ProgramTally::Connections& counts = account().program.connections;
+    ++counts.established;
+    counts.diverted += stream.label.was_blocked ? 1 : 0;
+    counts.last_established = std::max(counts.last_established, now);
     stream.label.kind = StreamHeader::Kind::video;
     stream.frame_start =
         now + static_cast<Time>(stream.random.unit() * static_cast<double>(job_.frame_interval));
