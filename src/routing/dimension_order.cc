@@ -103,14 +103,18 @@ private:
         if (grid_.wraps)
             down = 2 * hops_up == size ? breaks_tie_down(flow, dimension) : 2 * hops_up > size;
 
-        const std::uint32_t direction = 2 * dimension + (down ? 1 : 0);
         const std::uint64_t link =
             grid_.spreads_packets ? next_link(dimension, down) : flow % grid_.trunk;
         const bool wraps_now = here == (down ? 0 : size - 1);
         const bool has_wrapped = packet.channel == 1 && grid_.direction_of(input) / 2 == dimension;
-        const auto first = static_cast<int>(grid_.hosts_per_switch + direction * grid_.trunk);
+        const auto first = first_port(dimension, down);
         return {least_loaded(first, first + static_cast<int>(link)),
                 wraps_now || has_wrapped ? 1 : 0};
+    }
+
+    int first_port(std::uint32_t dimension, bool down) const {
+        const std::uint32_t direction = 2 * dimension + (down ? 1 : 0);
+        return static_cast<int>(grid_.hosts_per_switch + direction * grid_.trunk);
     }
 
     std::uint16_t next_link(std::uint32_t dimension, bool down) {
@@ -128,6 +132,13 @@ private:
     }
 
     bool breaks_tie_down(std::uint64_t flow, std::uint32_t dimension) {
+        if (load_) {
+            const auto least_load = [&](bool down) {
+                const int first = first_port(dimension, down);
+                return load_->of_port(least_loaded(first, first));
+            };
+            if (least_load(true) != least_load(false)) return least_load(true) < least_load(false);
+        }
         ties_ ^= bit(static_cast<int>(dimension));
         return grid_.spreads_packets ? has_bit(ties_, static_cast<int>(dimension))
                                      : flow >> 63U != 0;

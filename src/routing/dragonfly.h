@@ -44,14 +44,15 @@ struct Dragonfly {
     }
 
     /// The link that a packet takes between two groups. Every switch of the group picks the same,
-    /// so one local hop is enough.
+    /// so one local hop is enough. Each group draws anew, or detours would cross a group only
+    /// between the few switches that have the same copy of the parallel links.
     std::uint32_t link(std::uint32_t from, std::uint32_t to, const Packet& packet) const {
         const std::uint32_t first = to - from + select(to > from, 0U, groups) - 1;
         if (links_per_pair == 1) return first;
         const auto choice = static_cast<std::uint32_t>(
             has_bit(ordered_levels, packet.level)
                 ? packet.source + packet.destination
-                : hash_of(packet.source, packet.destination, packet.entropy()));
+                : hash_of(packet.source, packet.destination, packet.entropy(), from));
         return first + choice % links_per_pair * (groups - 1);
     }
 

@@ -27,7 +27,7 @@ public:
         constexpr std::uint32_t most = std::numeric_limits<decltype(Packet::via)>::max();
         if (paths.leaves() > most)
             params.refuse("kind", "detours need at most ", most, " switches with hosts");
-        discounts_round_trip = policy.discount;
+        rule->discounts_round_trip = policy.discount;
         list_leaves_by_group();
     }
 

@@ -31,7 +31,7 @@ void MultipathRouter::attach(const RouterContext& context) {
     lanes_ = &context.lanes;
     if (!config_.watches_load()) return;
     load_.emplace(context.ports, context.lanes.lanes(), context.shared.flit_bytes,
-                  config_.discounts_round_trip);
+                  config_.rule->discounts_round_trip);
     loads_.resize(context.ports.size());
 }
 

@@ -36,8 +36,6 @@ public:
     std::uint64_t seed;
     /// False where the candidates cannot deadlock on one channel.
     bool changes_channels = true;
-    /// Whether a load leaves out the credits that a busy cable has under way anyhow.
-    bool discounts_round_trip = false;
 };
 
 /// A dragonfly's minimal path has one global hop, even where a path over two is as short.

@@ -56,6 +56,8 @@ public:
 
     /// The constructor of a rule that reads `Candidates::loads` sets this.
     bool watches_load = false;
+    /// Whether a load leaves out the credits that a busy cable has under way anyhow.
+    bool discounts_round_trip = false;
 };
 
 using RuleModel = Model<RuleConfig, TrafficClasses>;

@@ -77,10 +77,17 @@ LANNER_MODEL(RuleModel, spray) {
 }
 
 LANNER_MODEL(RuleModel, adaptive) {
-    return rule_model("adaptive",
-                      "For any topology: each switch sends a packet by the least loaded port that "
-                      "lies on a shortest path.",
-                      by_load);
+    return {{"adaptive",
+             "For any topology: each switch sends a packet by the least loaded port that lies on a "
+             "shortest path.",
+             {{"discount_round_trip", Unit::flag, "false", "",
+               "Leave out of a load the credits that a busy cable has under way anyhow. Otherwise "
+               "a long cable looks congested beside a short one."}}},
+            [](const Params& params, const TrafficClasses&) {
+                std::unique_ptr<RuleConfig> rule = by_load();
+                rule->discounts_round_trip = params.flag("discount_round_trip");
+                return rule;
+            }};
 }
 
 }  // namespace lanner

@@ -134,3 +134,20 @@ def test_ugal_is_not_blamed_for_an_overload_within_a_group():
     job = flood("0,1", "2,3", pattern="fixed")
     result = simulate(SHORT | {"topology": DRAGONFLY, "routing.kind": "ugal", "job.a": job})
     assert result.status == "saturated" and "ugal took" not in warnings(result)
+
+
+UNDERSIZED = {"kind": "dragonfly", "hosts_per_switch": 2, "switches_per_group": 4, "groups": 5}
+UNDERSIZED["global_links_per_switch"] = 4
+
+
+def test_valiant_loads_the_local_links_alike_where_groups_have_parallel_links():
+    settings = {"topology": UNDERSIZED | {"switches_per_group": 8, "groups": 9}}
+    settings |= {"routing.kind": "valiant", "job.a": {"load": 0.1, "message": "256B"}}
+    used = simulate(settings).ports.query("link == 'local'")["utilisation"]
+    assert used.max() < 1.3 * used.mean()
+
+
+@pytest.mark.parametrize(("kind", "warns"), [("minimal", True), ("valiant", True), ("ecmp", False)])
+def test_a_failure_that_shortens_a_dragonflys_paths_is_reported(kind, warns):
+    settings = {"topology": UNDERSIZED | {"failed_links": ["16 to 17"]}, "routing.kind": kind}
+    assert ("will hide the damage" in warnings(simulate(settings | {"job.a.load": 0.01}))) == warns

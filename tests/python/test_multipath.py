@@ -217,3 +217,14 @@ def test_hops_that_share_channels_bring_a_warning(topology, is_warned):
     settings = {"run": {"duration": "1us"}, "topology": topology, "routing.kind": "ecmp"}
     warnings = lanner.run(experiment(settings)).summary["warnings"]
     assert any("hops share them" in each for each in warnings) == is_warned
+
+
+def test_adaptive_routing_fills_a_long_cable_once_its_round_trip_is_discounted():
+    edges = [["a", "b", "500ns"], ["a", "b"]]
+    settings = {"topology": {"kind": "graph", "hosts_per_switch": 2, "edges": edges}}
+    settings |= {"job.a": {"pattern": "adversarial", "load": 0.9, "message": "512B"}}
+    plain, discounted = (
+        simulate(settings | {"routing": {"kind": "adaptive", "discount_round_trip": each}}).jobs
+        for each in (False, True)
+    )
+    assert discounted.at["a", "latency_mean_ns"] < 0.5 * plain.at["a", "latency_mean_ns"]

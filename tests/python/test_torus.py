@@ -70,3 +70,14 @@ def test_a_torus_whose_rings_are_overloaded_gets_a_warning(kind, job, warns):
     assert (
         any("starves its long paths" in w for w in simulate(settings).summary["warnings"]) == warns
     )
+
+
+def test_spreading_by_load_uses_both_ways_half_round_a_ring():
+    job = {"pattern": "bit_complement", "load": 1, "message": "256B"}
+    cube = grid("torus", [2, 2, 2], hosts_per_switch=2) | {"job.a": job, "routing.spread": "load"}
+    assert simulate(cube).jobs.at["a", "accepted"] == approx(1, abs=0.01)
+
+
+def test_placement_by_group_on_a_grid_gets_a_warning():
+    settings = grid("hyperx", [2, 2]) | {"job.a": {"size": 2, "placement": "group"}}
+    assert 'placement: acts as "switch"' in " ".join(simulate(settings).summary["warnings"])

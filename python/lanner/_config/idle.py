@@ -21,6 +21,13 @@ def about_routing(
             f"routing.kind: is {show(routing['kind'])}, as {show(usual)} cannot go round failures; "
             "set it on the intact network too, or a comparison will show the change of routing"
         )
+    if topology.damage and has_parallel_global_links(topology):
+        for name in sorted(settings.routing_algorithms() & {"minimal", "valiant"}):
+            yield (
+                f"routing.kind: with failures, {show(name)} takes the nearest of parallel global "
+                'links, and without them any; compare the two under "ecmp" or "ugal", or '
+                "shorter paths will hide the damage"
+            )
     is_intact_dragonfly = topology.model.name == "dragonfly" and not topology.damage
     passes_any_switch = (
         routing.get("intermediate") == "switch" and "valiant" in settings.routing_algorithms()
@@ -40,6 +47,23 @@ def about_routing(
             "routing.flag_factor: piggyback flags no link and so acts as ugal, as no link's load "
             "can be over that many times the mean of a switch's global links; lower it"
         )
+
+
+def has_parallel_global_links(topology: Topology) -> bool:
+    if topology.model.name != "dragonfly":
+        return False
+    shape = topology.values
+    links = shape["switches_per_group"] * shape["global_links_per_switch"]
+    return bool(links >= 2 * (shape["groups"] - 1) > 0)
+
+
+def about_placement(settings: Settings, topology: Topology) -> Iterator[str]:
+    for name, job in settings.filled["job"].items():
+        if job["placement"] == "group":
+            leaves = {topology.attachment(host)[0] for host in range(topology.hosts)}
+            if len(set(map(topology.group_of, leaves))) == len(leaves):
+                yield f'job.{name}.placement: acts as "switch", as no group has several with hosts'
+            return
 
 
 def about_switch(settings: Settings, topology: Topology) -> Iterator[str]:

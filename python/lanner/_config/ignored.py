@@ -10,6 +10,7 @@ from lanner._base.declarations import LINK_KINDS
 from lanner._base.engine import constant
 from lanner._base.errors import show
 from lanner._base.typed import Bytes
+from lanner._config.idle import has_parallel_global_links
 from lanner._config.ignored_by_jobs import rules_of_host, rules_of_job
 from lanner._config.job_warnings import patterns_of
 from lanner._config.setup import Setup
@@ -117,8 +118,11 @@ def _routing(setup: Setup) -> Iterator[_Rule]:
     yield "piggyback" not in used, "flag_*", "no class is routed by piggyback"
     shape = topology.values
     if is_dragonfly:
-        links = shape["switches_per_group"] * shape["global_links_per_switch"]
-        yield links < 2 * (shape["groups"] - 1), "parallel_links", "one link joins each two groups"
+        yield (
+            not has_parallel_global_links(topology),
+            "parallel_links",
+            "one link joins each two groups",
+        )
     elif shape["kind"] != "dragonfly":
         yield "valiant" not in used, "intermediate", "detours here always pass a third group's leaf"
     has_ties = shape["kind"] == "torus" and any(n % 2 == 0 for n in as_list(shape["shape"]))

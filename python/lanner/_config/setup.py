@@ -100,6 +100,7 @@ class Setup(Settings):
             *self.topology.warnings,
             *reader.warnings,
             *idle.about_routing(self, self.topology, given["routing"]),
+            *idle.about_placement(self, self.topology),
             *idle.about_switch(self, self.topology),
             *idle.about_congestion_control(self, self.topology),
             *self.warnings_about_site_file(),

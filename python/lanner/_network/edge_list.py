@@ -4,7 +4,7 @@ import ast
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,9 +75,10 @@ class EdgeReader:
                 self.warnings.append(
                     f"line {number} is taken for a header, as no other names {show(headings[0])}"
                 )
+        switches = {name for _, cells, _ in rows for name in cells[:2]}
         for number, cells, attributes in rows:
             with about(f"line {number}"):
-                _refuse_figures_as_names(cells[:2])
+                _refuse_figures_as_names(cells[:2], switches)
                 named = dict(zip(headings[2:], cells[2:], strict=False))
                 self._add([*cells[:2], *cells[max(2, len(headings)) :]], named | attributes)
         self._merge_both_directions()
@@ -167,13 +168,24 @@ def _rows_of(text: str) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
             yield number, [cell.strip() for cell in cells], attributes
 
 
-def _refuse_figures_as_names(names: Sequence[str]) -> None:
+def _refuse_figures_as_names(names: Sequence[str], switches: Collection[str]) -> None:
     for name in names:
+        first, *rest = re.split(r"\s+|(?=#)", name, maxsplit=1)
+        if rest and first in switches and (rest[0][0] == "#" or _is_figure(rest[0].split()[0])):
+            raise InputError(
+                f"{show(name)} is the switch {show(first)} and more; separate all cells alike, and "
+                "put a space before a comment"
+            )
         if any(units.parse(name, each.unit) for each in _QUANTITIES.values()):
             raise InputError(
                 f"{show(name)} is a figure and not a switch; name two switches first, and "
                 "separate all cells alike"
             )
+
+
+def _is_figure(text: str) -> bool:
+    is_quantity = any(units.parse(text, each.unit) for each in _QUANTITIES.values())
+    return is_quantity or text.lower() in ("local", "global")
 
 
 def _column_of_value(text: str) -> str:
