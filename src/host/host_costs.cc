@@ -76,7 +76,7 @@ HostCosts::HostCosts(const Params& params)
       paces_nic(gap > 0 || !gap_by_size.empty() || send_overhead > 0 ||
                 !send_overhead_by_size.empty() || copy_bandwidth > 0),
       occupy_core(send_overhead > 0 || !send_overhead_by_size.empty() || receive_overhead > 0 ||
-                  copy_bandwidth > 0 || reduce_bandwidth > 0) {}
+                  copy_bandwidth > 0) {}
 
 Time HostCosts::gap_of(std::int64_t bytes, bool is_synthetic) const {
     double by_size = interpolated(gap_by_size, bytes);

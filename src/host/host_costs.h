@@ -48,7 +48,7 @@ struct HostCosts {
     SizeTable gap_by_size;
     /// Whether `gap_of` can be above zero.
     bool paces_nic = false;
-    /// Whether any of them is work for a rank's core.
+    /// Whether messages are work for a rank's core.
     bool occupy_core = false;
 };
 

@@ -13,7 +13,7 @@ namespace {
 constexpr Time first_probe = 10'000 * nanosecond;
 constexpr Time last_probe = second;
 /// A NIC that has just begun to send looks quiet, and could gain a round trip from the loan.
-constexpr Time round_trips_before_loan = 1000;
+constexpr Time round_trips_before_loan = 100;
 
 Packet foreign_packet(void* payload, Time arrival, HostId source, HostId destination,
                       std::uint32_t bytes, int flits, int vn) {
@@ -83,14 +83,17 @@ void MerlinFacing::setup() {
 }
 
 void MerlinFacing::probe_nics(SST::Event* /*alarm*/) {
+    bool goes_on = now() < last_probe;
     for (MerlinPort& each : ports_) {
         if (!each.to_stock_nic()) continue;
         const Time round_trip = 2 * timebase().time(latency_of(*each.link()));
+        // Twice that time leaves room for two loans, of which the first may find the link in use.
+        goes_on |= now() / round_trips_before_loan < 2 * round_trip;
         if (now() / round_trips_before_loan < round_trip) continue;
         // The stock NIC looks at its credit one flit time after it gets some.
         each.flush_out_oversize(timebase().ticks(each.wire_time(2)) + 1);
     }
-    if (now() < last_probe) probe_link_->send(ticks_until(2 * now()), nullptr);
+    if (goes_on) probe_link_->send(ticks_until(2 * now()), nullptr);
 }
 
 void MerlinFacing::receive(SST::Event* event, int port) {

@@ -323,13 +323,29 @@ def test_a_resent_packet_has_one_trips_time_on_the_wire_and_an_attempt_of_its_ow
 def test_a_job_that_ended_before_the_congestion_does_not_feed_it():
     jobs = {
         "early": flood("1", "0", 4, load=0.95, stop="39us"),
+        "gone": flood("2", "7", 4, load=0.3, stop="5us"),
         "late": flood("2-5", "0", 4, start="40us"),
     }
     settings = {"run": {"duration": "50us", "monitor": True}, "job": jobs}
     small = {"switch": {"input_buffer": "8KiB", "output_buffer": "8KiB"}}
     text = " ".join(sentences(simulate(settings | small)))
     assert 'fed by job "late" (100%)' in text
-    assert "early" not in text
+    assert "early" not in text and "gone" not in text
+
+
+def test_a_trace_does_not_turn_back_over_a_parallel_cable():
+    cube = {"kind": "torus", "shape": [2, 2, 2], "hosts_per_switch": 2}
+    job = {"pattern": "bit_complement", "load": 1, "message": "1KiB"}
+    run = {"warmup": "200us", "duration": "100us"}
+    trees = lanner.run({"run": run, "topology": cube, "job": {"a": job}}).congestion
+    assert "cycle" not in {*trees["cause"]} != set()
+
+
+def test_a_long_wait_for_the_runs_end_does_not_widen_the_counters_bins():
+    job = flood("1-7", "0", 4, messages=10)
+    result = simulate({"run": {"notice_delay": "100us"}, "nic.acknowledge": True, "job.a": job})
+    first = (table.iloc[0] for table in (result.counters, result.timeline))
+    assert len({row["end_ns"] - row["start_ns"] for row in first}) == 1
 
 
 def test_acknowledgements_leave_the_busy_share_of_the_datas_links_alone():

@@ -398,6 +398,22 @@ def test_a_long_cable_gets_no_loan_of_credit():
     assert last_arrival(4, 2048, **given) == approx(merlins, rel=0.001)
 
 
+def test_an_oversize_packet_is_found_behind_a_very_long_cable():
+    topology = ["topoSingle", {"num_ports": 2, "link_latency": "10ms"}]
+    senders = {"0": {"target": 1, "packets": 1, "bytes": 8192}, "1": {"expected": 1}}
+    output = merlin(topology=topology, nic={"output_buf_size": "16KiB"}, peers=senders, fails=True)
+    assert "cannot hold a 8192B packet" in output
+
+
+def test_the_swap_counts_the_flits_of_worms_that_a_stop_cuts_off():
+    settings = {"switch.vcs": 4, "switch.deliver_at": "tail"}
+    senders = {str(n): {"target": 0, "packets": 1, "bytes": 2048} for n in (1, 2, 3)}
+    swap = {"out": "out", "router": "mediaworm", "settings": settings}
+    given = {"peers": senders | {"0": {"expected": 3}}, "options": ["--stop-at=1us"]}
+    merlin(routers=["hr_router"], swap=swap, **given)
+    assert lanner.collect("out").ports.query("peer == 'host 0'")["utilisation"].item() > 0.9
+
+
 def test_the_nic_rounds_its_input_buffer_as_linkcontrol_does():
     given = {"router": {"flit_size": "64B"}, "nic": {"input_buf_size": "1kB"}}
     given["topology"] = ["topoSingle", {"num_ports": 2, "link_latency": "500ns"}]

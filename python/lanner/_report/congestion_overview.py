@@ -1,12 +1,14 @@
 """A run's congestion trees in words, for the terminal and for the report."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
 
 from lanner._base.errors import counted, show
+from lanner._base.units import value_of
 from lanner._report.words import listed
-from lanner._results.congestion import BLOCKED, FULL, full_beyond, jobs_on
+from lanner._results.congestion import BLOCKED, FULL, full_beyond, has_standing_queue, jobs_on
 from lanner._results.data import RunData
 
 MOST_TOLD = 3
@@ -119,13 +121,24 @@ def _about_jobs(tree: pd.DataFrame, result: RunData, queued: bool) -> Iterator[s
     feeding, passing = jobs_on(tree[at_root], links, queued), jobs_on(tree[at_root], links)
     if feeding:
         shares = [f"{show(job)} ({share:.0%})" for job, share in feeding.items()]
-        yield f"It is fed by {_jobs(shares)}."
+        is_exact = not queued or len(feeding) == 1 or has_standing_queue(tree[at_root], links)
+        yield f"{'It' if is_exact else 'Over the whole window, it'} is fed by {_jobs(shares)}."
     others = [job for job in jobs_on(tree[~at_root], links, queued) if job not in passing]
+    others = [
+        job for job in others if not feeding or any(_overlap(result, job, x) for x in feeding)
+    ]
     starving = {name for name, job in result.summary["jobs"].items() if job.get("starved")}
     if starved := [show(job) for job in others if job in starving]:
         yield f"The blocked ports hold the starved {_jobs(starved)}."
     if victims := [show(job) for job in others if job not in starving]:
         yield f"The blocked ports also carry {_jobs(victims)}, whose traffic avoids the root."
+
+
+def _overlap(result: RunData, *jobs: str) -> bool:
+    """Whether these jobs ran at the same time."""
+    tables, figures = result.summary["experiment"]["job"], result.summary["jobs"]
+    start_ns = max(value_of(tables[job].get("start", "0ns"), "time") for job in jobs) / 1000
+    return all(start_ns < (figures[job]["finish_ns"] or math.inf) for job in jobs)
 
 
 def _jobs(names: list[str]) -> str:

@@ -73,13 +73,25 @@ def jobs_on(members: pd.DataFrame, links: pd.DataFrame, queued: bool = False) ->
 
     With `queued`, a port that long had a standing queue counts only the bytes that went through it.
     """
-    rows = links.merge(members[["node", "port"]].astype({"port": links["port"].dtype}))
-    if queued and "backlogged_bytes" in rows:
-        stood = rows["backlogged"] >= _EXPLAINS * BLOCKED
+    rows = _rows_of(members, links)
+    if queued and (stood := _stood(rows)).any():
         rows = rows.assign(bytes=rows["bytes"].mask(stood, rows["backlogged_bytes"]))
         rows = rows[rows["bytes"] > 0]
     sizes = Counter({str(job): int(n) for job, n in rows.groupby("job")["bytes"].sum().items()})
     return {job: size / sizes.total() for job, size in sizes.most_common()}
+
+
+def has_standing_queue(members: pd.DataFrame, links: pd.DataFrame) -> bool:
+    """Whether any of these ports long had one."""
+    return bool(_stood(_rows_of(members, links)).any())
+
+
+def _rows_of(members: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
+    return links.merge(members[["node", "port"]].astype({"port": links["port"].dtype}))
+
+
+def _stood(links: pd.DataFrame) -> "pd.Series[bool]":
+    return (links["backlogged"] >= _EXPLAINS * BLOCKED) & ("backlogged_bytes" in links)
 
 
 def full_beyond(roots: pd.DataFrame, ports: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
@@ -162,7 +174,7 @@ class _Tracer:
         """The outputs that a port may wait on, the likeliest first."""
         least = _EXPLAINS * (port.utilisation + port.without_credit)
         outputs = self._outputs[port.peer]
-        taken = [each for each in outputs if each.taken >= least and each.port != port.peer_port]
+        taken = [each for each in outputs if each.taken >= least and each.peer != port.node]
         if jobs := self._jobs.get((port.node, port.port)):
             shared = [each for each in taken if jobs & self._jobs[each.node, each.port]]
             is_starved = jobs.difference(*(self._jobs[each.node, each.port] for each in outputs))
@@ -178,7 +190,7 @@ class _Tracer:
         standing = [
             (self._backlogged.get((each.node, each.port), 0), each)
             for each in self._outputs[port.peer]
-            if jobs & self._jobs[each.node, each.port] and each.port != port.peer_port
+            if jobs & self._jobs[each.node, each.port] and each.peer != port.node
         ]
         longest = max((share for share, _ in standing), default=0)
         if longest < _EXPLAINS * port.without_credit:

@@ -145,17 +145,25 @@ def _ranks(run: Measurement) -> pd.DataFrame:
 def _counters(run: Measurement) -> pd.DataFrame:
     keys = ["counter", "class"]
     raw = pd.DataFrame(run.records.counts, columns=[*keys, "start", "count"])
-    table = _rebinned(raw, keys, run.bins_within("most_bins", run.records.end))
+    table = _rebinned(raw, keys, _bins_of_counts(run, "most_bins", raw))
     table["class"] = _named(table["class"], counted_classes(run.setup.classes))
     return table
 
 
 def _stalls(run: Measurement, nodes: Sequence[str]) -> pd.DataFrame:
-    bins = run.bins_within("most_port_bins", run.records.end)
-    table = _rebinned(pd.DataFrame(run.records.stalls), ["node", "port", "class"], bins)
+    raw = pd.DataFrame(run.records.stalls)
+    table = _rebinned(raw, ["node", "port", "class"], _bins_of_counts(run, "most_port_bins", raw))
     table["node"] = _named(table["node"], nodes)
     table["class"] = _named(table["class"], run.setup.classes)
     return table
+
+
+def _bins_of_counts(run: Measurement, limit: str, raw: pd.DataFrame) -> TimeBins:
+    """Counts can follow the last delivery, and may then have widened the engine's bins."""
+    last = int(raw["start"].to_numpy().max(initial=0))
+    width = run.bins_within(limit, max(run.end, last + 1)).width
+    end = run.end if last < run.end else min(run.records.end, (last // width + 1) * width)
+    return TimeBins(width, end)
 
 
 def _streams(run: Measurement) -> pd.DataFrame:

@@ -62,7 +62,6 @@ void TrafficLog::left(const Packet& packet, int port, Time time) {
     ports_[port].sent.bytes += packet.bytes;
     const MerlinPort& output = owner_.port(port);
     const Time wire_time = output.wire_time(packet.flits);
-    // The port's own count stops with SST, whereas the results go on to the last tail.
     ports_[port].sent.busy += wire_time;
     const bool to_nic = output.offer().to_nic;
     const Time sent = time + (to_nic && delivers_at_tail_ ? 0 : wire_time);
@@ -83,6 +82,9 @@ void TrafficLog::left(const Packet& packet, int port, Time time) {
 void TrafficLog::port(NodeId /*node*/, int port, const PortCounters& counters) {
     // A model may have ports of its own inside.
     if (port >= static_cast<int>(ports_.size())) return;
+    // The port's count stops with SST, before the last tail, and ours lacks worms that are still
+    // leaving.
+    ports_[port].sent.busy = std::max(ports_[port].sent.busy, counters.busy);
     ports_[port].sent.without_credit = counters.without_credit;
 }
 
