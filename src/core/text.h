@@ -23,6 +23,10 @@ std::string join(const Items& items, std::string_view separator) {
     return text;
 }
 
+inline bool starts_with(std::string_view text, std::string_view start) {
+    return text.substr(0, start.size()) == start;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
 /// The numbers of a list such as "0-3,7", in the order written.

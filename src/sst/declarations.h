@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arbiter/arbiter.h"
+#include "core/text.h"
 #include "sst/headers.h"
 
 namespace lanner {
@@ -52,10 +53,6 @@ void warn_once(const std::string& text);
 /// Warns of each key that is neither declared nor an arbiter's.
 void warn_of_unknown(const Settings& settings, const std::vector<SST::ElementInfoParam>& declared,
                      const char* element);
-
-inline bool starts_with(const std::string& text, const std::string& start) {
-    return text.compare(0, start.size(), start) == 0;
-}
 
 inline constexpr Parameter class_names = {
     "classes", Unit::text, "", "",

@@ -184,7 +184,7 @@ CASES = {
         {"job.b": {"size_cdf": [[0, 0], [2000, 1]], "period": "2us", "on_time": "1us"}},
     ),
     "trace": (
-        "7aea78f45add584a",
+        "b255c70217ae7d8f",
         program("trace", path=str(ROOT / "traces" / "tour-6"), compute=False),
     ),
 }

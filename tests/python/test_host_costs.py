@@ -209,20 +209,6 @@ def test_a_cost_that_nothing_pays_gets_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("job", "warns"),
-    [
-        ({"kind": "ping_pong"}, True),
-        ({"kind": "collective", "operation": "broadcast"}, True),
-        ({"kind": "collective", "operation": "reduce"}, False),
-        ({"kind": "multigrid"}, False),
-    ],
-)
-def test_a_rate_of_reductions_without_any_gets_a_warning(job, warns):
-    warnings = experiment({"host.reduce_bandwidth": "1GB/s", "job.a": job})._warnings
-    assert ("host.reduce_bandwidth: has no effect, as no job reduces" in warnings) == warns
-
-
-@pytest.mark.parametrize(
     ("table", "message"),
     [
         ([["1KiB", 5]], "entry 1: 5 is not a time"),

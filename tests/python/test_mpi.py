@@ -259,3 +259,65 @@ def test_both_engines_run_programs_alike(parallel):
     here, there = lanner.run(described), lanner.run(described, engine="sst", **parallel)
     assert here.summary | {"engine": "sst"} == there.summary
     assert here.ranks.equals(there.ranks)
+
+
+def test_a_sendrecv_dates_from_its_start():
+    def exchange(peer, **times):
+        return record(33, "ihiiihiih", 8, BYTE, peer, 0, 8, BYTE, peer, 0, WORLD, **times)
+
+    early = [waitall(), exchange(1, start=1000, stop=10_000)]
+    late = [waitall(), exchange(0, start=10_000, stop=10_000)]
+    assert finish([early, late], skip_to_communication=True) == [9000 + 41, 9000 + 1]
+
+
+def test_a_new_intercommunicator_waits_for_its_other_side():
+    def program(rank):
+        side = record(86, "hiih", WORLD, rank // 2, rank, 4)
+        joined = record(91, "hihiih", 4, 0, WORLD, 2 - rank // 2 * 2, 7, 5)
+        return [side, pause(5000 * (rank // 2)), joined]
+
+    assert min(finish([program(rank) for rank in range(4)])) > 5000
+
+
+def test_trace_info_and_a_run_name_a_skipped_wait():
+    programs = [[send(1, 8), record(152, "hi", 2, 1)], [recv(0)]]
+    (ran,) = replay(programs).summary["warnings"]
+    (told,) = lanner.trace_info("trace").warnings
+    assert ran.endswith("communicate: MPI_Win_test")
+    assert told.endswith("communicate: MPI_Win_test")
+
+
+def test_the_recorded_wait_for_a_buffer_to_detach_is_no_computing():
+    detach = record(7, "i", 0, stop=10_000)
+    end = record(125, start=10_000, stop=10_000)
+    assert finish([[send(1, 8, function=3), detach, end], [recv(0)]])[0] < 100
+
+
+@pytest.mark.parametrize("name", ["gatherv", "scatterv"])
+def test_a_block_of_count_zero_is_no_message(name):
+    counts = [0, 64, 64]
+
+    def call(rank):
+        lists = (ints(counts) + ints([0] * 3)) * (rank == 1)
+        if name == "scatterv":
+            return record(57, "iihihih", rank, 3, BYTE, counts[rank], BYTE, 1, WORLD, tail=lists)
+        tail = lists + struct.pack(">h", BYTE)
+        return record(55, "iiihih", rank, 3, counts[rank], BYTE, 1, WORLD, tail=tail)
+
+    late = 0 if name == "gatherv" else 1
+    result = replay([[pause(5000 * (rank == late)), call(rank)] for rank in range(3)])
+    assert result.summary["jobs"]["a"]["collective_messages"] == 1
+    assert result.ranks["finish_ns"][1 - late] < 100
+
+
+@pytest.mark.parametrize("name", ["broadcast", "reduce", "allreduce"])
+def test_a_collective_of_count_zero_sends_nothing(name):
+    assert run_collective(name, 4, 0)["collective_messages"] == 0
+
+
+@pytest.mark.parametrize("compute", [True, False])
+def test_computing_between_failed_probes_gets_a_warning(compute):
+    failed = [record(22, "iihi", 1, 0, WORLD, 0, start=at, stop=at) for at in range(0, 900, 100)]
+    programs = [[*failed, recv(1)], [send(0, 8)]]
+    warnings = " ".join(replay(programs, compute=compute).summary["warnings"])
+    assert ("lies between tests or probes" in warnings) == compute

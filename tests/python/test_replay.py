@@ -229,6 +229,11 @@ def test_a_few_bytes_of_an_alltoallv_are_not_rounded_away():
     assert block_of("ALLTOALLV", 8, 8, 16, 0).size == 1
 
 
+def test_the_middle_rank_of_a_scan_may_be_in_place():
+    blocks = [block_of("SCAN", (2 - rank) * 8000, rank * 8000, 3, rank) for rank in range(3)]
+    assert blocks == [(8000, False), (4000, True), (8000, False)]
+
+
 def beside_a_message(function, *events):
     """A Score-P trace in which both ranks make this call after one message."""
     tracer = ScoreP(2)

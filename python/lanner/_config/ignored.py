@@ -243,6 +243,7 @@ def _job(name: str, job: Mapping[str, Any], setup: Setup) -> Iterator[_Rule]:
     yield "small_class" not in job, "small_limit", "small_class is not set"
     yield job.get("compute") is False, "compute_scale", "compute is off"
     yield job.get("compute") is False, "skip_to*", "compute is off"
+    yield job.get("compute_scale") == 0, "skip_to*", "compute_scale is 0"
     yield job["kind"] in ("halo3d", "fft"), "long_allreduce", "the program has no allreduce"
     yield job["kind"] == "halo3d", "collective_class", "the program has no collective"
     yield (

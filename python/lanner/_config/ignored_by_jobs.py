@@ -24,7 +24,6 @@ def rules_of_host(setup: Setup) -> _Rules:
         yield not is_synthetic, "send_* copy_* eager_*", "no job runs MPI or is synthetic"
         yield "copy_bandwidth" not in host, "eager_limit", "no job runs MPI"
         return
-    yield not any(_may_reduce(jobs[name]) for name in programs), "reduce_*", "no job reduces"
     shares_hosts = any(jobs[name]["ranks_per_host"] > 1 for name in programs)
     yield (
         not shares_hosts and not {"copy_bandwidth", "reduce_bandwidth"} & {*host},
@@ -36,11 +35,6 @@ def rules_of_host(setup: Setup) -> _Rules:
         "eager_limit",
         "each job has its own",
     )
-
-
-def _may_reduce(job: Mapping[str, Any]) -> bool:
-    never = (*_PAIRED, "halo3d", "fft")
-    return job["kind"] not in never and "reduce" in job.get("operation", "reduce")
 
 
 def rules_of_job(job: Mapping[str, Any]) -> _Rules:

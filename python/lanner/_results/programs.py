@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,13 +13,17 @@ from lanner._results.record_file import Fields, unknown_record
 # Skipped calls of these kinds would have moved data or made a rank wait.
 _COMMUNICATES = re.compile(
     r"MPI_(R?(Put|Get|(Get_)?Accumulate)|Fetch_and_op|Compare_and_swap"
-    r"|Intercomm_.*|Comm_(spawn|connect|accept).*|Win_(fence|lock.*|wait)"
-    r"|File_i?(read|write).*|I?.?(send|recv).*"
+    r"|Intercomm_.*|Comm_(spawn|connect|accept).*|Win_(fence|lock.*|wait|start|test)"
+    r"|File_(open|close|sync|set_view|i?(read|write).*)|I?.?(send|recv).*"
     r"|I?(barrier|bcast|all(gather|reduce|toall)|reduce(?!_local)|(ex)?scan|gather|scatter"
     r"|neighbor_).*)",
     re.IGNORECASE,
 )
 ACTIVITIES = ("compute", "point_to_point", "collective")
+
+
+def communicating(functions: Iterable[str]) -> list[str]:
+    return sorted(name for name in functions if _COMMUNICATES.fullmatch(name))
 
 
 class RankWait(NamedTuple):
@@ -100,4 +104,4 @@ class Ranks:
         }
 
     def skipped_communication(self) -> list[str]:
-        return sorted(name for name in self.skipped if _COMMUNICATES.fullmatch(name))
+        return communicating(self.skipped)

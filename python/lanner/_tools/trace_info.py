@@ -9,6 +9,7 @@ import pandas as pd
 
 from lanner._base.engine import ask_engine
 from lanner._base.paths import PathLike, expand_home
+from lanner._results.programs import communicating
 from lanner._traces.locate import locate
 
 
@@ -63,6 +64,9 @@ def trace_info(path: PathLike) -> TraceInfo:
     calls = pd.DataFrame(counts, columns=["function", "calls", "skipped"]).set_index("function")
     flows = pd.DataFrame(rows["flow"], columns=["sender", "receiver", "messages", "bytes"])
     times = pd.DataFrame(rows["time"], columns=["compute_ns", "mpi_ns"]).astype("int64") / 1000
+    warnings = [text for (text,) in rows["warning"]]
+    if names := communicating(calls.index[calls["skipped"] > 0]):
+        warnings.append(f"a replay skips calls that communicate: {', '.join(names)}")
     return TraceInfo(
         trace.ranks,
         calls.sort_values("calls", ascending=False, kind="stable"),
@@ -70,5 +74,5 @@ def trace_info(path: PathLike) -> TraceInfo:
         flows.astype("int64").groupby(["sender", "receiver"]).sum().reset_index(),
         times.rename_axis("rank"),
         next((int(time) / 1000 for (time,) in rows["first"]), None),
-        tuple(text for (text,) in rows["warning"]),
+        tuple(warnings),
     )

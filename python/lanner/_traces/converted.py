@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 # Part of the name of a cached conversion. Raise it when conversions change.
-REVISION = 4
+REVISION = 5
 BLOCKING = -(2**63)
 # The peer of a collective on an intercommunicator: at the root, and on the rest of its side.
 IS_ROOT, BESIDE_ROOT = -3, -2

@@ -19,7 +19,7 @@ from lanner._traces.otf2_sizes import block_across, block_of
 _LARGEST_MESSAGE = 2**36
 # These leave no event when their peer is MPI_PROC_NULL, or when nothing completes.
 _MAY_LACK_EVENTS = re.compile(
-    r"MPI_(Init|Init_thread|Finalize|(Wait|Test|Start).*|I?m?probe|I?[bsr]?send|I?recv"
+    r"MPI_(Init|Init_thread|Finalize|Buffer_detach|(Wait|Test|Start).*|I?m?probe|I?[bsr]?send|I?recv"
     r"|Sendrecv(_replace)?|.?send_init|Recv_init|Cancel|Request_free|Win_(unlock|flush).*)",
     re.IGNORECASE,
 )

@@ -25,7 +25,9 @@ def block_of(operation: str, sent: int, received: int, members: int, rank: int) 
     if operation in ("SCAN", "EXSCAN"):
         counts_itself = operation == "SCAN" and sent * (rank + 1) == received * (members - rank)
         if counts_itself and (sent + received) % (members + 1) == 0:
-            return Block((sent + received) // (members + 1))
+            # Only the middle rank's totals can fit both ways.
+            fits_in_place = members > 1 and sent == received > 0 and 2 * sent % (members - 1) == 0
+            return Block((sent + received) // (members + 1), fits_in_place)
         return Block((sent + received) // max(1, members - 1))
     total = received if operation.startswith("ALLGATHER") else sent
     if operation not in ("ALLREDUCE", "ALLGATHER", "ALLTOALL", "REDUCE_SCATTER_BLOCK"):

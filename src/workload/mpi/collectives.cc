@@ -62,6 +62,9 @@ public:
         if (round == size_) return {};
         const bool is_root = rank_ == call_.peer;
         if (round == call_.peer || (!is_root && round != rank_)) return Exchange{};
+        if (is_root && call_.sizes != nullptr && !call_.sizes->empty.empty() &&
+            call_.sizes->empty[round])
+            return Exchange{};
         const int other = is_root ? round : call_.peer;
         if (is_root == towards_root) return Exchange{nobody, 0, other};
         return Exchange{other, is_root ? sent_for(round) : call_.bytes};
@@ -229,6 +232,7 @@ Round across(const Call& call, int round) {
 }  // namespace
 
 std::optional<Exchange> exchange_of(const Call& call, int round, Algorithm algorithm) {
+    if (call.is_empty) return {};
     if (call.on.communicator->local_size > 0) return across(call, round);
     const Member member(call);
     switch (call.collective) {

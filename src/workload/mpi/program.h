@@ -72,6 +72,8 @@ inline bool has_root(Collective collective) {
 struct Sizes {
     std::vector<std::int64_t> sent;
     std::vector<std::int64_t> received;
+    /// At the root of a gatherv or a scatterv: the members whose count is zero, if that is known.
+    std::vector<bool> empty{};
 };
 
 /// One step of a rank. An MPI call is one or several.
@@ -110,6 +112,8 @@ struct Call {
     /// Such a send has no rendezvous, and ends once the target confirms its arrival. So it needs no
     /// receive, which may be missing from a trace.
     bool is_acknowledged = false;
+    /// A collective whose count is zero here, as its peers know too. MPI then sends nothing.
+    bool is_empty = false;
     /// The other end, or a collective's root, as a rank of the communicator.
     int peer = 0;
     /// Of the MPI function. It outlives the run.

@@ -32,7 +32,7 @@ public:
         } else {
             translate(record_, calls);
         }
-        translator_.set_times(calls[own], record_.start, record_.stop);
+        translator_.set_times(calls[own], calls.back(), record_);
         std::swap(calls[own].compute, calls[first].compute);
         return true;
     }

@@ -71,9 +71,16 @@ std::shared_ptr<const Sizes> sizes_of(const DumpiFile& file, const DumpiRecord& 
         return sizes;
     };
     const auto make = [](Sizes sizes) { return std::make_shared<const Sizes>(std::move(sizes)); };
+    const auto empty = [&] {
+        std::vector<bool> each;
+        for (const std::int32_t count : list(0)) each.push_back(count == 0);
+        return each;
+    };
     switch (record.function) {
+        case Mpi::gatherv:
+            return make({{}, {}, empty()});
         case Mpi::scatterv:
-            return make({bytes(0, 2), {}});
+            return make({bytes(0, 2), {}, empty()});
         case Mpi::allgatherv:
             return make({bytes(0, 3), {}});
         case Mpi::reduce_scatter:
@@ -131,11 +138,13 @@ bool translate_collective(const DumpiFile& file, const DumpiRecord& record, cons
     if (is_root && (record.function == Mpi::gather || record.function == Mpi::scatter) &&
         numbers.size() == 7)
         count = 5;
-    if (is_root && (record.function == Mpi::gatherv || record.function == Mpi::scatterv))
-        count = none;
+    const bool is_linear = record.function == Mpi::gatherv || record.function == Mpi::scatterv;
+    if (is_root && is_linear) count = none;
     if (count != none) call.bytes = types.bytes(record, numbers[count], numbers[count + 1]);
-    if (is_root || record.function != Mpi::scatterv)
-        call.sizes = sizes_of(file, record, types, members);
+    const bool has_one_count = record.function == Mpi::bcast || record.function == Mpi::reduce ||
+                               record.function == Mpi::allreduce;
+    call.is_empty = (has_one_count || is_linear) && count != none && numbers[count] == 0;
+    if (is_root || !is_linear) call.sizes = sizes_of(file, record, types, members);
     return true;
 }
 

@@ -73,7 +73,7 @@ public:
              "a persistent collective or MPI_Psend_init", "they are skipped");
         warn(orphans_.on_communicators, "calls are on a communicator that nothing in it created",
              "MPI_Comm_split_type, MPI_Comm_create_group, MPI_Comm_idup or MPI_Dist_graph_create",
-             "they are skipped");
+             "they are skipped, as are those on a part of an intercommunicator");
         warn(orphans_.on_windows, "calls are on a window that nothing in it created",
              "MPI_Win_allocate or MPI_Win_create_dynamic", "they are skipped");
         if (unrecorded_ > 0) {
@@ -124,7 +124,7 @@ private:
         has_times_ = has_times_ || record.has_times;
         calls_.clear();
         reading.translator.translate(record, calls_);
-        reading.translator.set_times(calls_.front(), record.start, record.stop);
+        reading.translator.set_times(calls_.front(), calls_.back(), record);
         outcomes_[rank].take(record, calls_);
         for (const Call& call : calls_) balance_.add(rank, call);
         const Call& call = calls_.front();

@@ -65,14 +65,15 @@ void DumpiTranslator::translate(const DumpiRecord& record, std::vector<Call>& ca
     }
 }
 
-void DumpiTranslator::set_times(Call& call, std::int64_t start, std::int64_t stop) {
+void DumpiTranslator::set_times(Call& first, Call& last, const DumpiRecord& record) {
     // The time in a skipped call stays, as part of the computing before the next.
-    if (call.kind == Call::Kind::skipped) return;
+    if (first.kind == Call::Kind::skipped) return;
     if (last_stop_) {
-        call.compute = std::max<Time>(0, start - *last_stop_) * nanosecond;
-        call.recorded = std::max<Time>(0, stop - std::max(start, *last_stop_)) * nanosecond;
+        first.compute = std::max<Time>(0, record.start - *last_stop_) * nanosecond;
+        last.recorded =
+            std::max<Time>(0, record.stop - std::max(record.start, *last_stop_)) * nanosecond;
     }
-    last_stop_ = stop;
+    last_stop_ = record.stop;
 }
 
 void DumpiTranslator::translate_any(std::vector<Call>& calls) {
@@ -101,7 +102,7 @@ void DumpiTranslator::translate_any(std::vector<Call>& calls) {
         make_communicator(*parent, calls.emplace_back());
     } else if (!translate_request(calls) && !translate_one_sided(calls) && !makes_group(record) &&
                !types_.learn(record) && function != Mpi::init && function != Mpi::init_thread &&
-               function != Mpi::finalize) {
+               function != Mpi::finalize && function != Mpi::buffer_detach) {
         if (frees_communicator(record)) communicators_.erase(n[0]);
         Call& call = calls.emplace_back();
         call.kind = Call::Kind::skipped;
@@ -237,8 +238,12 @@ Call DumpiTranslator::send(std::int64_t count, std::int64_t type, std::int64_t t
 void DumpiTranslator::make_communicator(std::int64_t parent, Call& call) {
     if (next_made_ == made_.size())
         file_.refuse(*record_, "was not there when the file was first read");
-    call = barrier_on(communicator(parent), Collective::new_communicator);
-    communicators_[record_->numbers.back()] = made_[next_made_++];
+    const Membership& made = made_[next_made_++];
+    // The two sides of a new intercommunicator have no parent in common.
+    const bool joins_sides =
+        record_->function == Mpi::intercomm_create && made.communicator != nullptr;
+    call = barrier_on(joins_sides ? made : communicator(parent), Collective::new_communicator);
+    communicators_[record_->numbers.back()] = made;
 }
 
 }  // namespace lanner

@@ -21,8 +21,9 @@ public:
 
     /// Appends at least one call, without its times.
     void translate(const DumpiRecord& record, std::vector<Call>& calls);
-    /// Gives a call the time since the one before it ended, and the time until `stop`.
-    void set_times(Call& call, std::int64_t start, std::int64_t stop);
+    /// Gives a record's first call the time since the record before, and its last call the time
+    /// in the record, so that all its messages date from its start.
+    void set_times(Call& first, Call& last, const DumpiRecord& record);
 
     /// Calls on something that no record made.
     struct Orphans {

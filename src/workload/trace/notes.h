@@ -36,7 +36,7 @@ struct TraceNotes {
     TraceNotes(const TraceNotes&) = delete;
     TraceNotes& operator=(const TraceNotes&) = delete;
 
-    /// The format is private, and leaves out the warnings.
+    /// The format is private, and leaves out the warnings and the share of polling.
     void save(const std::string& path) const;
     void load(const std::string& path);
 
@@ -48,6 +48,8 @@ struct TraceNotes {
     std::set<std::pair<std::uint32_t, std::uint32_t>> in_place;
     /// On a clock that starts as each rank's first call ends; `never` if there is none.
     Time first_communication = never;
+    /// The part of the time between calls that lies between two tests or probes that failed.
+    double polling_share = 0;
     std::vector<std::string> warnings;
 };
 

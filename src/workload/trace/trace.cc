@@ -1,6 +1,7 @@
 #include "workload/trace/trace.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <sstream>
@@ -58,7 +59,8 @@ public:
         : format_(open_trace(params.text("path"))),
           notes_path_(context.notes_path),
           skip_to_(params.integer("skip_to")),
-          skips_to_communication_(params.flag("skip_to_communication")) {}
+          skips_to_communication_(params.flag("skip_to_communication")),
+          computes_(params.flag("compute") && params.number("compute_scale") > 0) {}
 
     std::uint32_t ranks() const override { return format_->ranks; }
 
@@ -70,6 +72,13 @@ public:
             notes.warnings.emplace_back(
                 "skip_to lies after the trace's first message; the messages before it are still "
                 "sent, with no computing between them");
+        }
+        constexpr double much_polling = 0.1;
+        if (computes_ && notes.polling_share > much_polling) {
+            notes.warnings.push_back(concat(
+                std::round(100 * notes.polling_share),
+                "% of the trace's computing lies between tests or probes that failed; if "
+                "the program only waited there, the replay cannot gain from a faster network"));
         }
         return notes.warnings;
     }
@@ -86,6 +95,7 @@ private:
     std::string notes_path_;
     Time skip_to_;
     bool skips_to_communication_;
+    bool computes_;
     /// Loaded for the first program, as the check that saves them needs this object too.
     mutable std::optional<TraceNotes> notes_;
 };
