@@ -84,6 +84,8 @@ private:
         int shortest_queue = BufferPlan::no_bound;
         /// Whether data leaves some switch's output in more than one lane.
         bool has_rival_lanes = false;
+        /// A cable whose queue holds too little when it resumes its sender; zero if there is none.
+        Time cable_that_runs_dry = 0;
         std::string why_shares_are_missed;
         std::string why_credits_miss_shares;
     };

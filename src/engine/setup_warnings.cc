@@ -72,6 +72,9 @@ NetworkConfig::PortSurvey NetworkConfig::survey_ports(bool with_shares) const {
             }
             if (netlist.is_host(node)) continue;
             survey.shortest_queue = std::min(survey.shortest_queue, output.own.largest_limit());
+            if (out.uses_pfc && 2.0 * output.pfc_levels.resume <
+                                    flits_in(2 * out.latency, out, switch_config->flit_bytes))
+                survey.cable_that_runs_dry = std::max(survey.cable_that_runs_dry, out.latency);
             if (!with_shares) continue;
             if (!survey.has_rival_lanes) {
                 const Mask lanes = data_lanes(node, port);
@@ -206,6 +209,13 @@ std::vector<std::string> NetworkConfig::check() const {
     const auto warn = [&](const std::string& what, const std::string& why) {
         if (!why.empty()) warnings.push_back(what + why);
     };
+    if (ports.cable_that_runs_dry > 0) {
+        warnings.push_back(
+            concat("a cable of ", ports.cable_that_runs_dry / 1000.0,
+                   "ns runs dry after each PFC pause, as its queue resumes it with "
+                   "under half a round trip left; enlarge the switch's queues, or raise "
+                   "its resume_threshold"));
+    }
     for (const std::string& warning : switch_config->check(ports.links)) warn("", warning);
     for (const PlacedJob& placed : jobs) {
         for (const std::string& warning : placed.job->check())

@@ -179,3 +179,14 @@ def test_credit_at_the_crossbar_keeps_a_queue_short_ahead_of_a_full_switch(check
     queue = result.queues.query(f"node == 'switch 0' and port == {onwards}")["mean_bytes"]
     assert queue.iloc[-1] == approx(most_bytes, abs=1500)
     assert result.jobs.at["a", "accepted"] == approx(1 / 4, rel=0.01)
+
+
+@pytest.mark.parametrize(("queue", "runs_dry"), [("100kB", True), ("200kB", False)])
+def test_a_long_cable_that_runs_dry_after_a_pause_gets_a_warning(queue, runs_dry):
+    far, near = ({**FLOOD, "hosts": host, "targets": 2} for host in ("0", "3"))
+    settings = {"topology": LINE | {"hosts_per_switch": 2}, "job": {"far": far, "near": near}}
+    settings |= {"links": {"bandwidth": "100Gb/s", "local": {"latency": "3500ns"}}}
+    settings |= {"run": {"warmup": "300us", "duration": "500us"}}
+    result = simulate(settings | {"switch": {"kind": "ethernet", "transit_queue": queue}})
+    assert (result.jobs.at["far", "accepted"] < 0.48) == runs_dry
+    assert any("runs dry" in each for each in result.summary["warnings"]) == runs_dry

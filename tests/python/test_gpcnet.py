@@ -78,3 +78,9 @@ def test_its_figures_can_be_swept():
 def test_congestors_past_the_eager_limit_end_too():
     result = simulate(gpcnet(size=10, eager_limit="1KiB"))
     assert (result.status, result.summary["packets"]["in_flight"]) == ("ok", 0)
+
+
+@pytest.mark.parametrize(("rings", "warns"), [(1, True), (10, False)])
+def test_a_bandwidth_test_of_few_samples_gets_a_warning(rings, warns):
+    warnings = " ".join(simulate(gpcnet(rings=rings)).summary["warnings"])
+    assert ("raise rings and bandwidth_iterations" in warnings) == warns

@@ -99,3 +99,12 @@ def test_a_sliver_of_time_at_the_end_joins_the_last_bin(duration, last):
     assert result.timeline["bytes"].sum() == result.jobs["bytes"].sum()
     for name in ("timeline", "by_creation", "counters", "stalls", "queues"):
         assert getattr(result, name)[["start_ns", "end_ns"]].max().to_list() == [last, duration]
+
+
+@pytest.mark.parametrize("arrivals", ["bernoulli", "poisson"])
+def test_jobs_share_a_bounded_backlog_fairly_or_are_warned(arrivals):
+    jobs = {name: flood("0", to, load=0.8, arrivals=arrivals) for name, to in ("a1", "b2")}
+    result = simulate({"nic.backlog": "4KiB", "job": jobs})
+    is_fair = result.jobs["accepted"].to_list() == approx([0.5, 0.5], abs=0.02)
+    assert is_fair == (arrivals == "poisson")
+    assert is_fair != any("take the room" in each for each in result.summary["warnings"])

@@ -174,3 +174,16 @@ def test_small_shares_need_little_credit():
     )
     assert result.jobs["accepted_gbps"].to_list() == pytest.approx([50] * 8, abs=1)
     assert result.summary["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("switch", "why"),
+    [
+        ({"kind": "tiled", "stash": {"use": "congestion"}}, "leave the stash through one queue"),
+        ({"kind": "omnipath", "centre_links": 1}, "carry less than its four ports"),
+    ],
+)
+def test_a_stage_that_ignores_classes_and_can_fill_gets_a_warning(switch, why):
+    jobs = {name: {"class": name, "message": "64B", "load": 0.01} for name in "ab"}
+    settings = {"classes": [*"ab"], "arbiter.kind": "strict_priority", "job": jobs}
+    assert why in " ".join(simulate(settings | {"switch": switch}).summary["warnings"])

@@ -6,8 +6,12 @@ from lanner._base.errors import counted, show
 from lanner._results.measurement import Measurement
 from lanner._results.video_warnings import warnings_about_streams
 
+_LEAST_GPCNET_SAMPLES = 40
+_UNEVEN_SUPPRESSION = 0.1
+
 
 def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
+    yield from _about_lockout(run)
     for number, job in enumerate(run.setup.jobs):
         tally, ranks = run.jobs[job.name].tally, run.records.ranks[number]
         if suppressed := tally.sums["suppressed"]:
@@ -22,6 +26,12 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
                 f"job {show(job.name)} lost {counted(lost, 'message')} to link errors; "
                 "latencies leave them out, but bytes and rates count their sound packets"
             )
+        samples = ranks.timings.get("ring_bandwidth loaded")
+        if samples and tally.finished and samples.counts.total() < _LEAST_GPCNET_SAMPLES:
+            yield (
+                f"job {show(job.name)} timed its bandwidth test only {samples.counts.total()} "
+                "times, so that impact is mostly chance; raise rings and bandwidth_iterations"
+            )
         if names := ranks.skipped_communication():
             yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"
         if streams := run.records.videos.get(number):
@@ -35,3 +45,28 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
                     f"job.{job.name}.algorithms.{name}: has no effect, as the trace has no {name}"
                     + f", and {name}v keeps its own algorithm" * (f"{name}v" in called)
                 )
+
+
+def _about_lockout(run: Measurement) -> Iterator[str]:
+    """Messages that are created in step find a bounded queue full, or not, always alike."""
+    shares = {}
+    for job in run.setup.jobs:
+        tally, table = run.jobs[job.name].tally, run.setup.filled["job"][job.name]
+        if table["kind"] == "synthetic" and run.setup.values.get("nic.backlog"):
+            created = tally.sums["suppressed"] + tally.sums["messages"] + tally.undelivered
+            shares[job.name] = tally.sums["suppressed"] / max(1, created)
+    jobs = [job for job in run.setup.jobs if job.name in shares]
+    for loser in (job for job in jobs if shares[job.name] > _UNEVEN_SUPPRESSION):
+        for winner in jobs:
+            if (
+                winner.class_name == loser.class_name
+                and shares[loser.name] - shares[winner.name] > _UNEVEN_SUPPRESSION
+                and run.setup.filled["job"][winner.name]["arrivals"] in ("bernoulli", "constant")
+                and {*run.jobs[loser.name].senders} & {*run.jobs[winner.name].senders}
+            ):
+                yield (
+                    f"job {show(winner.name)} creates messages in step with its link, and so may "
+                    f"take the room in nic.backlog from job {show(loser.name)}; set their arrivals "
+                    'to "poisson"'
+                )
+                return

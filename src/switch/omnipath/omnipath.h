@@ -27,6 +27,10 @@ public:
                                 : centre_speedup <= 1       ? "centre_speedup"
                                 : links * link_speedup <= 1 ? "centre_link_speedup"
                                                             : nullptr;
+        if (key == nullptr && ports > mport_size && links * link_speedup < mport_size) {
+            return "an MPort's links to the centre carry less than its four ports, and take no "
+                   "note of classes; raise switch.centre_links";
+        }
         if (key == nullptr) return {};
         return concat(
             "on some paths packets reach an output no faster than it sends; raise switch.", key,

@@ -24,6 +24,11 @@ public:
     BufferPolicy output_buffer_on(LinkKind kind) const override {
         return unstashed(on(kind, output_buffer), kind);
     }
+    std::string why_shares_are_missed(const ArbiterConfig& /*arbiter*/,
+                                      int /*ports*/) const override {
+        if (use != StashUse::congestion) return {};
+        return "all classes leave the stash through one queue, first in, first out";
+    }
     bool retransmits() const override { return use == StashUse::retransmission; }
 
     Tiling tiling(const SwitchContext& context) const;
