@@ -34,6 +34,7 @@ class Rest final : public ReactionPoint {
 public:
     Rest(const NicInfo& nic, Time length) : nic_(nic), length_(length) {}
 
+    // So one more packet goes after a notification, and its mark may prolong the rest.
     Time send(const Packet& /*packet*/, Time /*now*/) override { return rests_until_; }
 
     void receive_notification(const Packet& /*notification*/, Time now) override {

@@ -28,7 +28,8 @@ struct Contenders {
         std::uint32_t flits;
         /// How long it would hold the link.
         Time time;
-        /// When it came to this switch, or was created in this NIC. In hr_router, this is `now`.
+        /// When it came to this output's buffer, so after any wait at the switch's input; or when
+        /// it was created in this NIC. In hr_router, this is `now`.
         Time arrived;
         /// Virtual Clock's Vtick: the time that its message asks for between flits, or zero.
         Time vtick;
@@ -42,7 +43,7 @@ struct Contenders {
     Time now;
     /// A bit for each contender. At least one is set.
     Mask ready;
-    /// Whether the link has stood idle since the last pick.
+    /// Whether the link was idle just before this pick. An ACK or a notification keeps it busy.
     bool after_idle;
     /// By contender, and valid for the members of `ready` only.
     std::array<Head, max_lanes> heads;

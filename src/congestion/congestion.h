@@ -56,6 +56,7 @@ public:
     /// Whether flow control would let a packet like this one leave by that output now.
     virtual bool is_cleared(const Packet& packet, int port) const = 0;
     /// The packet that is next in line in the fullest of these classes; null if they have none.
+    /// Where classes share a lane, its queue counts as that of its head's class.
     virtual const Packet* next_at_output(int port, Mask classes) const = 0;
     virtual void for_each_at_input(int port,
                                    const std::function<void(const Packet&)>& visit) const = 0;
@@ -149,7 +150,8 @@ public:
     /// The earliest time for a flow's next packet, or `never` until an ACK has come. The NIC asks
     /// only a scheme that `limits_flows`.
     virtual Time earliest_start(HostId /*destination*/, int /*flits*/) const { return no_limit; }
-    /// A packet is about to be sent. Returns the earliest time for the whole class's next one.
+    /// A packet becomes its class's next, and may still wait for the link or for credit. Returns
+    /// the earliest time for the one after it, which later news cannot put off.
     virtual Time send(const Packet& packet, Time now) = 0;
     /// `ack.source` is the flow's destination. Returns whether the flow may now start earlier.
     virtual bool receive_ack(const Packet& /*ack*/, Time /*now*/) { return false; }

@@ -11,7 +11,8 @@ inline constexpr int max_lanes = 32;
 
 struct TrafficClass {
     std::string name;
-    /// Bytes on the wire of its largest packet; zero if nothing is known to use the class.
+    /// Bytes on the wire of its largest packet; zero if nothing is known to use the class. Switches
+    /// and routing are configured before the jobs, and see zero then.
     int largest_packet = 0;
 };
 

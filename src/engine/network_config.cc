@@ -41,17 +41,19 @@ NetworkConfig::NetworkConfig(const Netlist& described)
       classes(classes_of(netlist)),
       user_classes(static_cast<int>(classes.size())),
       switch_config(configure(models<SwitchModel>(), netlist.settings(), "switch.", classes)),
-      arbiter_config(configure(models<ArbiterModel>(), netlist.settings(), "arbiter.", classes)),
       routing(configure_routing(netlist.settings(), routing_context_of(netlist, classes))),
       nic(Params(netlist.settings(), "nic.", NicConfig::info().parameters), classes.size(),
           switch_config->nic_lanes(), switch_config->retransmits()) {
-    if (netlist.settings().count("nic_arbiter.kind") != 0)
-        nic_arbiter_config =
-            configure(models<ArbiterModel>(), netlist.settings(), "nic_arbiter.", classes);
     nic.costs = HostCosts(Params(netlist.settings(), "host.", HostCosts::info().parameters));
     for (const std::string& name : netlist.list("jobs")) add_job(name, true);
     for (const std::string& name : netlist.list("disabled_jobs")) add_job(name, false);
     if (netlist.settings().count("endpoints") != 0) attach_endpoints();
+    // After the jobs, so that an arbiter can read the classes' largest packets.
+    nic_arbiter_config = arbiter_config =
+        configure(models<ArbiterModel>(), netlist.settings(), "arbiter.", classes);
+    if (netlist.settings().count("nic_arbiter.kind") != 0)
+        nic_arbiter_config =
+            configure(models<ArbiterModel>(), netlist.settings(), "nic_arbiter.", classes);
     configure_congestion();
     add_control_class();
     check_flow_control();

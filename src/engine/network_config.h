@@ -56,7 +56,7 @@ public:
     std::unique_ptr<SwitchConfig> switch_config;
     std::shared_ptr<const ArbiterConfig> arbiter_config;
     /// The same, unless a site's file gives adapters tables of their own.
-    std::shared_ptr<const ArbiterConfig> nic_arbiter_config = arbiter_config;
+    std::shared_ptr<const ArbiterConfig> nic_arbiter_config;
     std::unique_ptr<RoutingConfig> routing;
     NicConfig nic;
     std::vector<std::unique_ptr<CongestionConfig>> congestion;

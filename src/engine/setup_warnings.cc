@@ -210,11 +210,10 @@ std::vector<std::string> NetworkConfig::check() const {
         if (!why.empty()) warnings.push_back(what + why);
     };
     if (ports.cable_that_runs_dry > 0) {
-        warnings.push_back(
-            concat("a cable of ", ports.cable_that_runs_dry / 1000.0,
-                   "ns runs dry after each PFC pause, as its queue resumes it with "
-                   "under half a round trip left; enlarge the switch's queues, or raise "
-                   "its resume_threshold"));
+        warnings.push_back(concat(
+            "a cable of ", ports.cable_that_runs_dry / 1000.0,
+            "ns runs dry after each PFC pause, as its queue resumes it with under half a round "
+            "trip left; enlarge the switch's queues, and leave their thresholds unset"));
     }
     for (const std::string& warning : switch_config->check(ports.links)) warn("", warning);
     for (const PlacedJob& placed : jobs) {

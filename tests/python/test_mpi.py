@@ -276,7 +276,21 @@ def test_a_new_intercommunicator_waits_for_its_other_side():
         joined = record(91, "hihiih", 4, 0, WORLD, 2 - rank // 2 * 2, 7, 5)
         return [side, pause(5000 * (rank // 2)), joined]
 
-    assert min(finish([program(rank) for rank in range(4)])) > 5000
+    result = replay([program(rank) for rank in range(4)])
+    assert result.ranks["finish_ns"].min() > 5000
+    # The split's barrier, then two on each side, and the leaders' exchange.
+    assert result.summary["jobs"]["a"]["collective_messages"] == 8 + 2 * 4 + 2
+
+
+@pytest.mark.parametrize("root", [0, 1])
+def test_a_type_of_no_bytes_matches_a_count_of_zero(root):
+    nothing = record(35, "ihh", 0, BYTE, 40)
+    programs = [
+        [record(53, "ihih", 0, BYTE, root, WORLD)],
+        [nothing, record(53, "ihih", 1, 40, root, WORLD)],
+    ]
+    result = replay(programs)
+    assert (result.status, result.summary["jobs"]["a"]["collective_messages"]) == ("ok", 0)
 
 
 def test_trace_info_and_a_run_name_a_skipped_wait():

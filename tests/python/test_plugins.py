@@ -22,6 +22,17 @@ TWO_FLOODS = ONE_SWITCH | {
     "arbiter": {"kind": "lottery", "tickets": [3, 1]},
     "job": {"a": flood("1", "0"), "b": flood("2", "0", **{"class": "b"})},
 }
+SAYS_ITS_PACKET = """
+#include "arbiter/arbiter.h"
+namespace lanner {
+LANNER_MODEL(ArbiterModel, mine) {
+    return {{"mine", "Refuses.", {}},
+            [](const Params&, const TrafficClasses& classes) -> std::unique_ptr<ArbiterConfig> {
+                throw InputError("arbiter", "sees ", classes[0].largest_packet, "B");
+            }};
+}
+}
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -90,6 +101,20 @@ def test_a_congestion_scheme_shortens_the_queues_and_has_its_own_counter():
     assert latencies[1] < latencies[0] / 5
     counters = held.summary["counters"]
     assert counters["marks"] >= counters["notices"] >= counters["rests"] > 0.9 * counters["marks"]
+
+
+def test_an_arbiters_settings_know_the_classes_largest_packets():
+    Path("mine.cc").write_text(SAYS_ITS_PACKET)
+    with pytest.raises(lanner.InputError, match="sees 64B"):
+        lanner.run(TWO_FLOODS | {"arbiter": {"kind": "mine"}}, plugins=["mine.cc"])
+
+
+def test_an_edited_plugin_that_is_given_again_replaces_the_experiments():
+    described = lanner.Experiment(TWO_FLOODS, plugins=[edited("lottery", "lottery")])
+    before = lanner.run(described).summary["plugins"]
+    after = lanner.run(described, plugins=[edited("namespace {", "namespace {  ")])
+    assert len(after.summary["plugins"]) == 1
+    assert after.summary["plugins"] != before
 
 
 def test_a_resumed_sweep_notices_a_change():

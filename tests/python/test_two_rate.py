@@ -50,6 +50,13 @@ def test_a_long_path_does_not_hide_the_port_at_which_a_class_is_over_its_peak():
     assert any('"b"' in each and "red stalls per packet at switch 0 " in each for each in advice)
 
 
+def test_one_port_of_a_lightly_loaded_network_brings_no_advice():
+    jobs = {name: {"class": name, "load": 0.1, "message": "512B"} for name in "ab"}
+    settings = {"classes": [*"ab"], "topology": DRAGONFLY, "job": jobs, "run.duration": "60us"}
+    arbiter = {"kind": "two_rate", "assured": [0.5, 0.5]}
+    assert simulate(settings | {"arbiter": arbiter}).summary["advice"] == []
+
+
 def test_classes_within_their_limits_get_no_advice():
     light = {f"job.{name}.load": 0.02 for name in "xyz"}
     assert contend(STRICT, settings=light).summary["advice"] == []

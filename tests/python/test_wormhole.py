@@ -329,8 +329,8 @@ def warnings_of(settings):
 def test_the_buffer_that_a_warning_asks_for_gives_a_worm_the_links_rate():
     long = WORM | {"topology": {"kind": "mesh", "shape": [2]}, "links.local.latency": "2us"}
     long |= {"job.a": flow("0", "1", "4000B"), "switch.vcs": 1}
-    assert "a round trip between routers takes 54" in warnings_of(long)
-    roomy = simulate(long | {"switch.buffer_flits": 54})
+    assert "a round trip between routers takes 52" in warnings_of(long)
+    roomy = simulate(long | {"switch.buffer_flits": 52})
     assert "round trip" not in " ".join(roomy.summary["warnings"])
     assert roomy.ports.query("link == 'local'")["utilisation"].max() == approx(1, abs=0.01)
 

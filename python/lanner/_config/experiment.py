@@ -59,7 +59,7 @@ class Experiment:
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
         """A copy with some dotted keys set, as by `--set`. A value of None removes the key.
 
-        The files that it names are read again.
+        The files that it names are read again. Its plug-ins stay as they were built.
         """
         return replace(self._draft, snapshot=Snapshot()).with_settings(settings).checked()
 

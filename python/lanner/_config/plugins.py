@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lanner._base.cache import cached, stamp_of_contents
@@ -28,6 +28,8 @@ class Plugin:
     """The hash of the user's file, followed by the headers of their own that it includes."""
     library: Path
     """Its name starts with a hash of all that went into it, included headers too."""
+    source: Path | None = field(default=None, compare=False)
+    """The user's file, if this process built it."""
 
 
 Plugins = tuple[Plugin, ...]
@@ -38,9 +40,12 @@ def plugins_from_environment() -> Plugins:
 
 
 def with_plugins(plugins: Plugins, files: PluginFiles) -> Plugins:
-    """Adds those built from `files`. One that is given twice counts once."""
+    """Adds those built from `files`. One that is given twice counts once, as it now is."""
     paths = [files] if isinstance(files, str | os.PathLike) else files
-    return tuple(dict.fromkeys([*plugins, *map(build_plugin, paths)]))
+    built = [build_plugin(path) for path in paths]
+    outdated = {each.source for each in built}
+    kept = [each for each in plugins if each in built or each.source not in outdated]
+    return tuple(dict.fromkeys([*kept, *built]))
 
 
 def compile_flags() -> list[str]:
@@ -89,7 +94,7 @@ def build_plugin(file: PathLike) -> Plugin:
         else:
             _run_compiler(command, path, "-o", str(folder / name))
 
-    return Plugin(path.name, digest, cached(stamp, fill) / name)
+    return Plugin(path.name, digest, cached(stamp, fill) / name, path.resolve())
 
 
 def _compiler() -> list[str]:

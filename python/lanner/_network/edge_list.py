@@ -170,22 +170,23 @@ def _rows_of(text: str) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
 
 def _refuse_figures_as_names(names: Sequence[str], switches: Collection[str]) -> None:
     for name in names:
-        first, *rest = re.split(r"\s+|(?=#)", name, maxsplit=1)
-        if rest and first in switches and (rest[0][0] == "#" or _is_figure(rest[0].split()[0])):
+        first, *rest = name.split() or [""]
+        has_kind = bool(rest) and first in switches and rest[0].lower() in ("local", "global")
+        has_comment = "#" in name and sum("#" in each for each in switches) == 1
+        if has_kind or has_comment or any(map(_is_quantity, rest)):
             raise InputError(
-                f"{show(name)} is the switch {show(first)} and more; separate all cells alike, and "
-                "put a space before a comment"
+                f"{show(name)} is a switch and more; separate all cells alike, and put a space "
+                "before a comment"
             )
-        if any(units.parse(name, each.unit) for each in _QUANTITIES.values()):
+        if _is_quantity(name):
             raise InputError(
                 f"{show(name)} is a figure and not a switch; name two switches first, and "
                 "separate all cells alike"
             )
 
 
-def _is_figure(text: str) -> bool:
-    is_quantity = any(units.parse(text, each.unit) for each in _QUANTITIES.values())
-    return is_quantity or text.lower() in ("local", "global")
+def _is_quantity(text: str) -> bool:
+    return any(units.parse(text, each.unit) for each in _QUANTITIES.values())
 
 
 def _column_of_value(text: str) -> str:

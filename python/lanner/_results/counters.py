@@ -39,7 +39,8 @@ def advice(totals: Mapping[str, Mapping[str, int]], run: Measurement) -> Iterato
             stalls = counts.get(f"{colour}_stalls", 0)
             ratio, where = stalls / max(1, counts.get("arbitrations", 0)), ""
             # Idle ports on a long path dilute the stalls of the one that holds a class back.
-            if ratio < _MANY_STALLS and stalls >= _LEAST_STALLS:
+            # Green ones are left to the total, as some port always has a few by chance.
+            if colour == "red" and ratio < _MANY_STALLS and stalls >= _LEAST_STALLS:
                 ratio, where = _at_worst_port(run, level, colour)
             if ratio >= _MANY_STALLS:
                 figure = f"{ratio:.2f} {colour} stalls per packet{where}"

@@ -1,5 +1,6 @@
 """Warns of what a job was asked to do and did not."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from lanner._base.errors import counted, show
@@ -49,24 +50,23 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
 
 def _about_lockout(run: Measurement) -> Iterator[str]:
     """Messages that are created in step find a bounded queue full, or not, always alike."""
-    shares = {}
-    for job in run.setup.jobs:
-        tally, table = run.jobs[job.name].tally, run.setup.filled["job"][job.name]
-        if table["kind"] == "synthetic" and run.setup.values.get("nic.backlog"):
-            created = tally.sums["suppressed"] + tally.sums["messages"] + tally.undelivered
-            shares[job.name] = tally.sums["suppressed"] / max(1, created)
-    jobs = [job for job in run.setup.jobs if job.name in shares]
-    for loser in (job for job in jobs if shares[job.name] > _UNEVEN_SUPPRESSION):
-        for winner in jobs:
-            if (
-                winner.class_name == loser.class_name
-                and shares[loser.name] - shares[winner.name] > _UNEVEN_SUPPRESSION
-                and run.setup.filled["job"][winner.name]["arrivals"] in ("bernoulli", "constant")
-                and {*run.jobs[loser.name].senders} & {*run.jobs[winner.name].senders}
-            ):
-                yield (
-                    f"job {show(winner.name)} creates messages in step with its link, and so may "
-                    f"take the room in nic.backlog from job {show(loser.name)}; set their arrivals "
-                    'to "poisson"'
-                )
-                return
+    if not run.setup.values.get("nic.backlog"):
+        return
+    # Only jobs that meet in the same queues all the time should lose equal shares.
+    rivals: defaultdict[object, dict[str, float]] = defaultdict(dict)
+    tables = run.setup.filled["job"]
+    for name, job in run.jobs.items():
+        table, sums = tables[name], job.tally.sums
+        if table["kind"] == "synthetic":
+            queues = frozenset(job.senders), table["class"], run.start_of(name), table.get("stop")
+            created = sums["suppressed"] + sums["messages"] + job.tally.undelivered
+            rivals[queues][name] = sums["suppressed"] / max(1, created)
+    for lost in rivals.values():
+        winner, loser = min(lost, key=lost.__getitem__), max(lost, key=lost.__getitem__)
+        is_in_step = tables[winner]["arrivals"] in ("bernoulli", "constant")
+        if is_in_step and lost[loser] - lost[winner] > _UNEVEN_SUPPRESSION:
+            yield (
+                f"job {show(winner)} creates messages in step with its link, and so may take the "
+                f'room in nic.backlog from job {show(loser)}; set their arrivals to "poisson"'
+            )
+            return

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from lanner._base.errors import counted, show
-from lanner._results.measurement import Measurement
+from lanner._results.measurement import Measurement, share_of
 from lanner._results.video import Streams
 
 _MANY_DIVERTED = 0.05
+# With headers, and with targets that are drawn unevenly, video alone fills a link from here on.
+_FULL_LOAD = 0.9
 
 
 def warnings_about_streams(
@@ -15,12 +17,25 @@ def warnings_about_streams(
     yield from _about_silence(job, streams, is_saturated)
     yield from _about_circuits(job, streams)
     switch, arbiter = run.setup.filled["switch"], run.setup.filled["arbiter"]
-    shares_clock = arbiter["kind"] == "virtual_clock" and len(run.setup.jobs) > 1
-    if is_saturated and shares_clock and switch.get("crossbar") == "multiplexed":
+    is_multiplexed = arbiter["kind"] == "virtual_clock" and switch.get("crossbar") == "multiplexed"
+    if is_saturated and is_multiplexed and _fits_and_has_rival(run, job):
         yield (
             f"Virtual Clock cannot protect job {show(job)} from other inputs, as a multiplexed "
             'crossbar has it at each input; set switch.crossbar to "full"'
         )
+
+
+def _fits_and_has_rival(run: Measurement, name: str) -> bool:
+    """Whether the video asks for less than its links, and another job sends to its hosts."""
+    video = run.jobs[name]
+    bandwidth = run.setup.host_bandwidth(video.senders)
+    if share_of(bandwidth, video.tally.sums["offered_bytes"], run.window) >= _FULL_LOAD:
+        return False
+    for other in (each for each in run.setup.jobs if each.name != name):
+        targets = run.setup.values.get(f"job.{other.name}.targets")
+        if {*video.senders} & {*(targets.numbers if targets else other.hosts)}:
+            return True
+    return False
 
 
 def _about_circuits(job: str, streams: Streams) -> Iterator[str]:

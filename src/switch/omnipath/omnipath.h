@@ -29,7 +29,7 @@ public:
                                                             : nullptr;
         if (key == nullptr && ports > mport_size && links * link_speedup < mport_size) {
             return "an MPort's links to the centre carry less than its four ports, and take no "
-                   "note of classes; raise switch.centre_links";
+                   "note of classes; raise switch.centre_links or centre_link_speedup";
         }
         if (key == nullptr) return {};
         return concat(

@@ -71,10 +71,10 @@ std::unique_ptr<Node> Wormhole::build(SwitchContext context) const {
 
 std::vector<std::string> Wormhole::check(const LinkDemands& links) const {
     // A flit's credit also waits for the routers' own cycles.
-    constexpr int cycles = 4;
+    constexpr int cycles = 2;
+    const auto needed = static_cast<std::int64_t>(std::ceil(links.round_trip_flits)) + cycles;
     std::vector<std::string> warnings;
-    if (buffer_flits < links.round_trip_flits) {
-        const auto needed = static_cast<std::int64_t>(std::ceil(links.round_trip_flits)) + cycles;
+    if (links.round_trip_flits > 0 && buffer_flits < needed) {
         warnings.push_back(concat("switch.buffer_flits: a VC has credit for ", buffer_flits,
                                   " flits, and a round trip between routers takes ", needed,
                                   ", so worms cannot run at the link's rate and arbiters may miss "

@@ -206,6 +206,8 @@ private:
 Round across(const Call& call, int round) {
     const int remote = call.on.communicator->size();
     const int rank = call.on.rank;
+    if (call.peer == Call::leaders_only)
+        return rank == 0 && round == 0 ? Round(Exchange{0, 0, 0}) : std::nullopt;
     const bool towards_root = call.collective == Collective::reduce ||
                               call.collective == Collective::gather ||
                               call.collective == Collective::gatherv;

@@ -72,7 +72,7 @@ inline bool has_root(Collective collective) {
 struct Sizes {
     std::vector<std::int64_t> sent;
     std::vector<std::int64_t> received;
-    /// At the root of a gatherv or a scatterv: the members whose count is zero, if that is known.
+    /// At the root of a gatherv or a scatterv: the members that have no data, if that is known.
     std::vector<bool> empty{};
 };
 
@@ -103,6 +103,8 @@ struct Call {
     /// side.
     static constexpr int is_root = -3;
     static constexpr int beside_root = -2;
+    /// The `peer` of a barrier on an intercommunicator in which only each side's first rank meets.
+    static constexpr int leaders_only = -4;
 
     Kind kind = Kind::nothing;
     Mode mode = Mode::standard;
@@ -112,7 +114,7 @@ struct Call {
     /// Such a send has no rendezvous, and ends once the target confirms its arrival. So it needs no
     /// receive, which may be missing from a trace.
     bool is_acknowledged = false;
-    /// A collective whose count is zero here, as its peers know too. MPI then sends nothing.
+    /// A collective that has no data here, as its peers know too. MPI then sends nothing.
     bool is_empty = false;
     /// The other end, or a collective's root, as a rank of the communicator.
     int peer = 0;

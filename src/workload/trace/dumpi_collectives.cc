@@ -71,16 +71,17 @@ std::shared_ptr<const Sizes> sizes_of(const DumpiFile& file, const DumpiRecord& 
         return sizes;
     };
     const auto make = [](Sizes sizes) { return std::make_shared<const Sizes>(std::move(sizes)); };
-    const auto empty = [&] {
+    const auto empty = [&](std::size_t type) {
         std::vector<bool> each;
-        for (const std::int32_t count : list(0)) each.push_back(count == 0);
+        for (const std::int32_t count : list(0))
+            each.push_back(count == 0 || types.bytes_if_valid(count, record.numbers[type]) == 0);
         return each;
     };
     switch (record.function) {
         case Mpi::gatherv:
-            return make({{}, {}, empty()});
+            return make({{}, {}, empty(6)});
         case Mpi::scatterv:
-            return make({bytes(0, 2), {}, empty()});
+            return make({bytes(0, 2), {}, empty(2)});
         case Mpi::allgatherv:
             return make({bytes(0, 3), {}});
         case Mpi::reduce_scatter:
@@ -143,7 +144,7 @@ bool translate_collective(const DumpiFile& file, const DumpiRecord& record, cons
     if (count != none) call.bytes = types.bytes(record, numbers[count], numbers[count + 1]);
     const bool has_one_count = record.function == Mpi::bcast || record.function == Mpi::reduce ||
                                record.function == Mpi::allreduce;
-    call.is_empty = (has_one_count || is_linear) && count != none && numbers[count] == 0;
+    call.is_empty = (has_one_count || is_linear) && count != none && call.bytes == 0;
     if (is_root || !is_linear) call.sizes = sizes_of(file, record, types, members);
     return true;
 }

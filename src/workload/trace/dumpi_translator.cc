@@ -99,7 +99,7 @@ void DumpiTranslator::translate_any(std::vector<Call>& calls) {
     } else if (function == Mpi::probe || function == Mpi::iprobe) {
         if (function == Mpi::probe || n[3] != 0) calls.push_back(receive(Call::Kind::probe, 0));
     } else if (const auto parent = parent_communicator(record)) {
-        make_communicator(*parent, calls.emplace_back());
+        make_communicator(*parent, calls);
     } else if (!translate_request(calls) && !translate_one_sided(calls) && !makes_group(record) &&
                !types_.learn(record) && function != Mpi::init && function != Mpi::init_thread &&
                function != Mpi::finalize && function != Mpi::buffer_detach) {
@@ -235,15 +235,16 @@ Call DumpiTranslator::send(std::int64_t count, std::int64_t type, std::int64_t t
     return call;
 }
 
-void DumpiTranslator::make_communicator(std::int64_t parent, Call& call) {
+void DumpiTranslator::make_communicator(std::int64_t parent, std::vector<Call>& calls) {
     if (next_made_ == made_.size())
         file_.refuse(*record_, "was not there when the file was first read");
-    const Membership& made = made_[next_made_++];
-    // The two sides of a new intercommunicator have no parent in common.
-    const bool joins_sides =
-        record_->function == Mpi::intercomm_create && made.communicator != nullptr;
-    call = barrier_on(joins_sides ? made : communicator(parent), Collective::new_communicator);
-    communicators_[record_->numbers.back()] = made;
+    const Call on_parent = barrier_on(communicator(parent), Collective::new_communicator);
+    calls.push_back(on_parent);
+    const Membership made = communicators_[record_->numbers.back()] = made_[next_made_++];
+    if (record_->function != Mpi::intercomm_create || made.communicator == nullptr) return;
+    // The sides have no parent in common. Their leaders meet, and then each tells its own side.
+    calls.emplace_back(barrier_on(made, Collective::new_communicator)).peer = Call::leaders_only;
+    calls.push_back(on_parent);
 }
 
 }  // namespace lanner

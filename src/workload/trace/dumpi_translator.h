@@ -43,7 +43,7 @@ private:
     Call between(Call::Kind kind, std::int64_t peer, std::int64_t tag, const Membership& on);
     Call send(std::int64_t count, std::int64_t type, std::int64_t to, std::int64_t tag,
               std::int64_t handle);
-    void make_communicator(std::int64_t parent, Call& call);
+    void make_communicator(std::int64_t parent, std::vector<Call>& calls);
 
     const DumpiFile& file_;
     const DumpiRecord* record_ = nullptr;

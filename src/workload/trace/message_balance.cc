@@ -15,7 +15,7 @@ void MessageBalance::add(std::uint32_t rank, const Call& call) {
                        (starts_with(call.name, "MPI_Test") || starts_with(call.name, "MPI_Iprobe"));
     computing_ += static_cast<double>(call.compute);
     polling_ += polls && is_polling_[rank] ? static_cast<double>(call.compute) : 0;
-    is_polling_[rank] = polls;
+    if (call.kind != Call::Kind::skipped) is_polling_[rank] = polls;
     const Communicator* const on = call.on.communicator;
     if (call.kind == Call::Kind::send) ++surplus(on->context, on->members[call.peer]);
     if (call.kind == Call::Kind::receive) --surplus(on->context, rank);
