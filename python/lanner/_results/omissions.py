@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from lanner._base.errors import counted, show
+from lanner._results.latency import Latencies
 from lanner._results.measurement import Measurement
 from lanner._results.video_warnings import warnings_about_streams
 
-_LEAST_GPCNET_SAMPLES = 40
+_LEAST_GPCNET_TURNS, _LEAST_GPCNET_SAMPLES = 8, 40
 _UNEVEN_SUPPRESSION = 0.1
 
 
@@ -27,12 +28,8 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
                 f"job {show(job.name)} lost {counted(lost, 'message')} to link errors; "
                 "latencies leave them out, but bytes and rates count their sound packets"
             )
-        samples = ranks.timings.get("ring_bandwidth loaded")
-        if samples and tally.finished and samples.counts.total() < _LEAST_GPCNET_SAMPLES:
-            yield (
-                f"job {show(job.name)} timed its bandwidth test only {samples.counts.total()} "
-                "times, so that impact is mostly chance; raise rings and bandwidth_iterations"
-            )
+        if "ring_bandwidth loaded" in ranks.timings and tally.finished:
+            yield from _about_gpcnet(run, job.name, ranks.timings["ring_bandwidth loaded"])
         if names := ranks.skipped_communication():
             yield f"job {show(job.name)} skipped calls that communicate: {', '.join(names)}"
         if streams := run.records.videos.get(number):
@@ -46,6 +43,18 @@ def warnings_about_omissions(run: Measurement, saturated: Collection[str]) -> It
                     f"job.{job.name}.algorithms.{name}: has no effect, as the trace has no {name}"
                     + f", and {name}v keeps its own algorithm" * (f"{name}v" in called)
                 )
+
+
+def _about_gpcnet(run: Measurement, job: str, samples: Latencies) -> Iterator[str]:
+    """A barrier ends each turn, so its slowest victim sets the time of all."""
+    table = run.setup.filled["job"][job]
+    turns = table["rings"] * table["bandwidth_iterations"]
+    if turns < _LEAST_GPCNET_TURNS or samples.counts.total() < _LEAST_GPCNET_SAMPLES:
+        yield (
+            f"job {show(job)} ran its bandwidth test {counted(turns, 'time')} on "
+            f"{counted(samples.counts.total() // turns, 'rank')}, so that impact is mostly chance; "
+            "raise rings and bandwidth_iterations"
+        )
 
 
 def _about_lockout(run: Measurement) -> Iterator[str]:

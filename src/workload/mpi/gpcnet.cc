@@ -327,7 +327,7 @@ LANNER_MODEL(JobModel, gpcnet) {
          "GPCNeT's load test: a fifth of the hosts time rings and an allreduce, alone and while "
          "the others congest the network.",
          MpiJob::parameters_after(
-             {{"rings", Unit::integer, "2", "1..1000",
+             {{"rings", Unit::integer, "10", "1..1000",
                "The random rings on which the victims run each ring test. GPCNeT has 30."},
               {"latency_iterations", Unit::integer, "20", "1..1000000",
                "The timed iterations of the allreduce, and of the latency test on each ring, after "
