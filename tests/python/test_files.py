@@ -113,3 +113,9 @@ def test_a_network_beyond_the_cgroups_limit_is_refused(line, limited, monkeypatc
     with pytest.raises(lanner.InputError, match=r"cgroup .* allows 0\.1"):
         simulate({"topology": {"kind": "fat_tree", "arity": 32, "levels": 3}})
     assert simulate().status == "ok"
+
+
+@pytest.mark.sst
+def test_a_folder_whose_name_sst_cannot_take_is_refused():
+    with pytest.raises(lanner.InputError, match="SST takes only paths in UTF-8"):
+        simulate({}, engine="sst", out="caf\udce9")

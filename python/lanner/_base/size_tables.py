@@ -11,6 +11,9 @@ from lanner._base.declarations import Parameter
 from lanner._base.errors import InputError, show
 from lanner._base.pasted import pasted_lines
 
+LEAST_EAGER_LIMIT = 1024
+"""Below this, two rows a byte apart are measured sizes, such as 1B and 2B, and no step."""
+
 _DIGITS = r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
 _STARTS_AS_ROW = re.compile(r"[\"']?\s*[-+]?[.,]?\d")
 _SIZE_UNIT = re.compile(r"(?<![a-z])([kmg]i?b|(kilo|mega|giga|k|m)bytes|packets|pkts)\b", re.I)

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lanner._base.size_tables import SizeRow, rows_of
+from lanner._base.size_tables import LEAST_EAGER_LIMIT, SizeRow, rows_of
 from lanner._config.setup import Setup
 
 _NOTICEABLE = 1.05
-_LEAST_LIMIT = 1024
-"""Below this, two rows a byte apart are measured sizes, such as 1B and 2B."""
 
 
 def warnings_about_host_tables(setup: Setup) -> Iterator[str]:
@@ -37,7 +35,7 @@ def _about_steps(setup: Setup) -> Iterator[str]:
     limits = {setup.values.get(f"job.{job.name}.eager_limit") for job in setup.jobs} - {None}
     for name in ("delay_by_size", "send_overhead_by_size"):
         for eager, other in pairwise(_rows(setup, name)):
-            if eager.size + 1 == other.size > _LEAST_LIMIT and limits - {eager.size}:
+            if eager.size + 1 == other.size > LEAST_EAGER_LIMIT and limits - {eager.size}:
                 yield (
                     f"host.{name}: has a step at {eager.size}B, as if fitted for that eager_limit; "
                     "with another, the times of messages near either limit are a guess"

@@ -1,6 +1,7 @@
 """Prepares a run: writes the netlist that src/engine/netlist.cc reads, and has it checked."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 
 from lanner._base.declarations import LINK_KINDS
 from lanner._base.engine import ask_engine, version
-from lanner._base.errors import about
+from lanner._base.errors import InputError, about
 from lanner._base.files import replacing_file
 from lanner._base.typed import netlist_text
 from lanner._config.experiment import Draft, Experiment
@@ -39,6 +40,10 @@ class Workspace:
         self, partition: "Partition"
     ) -> tuple[str, list[str], dict[tuple[int, int], int]]:
         """What SST needs to add the regions: the netlist, their files and their delays."""
+        if os.fsencode(self.folder).decode(errors="replace") != str(self.folder):
+            raise InputError(
+                f"{self.folder.parent}: SST takes only paths in UTF-8; choose another folder"
+            )
         records = [str(self.records(region)) for region in range(partition.regions)]
         return str(self.netlist), records, partition.delays()
 

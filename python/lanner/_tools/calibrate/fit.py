@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
+from lanner._base.size_tables import LEAST_EAGER_LIMIT
 from lanner._tools.calibrate.benchmarks import Curve, Measured
 
 Array = NDArray[Any]
@@ -24,7 +25,6 @@ SHORT_MESSAGE = 64
 
 _OSU_BW_ANSWER_BYTES = 4
 _USUAL_EAGER_LIMIT = 16384
-_LEAST_EAGER_LIMIT = 1024
 _SHORT_MESSAGES_PER_RENDEZVOUS = 2.6
 _LONG_MESSAGE = 262144
 _WIDEST_SPACING = 4
@@ -192,7 +192,7 @@ def _eager_limit(latency: Curve, wire: Wire) -> tuple[int, bool]:
     lowest = sizes[at_hosts < _SHORT_MESSAGES_PER_RENDEZVOUS * least].max(initial=0)
     limits = sizes[1:-1]
     is_step = (steps > least / 2) & (steps > times[1:-1] / 5)
-    is_step &= (limits >= max(lowest, _LEAST_EAGER_LIMIT)) & (limits <= _LONG_MESSAGE)
+    is_step &= (limits >= max(lowest, LEAST_EAGER_LIMIT)) & (limits <= _LONG_MESSAGE)
     if is_step.any():
         return int(limits[np.argmax(is_step * steps / times[1:-1])]), True
     return int(max(lowest, _USUAL_EAGER_LIMIT)), False
