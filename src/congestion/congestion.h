@@ -138,6 +138,8 @@ struct NicInfo {
     /// In bits per second.
     double link_rate;
     int flit_bytes;
+    /// The longest that a packet of another class can hold the link; zero if there is none.
+    Time longest_rival = 0;
 };
 
 /// A scheme's part in one class of one sending NIC. A flow is what that sends to one host.

@@ -110,9 +110,11 @@ public:
         const double rate = flow == nullptr ? nic_.link_rate : flow->rate.rate_at(now);
         if (flow == nullptr || rate == nic_.link_rate) return now;
         const auto period = static_cast<Time>(8.0 * packet.flits * nic_.flit_bytes * second / rate);
-        flow->next_start = now + period;
+        // Each gap may let in a packet of another class, and the flow makes up for that wait.
+        const Time due = std::max({flow->next_start, packet.created, now - nic_.longest_rival});
+        flow->next_start = due + period;
         flow->rate.count_sent(packet.bytes);
-        nic_.count_throttled(packet, period, now);
+        nic_.count_throttled(packet, period, due);
         return now;
     }
 

@@ -21,6 +21,16 @@ Host::Host(const NicConfig& config, const PortContext& context, NodeId node, Hos
     kernel_.wake(Event::of(EventKind::wake_up, 0, node_));
 }
 
+Time Host::longest_rival_of(int level) const {
+    std::int64_t flits = 0;
+    for (int other = 0; other < static_cast<int>(config_.mtu.size()); ++other) {
+        if (other == level) continue;
+        flits = std::max(flits,
+                         flits_for(config_.mtu[other] + config_.header_bytes, context_.flit_bytes));
+    }
+    return port_.wire_time(static_cast<int>(std::min<std::int64_t>(flits, max_packet_flits)));
+}
+
 Host::ClassQueue& Host::queue_of(int account) {
     const int level = accounts_[account].level;
     if (ClassQueue* const queue = find_queue(level)) return *queue;
@@ -31,8 +41,9 @@ Host::ClassQueue& Host::queue_of(int account) {
         queues_.back().by_destination = std::make_unique<SendQueues>();
     for (const CongestionConfig* const scheme : config_.congestion) {
         if (!has_bit(scheme->classes, level)) continue;
-        const NicInfo nic{*context_.recorder, node_, level, port_.link().bandwidth,
-                          context_.flit_bytes};
+        const NicInfo nic{
+            *context_.recorder,     node_, level, port_.link().bandwidth, context_.flit_bytes,
+            longest_rival_of(level)};
         auto reaction = scheme->at_sender(nic);
         if (reaction == nullptr) continue;
         if (!scheme->limits_flows && reaction->earliest_start(id_, 1) != ReactionPoint::no_limit) {

@@ -121,6 +121,7 @@ private:
     };
 
     ClassQueue& queue_of(int account);
+    Time longest_rival_of(int level) const;
     /// Null if the host sends nothing in that class.
     ClassQueue* find_queue(int level) {
         return queue_numbers_[level] == 0 ? nullptr : &queues_[queue_numbers_[level] - 1];

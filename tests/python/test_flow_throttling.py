@@ -149,3 +149,59 @@ def test_dcqcn_names_the_smallest_queue_that_a_threshold_is_beyond():
     dragonfly = lanner.load(EXAMPLES / "dragonfly.toml", {"congestion.kind": "dcqcn"})
     with pytest.raises(lanner.InputError, match="queue of 1024B cannot grow beyond 5000B"):
         lanner.run(dragonfly)
+
+
+def warnings_of(result):
+    return " ".join(result.summary["warnings"])
+
+
+def beside_another_class(congestion):
+    jobs = {
+        "hi": flood("0", "1", 4, load=0.8) | {"class": "hi"},
+        "lo": flood("0", "2", 64) | {"class": "lo"},
+        "burst": flood("3", "1", 64, stop="20us") | {"class": "hi"},
+    }
+    settings = {"classes": ["hi", "lo"], "arbiter.kind": "strict_priority", "job": jobs}
+    run = {"warmup": "300us", "duration": "50us"}
+    return simulate(settings | {"run": run, "congestion": congestion | {"classes": ["hi"]}})
+
+
+def test_a_flow_under_dcqcn_makes_up_for_another_classs_packets():
+    held = {"least_rate": "486Gb/s", "increase_period": "1s", "increase_bytes": "1GiB"}
+    result = beside_another_class({"kind": "dcqcn", **held})
+    assert result.summary["counters"]["rate_cuts"] > 0
+    assert result.jobs.at["hi", "accepted"] == pytest.approx(0.8, abs=0.01)
+
+
+def test_a_flow_under_fecn_does_not_and_gets_a_warning():
+    result = beside_another_class({"kind": "fecn", "least_index": 1, "table": "0:0,3:1"})
+    assert result.jobs.at["hi", "accepted"] == pytest.approx(4 / (4 + 64), abs=0.005)
+    assert "that time is not made up" in warnings_of(result)
+
+
+@pytest.mark.parametrize(("ms", "warns"), [(3, True), (20, False)])
+def test_rates_that_still_recover_from_the_start_get_a_warning(ms, warns):
+    result = run_example(
+        "parking_lot", DCQCN | {"run": {"warmup": f"{ms}ms", "duration": f"{ms}ms"}}
+    )
+    assert ("still be recovering" in warnings_of(result)) == warns
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        FECN | {"switch": {"kind": "omnipath", "speedup": 1}},
+        {"switch": {"kind": "ethernet"}, "congestion": {"kind": "qcn", "notice_share": 0}},
+    ],
+)
+def test_a_scheme_that_never_acts_on_an_incast_gets_a_warning(settings):
+    result = simulate(settings | {"job.a": flood("5-6", "4", 16)})
+    assert "though senders were blocked" in warnings_of(result)
+
+
+def test_ecn_warns_of_a_small_window_and_of_marks_across_classes():
+    ecn = {"congestion": {"kind": "ecn", "window": 16}}
+    assert "window may be too small" in warnings_of(simulate(ecn | {"job.a": flood("0", "1", 4)}))
+    jobs = {"p": flood("0", "7", 4, load=0.3), "q": flood("0-3", "4", 4) | {"class": "q"}}
+    mixed = {"classes": ["p", "q"], "congestion": {"kind": "ecn"}, "job": jobs}
+    assert "slowed for another's" in warnings_of(simulate(mixed))

@@ -1,4 +1,4 @@
-"""Warns where a switch's inputs held their senders back, and yet never counted as congested."""
+"""Warns where senders were held back, and yet no switch ever counted as congested."""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,12 +7,20 @@ from lanner._results.measurement import Measurement
 
 _CAUSE = "though senders were blocked: no switch's input held more data than"
 _ADVICE = "lower that, unless the buffers are just too small for their cables' round trip"
+_SIGNALS = {"fecn": "marks", "dcqcn": "marks", "qcn": "notices"}
 
 
 def warnings_about_thresholds(run: Measurement, counters: Mapping[str, int]) -> Iterator[str]:
     unreached = list(_unreached_thresholds(run, counters))
-    if unreached and _has_blocked_senders(run):
+    if unreached and has_blocked_senders(run):
         yield from (f"{effect}, {_CAUSE} {key}; {_ADVICE}" for effect, key in unreached)
+    scheme = run.setup.filled["congestion"]
+    signal = _SIGNALS.get(scheme["kind"])
+    if signal and not counters.get(signal) and "classes" not in scheme and has_blocked_senders(run):
+        yield (
+            f"congestion control gave no {signal}, though senders were blocked; check its "
+            "thresholds, and that packets queue where it looks, which at outputs takes a speed-up"
+        )
 
 
 def _unreached_thresholds(
@@ -32,7 +40,7 @@ def _unreached_thresholds(
         yield "nothing was stashed", "switch.ecn_threshold"
 
 
-def _has_blocked_senders(run: Measurement) -> bool:
+def has_blocked_senders(run: Measurement) -> bool:
     ports = run.records.ports
     into_switches = ports["peer"] < run.setup.topology.switches
     return bool((ports["without_credit"][into_switches] >= BLOCKED * run.sending_time()).any())
