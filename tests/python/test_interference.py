@@ -9,6 +9,7 @@ from pytest import approx
 
 import lanner
 from helpers import ONE_SWITCH, experiment, flood, simulate
+from lanner._report.interference import _culprit
 
 SHORT = {"run": {"warmup": "2us", "duration": "10us"}}
 
@@ -154,3 +155,9 @@ def test_a_victim_is_named_beside_an_aggressor_that_saturates():
     result, table = slowdowns(jobs, {"run": {}})
     assert table.at["hog", "latency_slowdown"] > table.at["victim", "slowdown"] > 1.5
     assert 'Job "victim" has the largest slowdown' in result.answer
+
+
+def test_a_large_slowdown_that_few_seeds_leave_in_doubt_is_not_denied():
+    pair = {"job": "a", "beside": "b", "measure": "latency", "lower_bound": False}
+    pairs = pd.DataFrame([pair | {"slowdown": 6.0, "slowdown_ci95": 7.3}])
+    assert 'may be job "b"' in _culprit({"job": "a"}, [{}] * 3, pairs)

@@ -393,3 +393,29 @@ def test_the_lid_that_dump_fts_omits_is_explained():
     tables = {"routing": {"kind": "tables", "path": str(Path("fts").absolute())}}
     with pytest.raises(lanner.InputError, match="omits the highest LID"):
         on(written(DUMP.read_text().replace("lid 5 ", "lid 64 ")), tables)
+
+
+def test_a_pattern_that_names_a_machine_does_not_reach_into_adapters_names():
+    def hosts(pattern):
+        described = on(EXAMPLES / "site" / "cluster.ibnetdiscover", {"job.a.hosts": pattern})
+        names = described._setup.topology.host_names
+        return [names[host] for host in described._setup.jobs[0].hosts]
+
+    assert hosts("store*1") == ["store01 HCA-1"]
+    assert hosts("store*HCA-1") == hosts("store*") == ["store01 HCA-1", "store02 HCA-1"]
+
+
+def test_a_router_in_iblinkinfos_blocks_is_no_host():
+    link = "==( 4X 25.78125 Gbps Active/  LinkUp)==>"
+    heads = {2: "CA: one:", 3: "CA: two:", 4: "Router: gateway:"}
+    lines = ["Switch: 0x0000000000200000 leaf:"]
+    lines += [f'1 {lid}[  ] {link} {lid} 1[  ] "x" ( )' for lid in heads]
+    for lid, head in heads.items():
+        lines += [head, f'0x{lid << 8:016x} {lid} 1[  ] {link} 1 {lid}[  ] "leaf" ( )']
+    assert [*on(written("\n".join(lines)))._setup.topology.host_names] == ["one", "two"]
+
+
+@pytest.mark.parametrize("line", ["width=2", 'do Unlink "sw"[1]'])
+def test_a_directive_of_ibsim_gets_a_warning(line):
+    text = (SITE / "ring.net").read_text()
+    assert any("is left out" in each for each in on(written(f"{text}\n{line}\n"))._warnings)

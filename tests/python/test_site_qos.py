@@ -485,3 +485,22 @@ def test_a_level_for_responses_is_not_taken_for_high_priority():
     small = {"QOS": 1, "Bandwidth": "1%", "BaseSL": 0, "RespSL": 1}
     found = lanner.explain(written(opafm(a=small, b={"QOS": 1, "Bandwidth": "99%"})))
     assert found.warnings[0] == "level 0 asks for 1% and gets 4.5%"
+
+
+@pytest.mark.parametrize(
+    ("lines", "warning"),
+    [
+        ("qos_vlarb_low 0:0100,1:200", "reads 0100 as octal, which is 64"),
+        ("qos_sl2vl 0,16", "lane 16 is out of range, and becomes 0"),
+        ("qos_high_limit 4\nqos_high_limit 6", "qos_high_limit is given again"),
+    ],
+)
+def test_what_opensm_reads_otherwise_than_it_looks_gets_a_warning(lines, warning):
+    assert warning in " ".join(lanner.explain(written(f"qos TRUE\n{lines}\n")).warnings)
+
+
+def test_explain_says_that_a_slower_link_has_longer_waits():
+    line = {"kind": "mesh", "shape": [2]}
+    slow = experiment({"topology": line, "links.local.bandwidth": "16GB/s"})
+    assert "4 times as long on the slowest link" in " ".join(lanner.explain(slow).warnings)
+    assert lanner.explain(experiment({"links.local.bandwidth": "16GB/s"})).warnings == []

@@ -61,7 +61,9 @@ class _Index:
     def matching(self, pattern: str) -> list[int]:
         if re.search(r"[*?\[ ]", pattern) is None:
             return self._by_first_word[pattern]
-        return [
+        # Only if it names no machine may a pattern reach into the adapters' names.
+        machines = [word for word in self._by_first_word if fnmatchcase(word, pattern)]
+        return sorted(number for word in machines for number in self._by_first_word[word]) or [
             number
             for number, name in enumerate(self._names)
             if fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern} *")

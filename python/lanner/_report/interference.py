@@ -135,6 +135,8 @@ def _culprit(victim: Row, rows: Sequence[Row], pairs: pd.DataFrame) -> str:
     if len(rows) == 2 or not beside:
         return ""
     worst = max(beside, key=_severity)
+    if not _suffers(worst) and _may_be_slowed(worst):
+        return f" That may be job {show(worst['beside'])} by itself; more seeds would tell."
     if not _suffers(worst):
         return " No single job does that to it."
     if not _is_slowed(worst):

@@ -33,6 +33,8 @@ _LISTED = re.compile(
     rf"{_END}\s+(\S+)\s+(\S+)\s+(?:-\s+{_END}\s+\(\s*'(.*)'\s+-\s+'.*'\s*\)|'.*').*"
 )
 _RATE = re.compile(r"\b\d{1,2}x[A-Z]DR")
+_IBSIM_DIRECTIVE = re.compile(r"(width|speed|extspeed)\s*=|(do|include)\s")
+_MOST_TOLD = 3
 _LOOKS_LIKE_DATA = re.compile(r"\[\d+(\]|$)|(Switch|Ca|Hca|Rt|CA|SW|RT)\s+\d")
 
 
@@ -71,6 +73,7 @@ class Dump:
 def read_dump(text: str) -> Dump:
     nodes: dict[str, Node] = {}
     current = None
+    warnings = []
     for number, line in pasted_lines(text):
         if (header := _HEADER.match(line)) and line.count('"') != 3:
             if header[2] in nodes:
@@ -88,6 +91,11 @@ def read_dump(text: str) -> Dump:
             )
         elif listed := _LISTED.fullmatch(line):
             _add_listed(nodes, listed, number)
+        elif _IBSIM_DIRECTIVE.match(line):
+            warnings.append(
+                f"line {number}: {show(line)} is left out; give each cable its w=, s= and e=, and "
+                "name failed ones in topology.failed_links"
+            )
         elif _LOOKS_LIKE_DATA.match(line) or (current and _RATE.search(line) and line[0] != "#"):
             raise InputError(
                 f"line {number}: {show(line)} is cut off or wrapped; save the whole dump again"
@@ -99,7 +107,7 @@ def read_dump(text: str) -> Dump:
     require_both_ends(nodes)
     lmc = max(map(int, re.findall(r"#.*\blid \d+ lmc (\d)\b", text)), default=0)
     warning = f"ports have an LMC of {lmc}, which is not followed; each host has one route to it"
-    return Dump(nodes, (warning,) if lmc else ())
+    return Dump(nodes, (*warnings[:_MOST_TOLD], *[warning] * bool(lmc)))
 
 
 def _node(word: str, key: str, description: str | None) -> Node:

@@ -22,7 +22,7 @@ from lanner._site.dump import (
 _SPEEDS = {2: "SDR", 5: "DDR", 10: "QDR", 14: "FDR", 25: "EDR", 53: "HDR", 106: "NDR", 212: "XDR"}
 _GUID = r"0x([0-9a-fA-F]{16})"
 _PORT = r"(\d{1,9})\s+(\d{1,3})\[[^\]]*\]"
-_HEADER = re.compile(rf"(?:Switch:?\s+{_GUID}|CA:)\s*(.*):")
+_HEADER = re.compile(rf"(?:Switch:?\s+{_GUID}|CA:|Router:)\s*(.*):")
 _NEAR_END = re.compile(rf'(?:{_GUID}\s+(?:"(.*)"\s+)?)?{_PORT}\s*')
 _FAR_END = re.compile(rf'\s*(?:{_GUID}\s+)?{_PORT}\s*"(.*)"\s*\(.*\)')
 _LINE = re.compile(r"(.*?)==\((.*?/.*?)\)==>(.*\))")
@@ -47,6 +47,7 @@ class _Row(NamedTuple):
     port: int
     name: str
     far: _Far | None
+    is_router: bool
 
 
 def is_iblinkinfo(text: str) -> bool:
@@ -62,7 +63,7 @@ def read_iblinkinfo(text: str) -> Dump:
     for row in rows:
         is_switch = ports_of[row.guid] > 1
         end = ends[row] = listed_end("SW" if is_switch else "CA", f"{row.guid:x}", str(row.port))
-        kind = "switch" if is_switch else "adapter"
+        kind = "switch" if is_switch else "router" if row.is_router else "adapter"
         nodes.setdefault(end.node, Node(row.name, kind, row.guid))
     if len(set(ends.values())) < len(rows):
         raise InputError("lists a port twice; keep one output of iblinkinfo")
@@ -91,10 +92,11 @@ def _warnings(rows: Sequence[_Row], lists_adapters: bool) -> Iterator[str]:
 
 
 def _rows(text: str) -> Iterator[_Row]:
-    block_guid, block_name = None, None
+    block_guid, block_name, is_router = None, None, False
     for number, line in pasted_lines(text):
         if header := _HEADER.fullmatch(line):
             block_guid, block_name = header.groups()
+            is_router = line.startswith("Router")
         elif re.search(r"==\(|\)==>|\d\[\s*\d*\]|^(Switch|CA)\b|^0x|^[\d\s\[]+$", line):
             whole = _LINE.fullmatch(line)
             near = whole and _NEAR_END.fullmatch(whole[1])
@@ -102,7 +104,7 @@ def _rows(text: str) -> Iterator[_Row]:
                 raise _cut_off(number, line)
             guid, name = int(near[1] or str(block_guid), 16), tidy_name(near[2] or block_name or "")
             far = _far_end(whole, number) if "LinkUp" in whole[2] else None
-            yield _Row(number, guid, int(near[3]), int(near[4]), name, far)
+            yield _Row(number, guid, int(near[3]), int(near[4]), name, far, is_router)
 
 
 def _far_end(line: re.Match[str], number: int) -> _Far:

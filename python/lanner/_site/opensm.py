@@ -136,6 +136,7 @@ class _Config:
             )
         value = re.sub(r"^([\"'])(.*)\1$", r"\2", value.strip())
         if key in _KEYS:
+            self._warn_of_surprises(number, key, value)
             self._values[key] = value
         elif key in _ROUTING_KEYS:
             self.routing[key] = value
@@ -152,6 +153,14 @@ class _Config:
         elif key.lower().startswith(("qos", "cc_", "congestion")) and name not in _ALL_KEYS:
             hint = suggest(key, _KEYS if key.lower().startswith("qos") else CONGESTION_KEYS)
             self.warnings.append(f"line {number}: OpenSM ignores the key {show(key)}; {hint}")
+
+    def _warn_of_surprises(self, number: int, key: str, value: str) -> None:
+        if self._values.get(key, "(null)") not in ("(null)", "0", "-1", value):
+            self.warnings.append(f"{key} is given again with another value; the last one counts")
+        if octal := re.search(r"\b0+[1-7][0-7]+\b", value):
+            self.warnings.append(
+                f"line {number}: OpenSM reads {octal[0]} as octal, which is {int(octal[0], 8)}"
+            )
 
     def warn_of_other_ports(self) -> None:
         for port, owner in (("sw0", "a switch's management port"), ("rtr", "routers")):
@@ -208,7 +217,12 @@ class _Config:
         return folded
 
     def _sl2vl(self, key: str, value: str) -> dict[int, int]:
-        given = [number % 16 for number in islice(numbers_in(value), SERVICE_LEVELS)]
+        written = list(islice(numbers_in(value), SERVICE_LEVELS))
+        given = [number % 16 for number in written]
+        if (highest := max(written, default=0)) >= 16:
+            self.warnings.append(
+                f"{key}: lane {highest} is out of range, and becomes {highest % 16}"
+            )
         if len(given) < SERVICE_LEVELS:
             self.warnings.append(f"{key} is short, so levels {len(given)} to 15 fall to lane 0")
         lanes = [lane if lane == DROPPED else self._folded(key, lane) for lane in given]

@@ -21,6 +21,7 @@ from lanner._config.experiment import Experiment, as_experiment
 from lanner._config.payloads import has_short_packets, largest_payloads
 from lanner._config.plugins import PluginFiles
 from lanner._config.sections import LINKS, SITE
+from lanner._config.setup import Setup
 from lanner._site import opafm, smpquery
 from lanner._site.qos import HEADERS, SiteQos
 from lanner._site.qos_file import PORT_KEYS, checked_lanes, read_qos
@@ -113,6 +114,12 @@ def explain(
     flit = setup.values["switch.flit"]
     by_kind = {kind: ports.with_padding(port, sizes, flit) for kind, port in by_kind.items()}
     found = _explained(by_kind, names, sizes, rate, site)
+    slowest = _slowest_link(setup)
+    if not bandwidth and slowest < rate:
+        found.warnings.append(
+            f"the waits are for host 0's {rate / 1e9:.4g} Gb/s, and are {rate / slowest:.3g} times "
+            f"as long on the slowest link; --bandwidth {slowest / 1e9:.4g}Gb/s gives those"
+        )
     counts_packets = setup.values["arbiter.kind"] in _COUNT_PACKETS
     if counts_packets:
         mixed_lanes = (w for port in by_kind.values() for w in ports.mixed_lanes(port, sizes))
@@ -126,6 +133,12 @@ def explain(
             if level in mixed
         )
     return _with_throttles(found, throttles, faults)
+
+
+def _slowest_link(setup: Setup) -> int:
+    own = setup.topology.bandwidths
+    usual = {*setup.topology.link_kinds} - {*setup.topology.kinds_with_own(own)}
+    return min([*own.values(), *(setup.link(kind, "bandwidth") for kind in usual)])
 
 
 def _with_throttles(found: Explanation, table: pd.DataFrame, warnings: list[str]) -> Explanation:
