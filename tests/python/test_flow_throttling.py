@@ -205,3 +205,12 @@ def test_ecn_warns_of_a_small_window_and_of_marks_across_classes():
     jobs = {"p": flood("0", "7", 4, load=0.3), "q": flood("0-3", "4", 4) | {"class": "q"}}
     mixed = {"classes": ["p", "q"], "congestion": {"kind": "ecn"}, "job": jobs}
     assert "slowed for another's" in warnings_of(simulate(mixed))
+
+
+def test_throttling_is_not_blamed_where_it_costs_nothing():
+    assert "not made up" not in warnings_of(run_example("pause_and_qcn", {}))
+    paced = {"congestion": {"kind": "ecn"}, "host.gap": "100ns", "job.a": flood("0", "1", 4)}
+    assert "ECN" not in warnings_of(simulate(paced))
+    jobs = {"p": flood("0-1", "2", 4), "q": flood("3-4", "5", 4) | {"class": "q"}}
+    apart = {"classes": ["p", "q"], "congestion": {"kind": "ecn"}, "job": jobs}
+    assert "ECN" not in warnings_of(simulate(apart))

@@ -125,6 +125,7 @@ def test_guesses_about_an_edge_list_are_told(text, cables, warning):
         ("a,b\na,c\nb,c global\n", 'line 3: "c global" is a switch and more'),
         ("a b\na c\nb c#slow\n", 'line 3: "c#slow" is a switch and more'),
         ("a,b\nb,c 25Gb/s\n", 'line 2: "c 25Gb/s" is a switch and more'),
+        ("a b\na c\nb c#slow\nb d#slow\nc d\n", 'line 3: "c#slow" is a switch and more'),
         ("a;b;12,5GB/s\n", '"5GB/s" is a figure and not a switch'),
         ("a b 1ns 2ns\nb c\n", "a second latency"),
         ("a b 1ns\nb a 2ns\n", '"a" to "b" has the latency "1ns", and the way back "2ns"'),
@@ -301,3 +302,10 @@ def test_a_stride_deals_hosts_out():
 def test_a_list_of_switches_reads_back_whatever_their_names():
     names = SwitchNames(4, ["Core 0, rack A", "MF0;sw[1]:U1", "leaf", "Core 1, rack A"])
     assert names.matching("key", names.listed([0, 1, 2])) == {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    "text", ["sw sw#2\nsw#2 sw#3\nsw#3 sw\n", "Spine 400Gb/s,a\nSpine 400Gb/s,b\na,b\n"]
+)
+def test_names_that_only_look_like_slips_are_kept(text):
+    assert from_text(text).switches == 3

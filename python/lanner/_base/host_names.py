@@ -61,8 +61,9 @@ class _Index:
     def matching(self, pattern: str) -> list[int]:
         if re.search(r"[*?\[ ]", pattern) is None:
             return self._by_first_word[pattern]
-        # Only if it names no machine may a pattern reach into the adapters' names.
-        machines = [word for word in self._by_first_word if fnmatchcase(word, pattern)]
+        # "store*1" means a machine, and not every store whose adapter is HCA-1.
+        words = () if pattern.startswith("*") else self._by_first_word
+        machines = [word for word in words if fnmatchcase(word, pattern)]
         return sorted(number for word in machines for number in self._by_first_word[word]) or [
             number
             for number, name in enumerate(self._names)

@@ -4,7 +4,7 @@ import ast
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,7 +75,7 @@ class EdgeReader:
                 self.warnings.append(
                     f"line {number} is taken for a header, as no other names {show(headings[0])}"
                 )
-        switches = {name for _, cells, _ in rows for name in cells[:2]}
+        switches = Counter(name for _, cells, _ in rows for name in cells[:2])
         for number, cells, attributes in rows:
             with about(f"line {number}"):
                 _refuse_figures_as_names(cells[:2], switches)
@@ -168,12 +168,13 @@ def _rows_of(text: str) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
             yield number, [cell.strip() for cell in cells], attributes
 
 
-def _refuse_figures_as_names(names: Sequence[str], switches: Collection[str]) -> None:
+def _refuse_figures_as_names(names: Sequence[str], switches: Mapping[str, int]) -> None:
+    """`switches` counts the rows that name each. A slip rarely makes the same new name twice."""
     for name in names:
-        first, *rest = name.split() or [""]
-        has_kind = bool(rest) and first in switches and rest[0].lower() in ("local", "global")
-        has_comment = "#" in name and sum("#" in each for each in switches) == 1
-        if has_kind or has_comment or any(map(_is_quantity, rest)):
+        first, *rest = re.split(r"\s+|(?=#\D)", name)
+        has_more = any(word.startswith("#") or _is_quantity(word) for word in rest)
+        has_kind = any(word.lower() in ("local", "global") for word in rest)
+        if (has_more and switches[name] == 1) or ((has_more or has_kind) and first in switches):
             raise InputError(
                 f"{show(name)} is a switch and more; separate all cells alike, and put a space "
                 "before a comment"

@@ -16,7 +16,7 @@ def warnings_about_throttling(run: Measurement, saturated: Collection[str]) -> I
         return
     tables = run.setup.filled
     has_windows = tables["congestion"]["kind"] == "ecn" or tables["nic"]["ecn"]["react"]
-    yield from _about_windows(run) if has_windows else _about_recovery(run)
+    yield from _about_windows(run, saturated) if has_windows else _about_recovery(run)
     if tables["congestion"]["kind"] in ("fecn", "qcn") or tables["nic"]["qcn"]["react"]:
         yield from _about_gaps(run, saturated)
 
@@ -26,18 +26,31 @@ def _classes_with(run: Measurement, counter: str) -> list[str]:
     return [name for level, name in enumerate(run.setup.classes) if level in levels]
 
 
-def _about_windows(run: Measurement) -> Iterator[str]:
+def _about_windows(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
     marked = _classes_with(run, "marks")
-    if len(marked) > 1:
+    senders = [_senders_in(run, {name}) for name in marked]
+    share_hosts = sum(map(len, senders)) > len(_senders_in(run, marked))
+    if share_hosts or (len(marked) > 1 and run.setup.topology.switches > 1):
         yield (
             "ECN marks by what all classes hold at an input, so one may be slowed for another's "
             "congestion; congestion.classes can spare it"
         )
-    if not marked and not has_blocked_senders(run) and run.utilisation.max() < FULL:
+    values = run.setup.values
+    flits = values.get("congestion.window") or values["nic.ecn.window"]
+    window = 8e12 * flits * values["switch.flit"] / run.setup.link("host", "bandwidth")
+    round_trip = 2 * max(run.jobs[name].tally.network_latencies.most for name in saturated)
+    is_idle = not (marked or has_blocked_senders(run)) and run.utilisation.max() < FULL
+    if is_idle and window < round_trip:
         yield (
             "ECN marked nothing and no link is full, so its window may be too small for the round "
             "trip; it counts flits"
         )
+
+
+def _senders_in(run: Measurement, classes: Collection[str]) -> set[int]:
+    """The hosts of the jobs that delivered something in these classes during the window."""
+    jobs = (run.jobs[job.name] for job in run.setup.jobs if job.class_name in classes)
+    return {host for job in jobs if job.tally.sums["accepted_bytes"] for host in job.senders}
 
 
 def _about_recovery(run: Measurement) -> Iterator[str]:
@@ -56,12 +69,13 @@ def _about_recovery(run: Measurement) -> Iterator[str]:
 
 def _about_gaps(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
     throttled = _classes_with(run, "throttled_ps")
+    busy_nodes = run.records.ports["node"][run.utilisation >= FULL]
+    full_nics = {int(node) - run.setup.topology.switches for node in busy_nodes}
     for job in run.setup.jobs:
         if job.name not in saturated or job.class_name not in throttled:
             continue
-        own = {*run.jobs[job.name].senders}
-        others = (each for each in run.setup.jobs if each.class_name != job.class_name)
-        if any(own.intersection(run.jobs[each.name].senders) for each in others):
+        rivals = _senders_in(run, {*run.setup.classes} - {job.class_name})
+        if full_nics.intersection(run.jobs[job.name].senders, rivals):
             yield (
                 f"job {show(job.name)} shares NICs with another class, whose packets take the link "
                 "in its gaps; that time is not made up, so it may get far less than its throttled "
