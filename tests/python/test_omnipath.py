@@ -145,3 +145,9 @@ def test_a_further_class_outside_the_vfabric_gets_a_warning(kind, key):
 def test_tables_that_contradict_each_other_are_refused(changes, message):
     with pytest.raises(lanner.InputError, match=message):
         lanner.run(experiment(OMNIPATH | FABRIC).with_settings(changes))
+
+
+def test_three_senders_of_an_mport_share_an_output_by_their_links_to_the_centre():
+    jobs = {name: flood(name, "0", 16) for name in "456"}
+    rates = simulate({"switch.kind": "omnipath", "job": jobs}).jobs["accepted"]
+    assert sorted(rates) == approx([0.25, 0.25, 0.5], abs=0.02)

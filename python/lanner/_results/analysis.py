@@ -19,6 +19,7 @@ from lanner._results.diagnosis import (
 )
 from lanner._results.endpoints import explain_stuck_endpoints, warnings_about_endpoints
 from lanner._results.history import History
+from lanner._results.lockout import warnings_about_lockout
 from lanner._results.measurement import Measurement, Traffic, share_of
 from lanner._results.omissions import warnings_about_omissions
 from lanner._results.overloaded_routing import warnings_about_overload
@@ -231,4 +232,5 @@ class _Summariser:
             yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_throttling(self.run, self.saturation.saturated)
             yield from warnings_about_endpoints(self.run)
+        yield from warnings_about_lockout(self.run)
         yield from warnings_about_omissions(self.run, self.saturation.saturated)

@@ -37,8 +37,10 @@ def tabulate(run: Measurement, overloaded: Sequence[int]) -> dict[str, pd.DataFr
 
 def _ports(run: Measurement, nodes: Sequence[str], overloaded: Sequence[int]) -> pd.DataFrame:
     raw = pd.DataFrame(run.records.ports)
-    # Acknowledgements and notifications can outlast the last delivery, which ends the window.
-    window = (raw["busy"] + raw["without_credit"]).clip(lower=max(1, run.window))
+    window = pd.Series(max(1, run.window), raw.index)
+    if any(counter in ("acknowledgements", "notices") for counter, *_ in run.records.counts):
+        # These can outlast the last delivery, which ends the window.
+        window = window.clip(lower=raw["busy"] + raw["without_credit"])
     return pd.DataFrame(
         {
             "node": _named(raw["node"], nodes),

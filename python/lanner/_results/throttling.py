@@ -16,7 +16,11 @@ def warnings_about_throttling(run: Measurement, saturated: Collection[str]) -> I
         return
     tables = run.setup.filled
     has_windows = tables["congestion"]["kind"] == "ecn" or tables["nic"]["ecn"]["react"]
-    yield from _about_windows(run, saturated) if has_windows else _about_recovery(run)
+    if has_windows:
+        yield from _about_marks_across_classes(run)
+        yield from _about_small_window(run, saturated)
+    else:
+        yield from _about_recovery(run)
     if tables["congestion"]["kind"] in ("fecn", "qcn") or tables["nic"]["qcn"]["react"]:
         yield from _about_gaps(run, saturated)
 
@@ -26,7 +30,7 @@ def _classes_with(run: Measurement, counter: str) -> list[str]:
     return [name for level, name in enumerate(run.setup.classes) if level in levels]
 
 
-def _about_windows(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
+def _about_marks_across_classes(run: Measurement) -> Iterator[str]:
     marked = _classes_with(run, "marks")
     senders = [_senders_in(run, {name}) for name in marked]
     share_hosts = sum(map(len, senders)) > len(_senders_in(run, marked))
@@ -35,12 +39,16 @@ def _about_windows(run: Measurement, saturated: Collection[str]) -> Iterator[str
             "ECN marks by what all classes hold at an input, so one may be slowed for another's "
             "congestion; congestion.classes can spare it"
         )
+
+
+def _about_small_window(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
+    if _classes_with(run, "marks") or has_blocked_senders(run) or run.utilisation.max() >= FULL:
+        return
     values = run.setup.values
     flits = values.get("congestion.window") or values["nic.ecn.window"]
     window = 8e12 * flits * values["switch.flit"] / run.setup.link("host", "bandwidth")
     round_trip = 2 * max(run.jobs[name].tally.network_latencies.most for name in saturated)
-    is_idle = not (marked or has_blocked_senders(run)) and run.utilisation.max() < FULL
-    if is_idle and window < round_trip:
+    if window < round_trip:
         yield (
             "ECN marked nothing and no link is full, so its window may be too small for the round "
             "trip; it counts flits"
