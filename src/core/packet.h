@@ -98,6 +98,8 @@ struct alignas(64) Packet {
     bool is_data() const { return kind == Kind::data; }
     /// Whether a job injected it, or it stands for such a packet until that is resent.
     bool is_tallied() const { return (is_data() || kind == Kind::nack) && !is_foreign; }
+    /// Tells a data packet's message from those of all sources.
+    std::uint64_t message_key() const { return std::uint64_t{source} << 32U | data.message; }
     /// The first word of whichever header it has, for hashes that should differ between messages.
     std::uint32_t entropy() const { return data.message; }
 

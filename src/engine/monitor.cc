@@ -15,10 +15,6 @@ std::uint64_t key_of_port(NodeId node, int port, std::uint16_t account = 0) {
     return std::uint64_t{node} << 32U | static_cast<std::uint64_t>(port) << 16U | account;
 }
 
-std::uint64_t key_of_message(const Packet& packet) {
-    return std::uint64_t{packet.source} << 32U | packet.data.message;
-}
-
 bool is_last_of_job(const Packet& packet) {
     return packet.is_data() && !packet.is_foreign && packet.is_last;
 }
@@ -98,16 +94,16 @@ void Monitor::leave(const Departure& departure, const Packet& packet) {
 
 Time Monitor::hand_over(const Packet& packet) {
     if (!watches_ports_ || !is_last_of_job(packet)) return 0;
-    const auto entry = wire_times_.extract(key_of_message(packet));
+    const auto entry = wire_times_.extract(packet.message_key());
     return entry.empty() ? 0 : entry.mapped();
 }
 
 void Monitor::take_over(const Packet& packet, Time on_wire) {
-    if (on_wire > 0) wire_times_[key_of_message(packet)] = on_wire;
+    if (on_wire > 0) wire_times_[packet.message_key()] = on_wire;
 }
 
 Time& Monitor::wire_time(const Packet& packet) {
-    const auto [entry, is_new] = wire_times_.try_emplace(key_of_message(packet));
+    const auto [entry, is_new] = wire_times_.try_emplace(packet.message_key());
     // It begins at the first switch, since a resent packet does too.
     if (is_new) {
         const Link first = network_.link(network_.netlist.switches() + packet.source, 0);
@@ -118,7 +114,7 @@ Time& Monitor::wire_time(const Packet& packet) {
 
 void Monitor::deliver(const Departure& departure, const Packet& packet) {
     if (packet.is_corrupt && network_.nic.sends_nacks) {
-        if (packet.is_last) wire_times_.erase(key_of_message(packet));
+        if (packet.is_last) wire_times_.erase(packet.message_key());
         return;
     }
     if (packet.is_last) wire_time(packet) += departure.tail - departure.head;
@@ -129,7 +125,7 @@ void Monitor::deliver(const Departure& departure, const Packet& packet) {
     if (state == Reassembly::State::partial) return;
     if (state == Reassembly::State::whole && departure.head >= network_.warmup)
         add_latency(departure, packet, injected);
-    wire_times_.erase(key_of_message(packet));
+    wire_times_.erase(packet.message_key());
 }
 
 bool Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time now) {

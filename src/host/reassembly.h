@@ -18,7 +18,7 @@ public:
     /// If the packet is the last, it now has the message's header and its first injection.
     State add(Packet& packet) {
         if (packet.data.packets == 1) return packet.is_corrupt ? State::lost : State::whole;
-        const std::uint64_t key = std::uint64_t{packet.source} << 32U | packet.data.message;
+        const std::uint64_t key = packet.message_key();
         if (2 * count_ >= partials_.size()) grow();
         Partial& partial = place_of(key);
         if (partial.missing == 0) {

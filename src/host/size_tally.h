@@ -39,7 +39,7 @@ public:
 
     [[gnu::noinline]] void arrive(const Packet& packet, std::uint32_t payload,
                                   Reassembly::State state, Time now, Time warmup) {
-        const std::uint64_t key = std::uint64_t{packet.source} << 32U | packet.data.message;
+        const std::uint64_t key = packet.message_key();
         if (state == Reassembly::State::partial) {
             if (packet.is_last) early_tails_[key] = payload;
             return;

@@ -78,7 +78,7 @@ struct JobTally {
         ++delivered;
         bytes += payload;
         last_delivery = std::max(last_delivery, now);
-        fingerprint += hash_of(std::uint64_t{packet.source} << 32U | packet.data.message,
+        fingerprint += hash_of(packet.message_key(),
                                std::uint64_t{packet.destination} << 32U | packet.bytes, now);
         TrafficBin& bin = series.at(now);
         bin.accepted_bytes += payload;

@@ -137,7 +137,9 @@ private:
                 const int first = first_port(dimension, down);
                 return load_->of_port(least_loaded(first, first));
             };
-            if (least_load(true) != least_load(false)) return least_load(true) < least_load(false);
+            const auto down = least_load(true);
+            const auto up = least_load(false);
+            if (down != up) return down < up;
         }
         ties_ ^= bit(static_cast<int>(dimension));
         return grid_.spreads_packets ? has_bit(ties_, static_cast<int>(dimension))

@@ -57,6 +57,10 @@ def simulate(settings=None, **options):
     return lanner.run(experiment(settings), **options)
 
 
+def warnings_of(result):
+    return " ".join(result.summary["warnings"])
+
+
 def run_case(name, settings=None):
     return lanner.run(lanner.load(CASE_FILES / f"{name}.toml", settings))
 

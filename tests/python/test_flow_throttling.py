@@ -3,7 +3,7 @@
 import pytest
 
 import lanner
-from helpers import EXAMPLES, LINE, flood, once, simulate, simulated_ns
+from helpers import EXAMPLES, LINE, flood, once, simulate, simulated_ns, warnings_of
 from merlin_helpers import merlin
 
 FECN = {"switch": {}, "congestion": {"kind": "fecn"}}
@@ -149,10 +149,6 @@ def test_dcqcn_names_the_smallest_queue_that_a_threshold_is_beyond():
     dragonfly = lanner.load(EXAMPLES / "dragonfly.toml", {"congestion.kind": "dcqcn"})
     with pytest.raises(lanner.InputError, match="queue of 1024B cannot grow beyond 5000B"):
         lanner.run(dragonfly)
-
-
-def warnings_of(result):
-    return " ".join(result.summary["warnings"])
 
 
 def beside_another_class(congestion):

@@ -14,7 +14,7 @@ import pytest
 
 import lanner
 from dumpi_writer import BYTE, WORLD, ints, irecv, pause, record, recv, send, write_trace
-from helpers import CASE_FILES, ROOT, command, simulate
+from helpers import CASE_FILES, ROOT, command, simulate, warnings_of
 from lanner._traces.otf2_sizes import block_of
 from tracers import Communicator, ScoreP
 
@@ -23,10 +23,6 @@ PAIR = Communicator(WORLD, [0, 1])
 
 def replay(path, **job):
     return simulate({"run": {}, "job.a": {"kind": "trace", "path": str(path), **job}})
-
-
-def warnings(result):
-    return " ".join(result.summary["warnings"])
 
 
 @pytest.mark.parametrize("compute", [True, False])
@@ -57,7 +53,7 @@ def test_a_recorded_case_has_its_totals(case, messages, size, collective_size, w
     result = replay(CASE_FILES / case, compute=compute)
     totals = result.jobs.loc["a", ["messages", "bytes", "collective_bytes"]].to_list()
     assert (result.status, totals) == ("ok", [messages, size, collective_size])
-    assert warning in warnings(result) if warning else not warnings(result)
+    assert warning in warnings_of(result) if warning else not warnings_of(result)
 
 
 def test_calling_contexts_keep_the_time_between_calls():
@@ -69,13 +65,13 @@ def test_a_wildcard_with_a_status_may_yield_to_one_without():
     second = record(1, "ihiih", 8, BYTE, -1, 0, WORLD, statuses=[(2, 0, False)])
     result = replay(write_trace("t", [[recv(-1), second], [pause(900), send(0, 8)], [send(0, 8)]]))
     assert result.status == "ok"
-    assert "no status for 1 of its wildcard" in warnings(result)
+    assert "no status for 1 of its wildcard" in warnings_of(result)
 
 
 def test_a_cancel_without_a_status_failed_if_a_message_needs_its_receive():
     cancelled = [irecv(1, 5), record(24, "i", 5), record(13, "i", 5)]
     result = replay(write_trace("t", [cancelled, [pause(900), send(0, 64_000)]]))
-    assert (result.status, result.jobs.at["a", "bytes"], warnings(result)) == ("ok", 64_000, "")
+    assert (result.status, result.jobs.at["a", "bytes"], warnings_of(result)) == ("ok", 64_000, "")
 
 
 @pytest.mark.parametrize("ignored", [[0, 0, 0], [7, 1, 3], [-5, 2**30, 1]])
@@ -147,7 +143,7 @@ def test_a_one_sided_call_takes_a_round_trip(function, flow):
 
 def test_a_trace_without_messages_is_warned_of():
     trace = write_trace("t", [[pause(5)], []])
-    assert "the trace has no message" in warnings(replay(trace))
+    assert "the trace has no message" in warnings_of(replay(trace))
     assert "the trace has no message" in command("trace", "info", trace).stderr
 
 
@@ -166,7 +162,7 @@ LATE_START = [[pause(7000), send(1, 64), pause(500)], [pause(9000), recv(0)]]
 def test_a_job_skips_the_computing_before_a_time(job, ends):
     result = replay(write_trace("t", LATE_START), **job)
     assert result.ranks["finish_ns"].to_list() == ends
-    assert ("skip_to lies after" in warnings(result)) == (job == {"skip_to": "8us"})
+    assert ("skip_to lies after" in warnings_of(result)) == (job == {"skip_to": "8us"})
 
 
 def test_info_gives_the_recorded_times():
@@ -222,7 +218,7 @@ def test_a_non_blocking_send_without_a_request_does_not_block():
         tracer.call(rank, "Waitall", ("mpi_recv", 1 - rank, PAIR, 0, 64_000))
     result = replay(tracer.write("t"))
     assert result.status == "ok"
-    assert "2 of the trace's non-blocking sends have no request" in warnings(result)
+    assert "2 of the trace's non-blocking sends have no request" in warnings_of(result)
 
 
 def test_a_few_bytes_of_an_alltoallv_are_not_rounded_away():
@@ -249,7 +245,7 @@ def beside_a_message(function, *events):
 )
 def test_blocks_that_otf2_evens_out_are_reported(operation):
     event = ("mpi_collective_end", getattr(otf2.CollectiveOp, operation.upper()), PAIR, 0, 64, 64)
-    said = warnings(replay(beside_a_message(operation, event)))
+    said = warnings_of(replay(beside_a_message(operation, event)))
     assert ("only the totals of 2 of" in said) == (operation != "Gatherv")
 
 
@@ -269,7 +265,7 @@ def test_blocks_that_otf2_evens_out_are_reported(operation):
     ],
 )
 def test_what_an_otf2_trace_leaves_out_is_reported(function, events, warning):
-    said = warnings(replay(beside_a_message(function, *events)))
+    said = warnings_of(replay(beside_a_message(function, *events)))
     assert warning in said if warning else not said
 
 
@@ -290,7 +286,7 @@ def test_a_group_with_global_members_names_its_peers_by_their_rank_in_the_job(gr
         tracer.call(rank, "Barrier", ("mpi_collective_end", otf2.CollectiveOp.BARRIER, on, 0, 0, 0))
     folder = tracer.write("t", otf2.GroupFlag.GLOBAL_MEMBERS)
     result = replay(folder)
-    assert (result.status, warnings(result)) == ("ok", "")
+    assert (result.status, warnings_of(result)) == ("ok", "")
     assert lanner.trace_info(folder).matrix.values.tolist() == [[0, 2, 1, 640]]
 
 
@@ -298,11 +294,13 @@ def test_calls_that_dumpi_counted_without_recording_are_reported():
     # MPI_Send, MPI_Recv, MPI_Allreduce and MPI_Wtime.
     ignored = {0: 5, 1: 5, 65: 2, 122: 100}
     folder = write_trace("t", [[send(1, 8)], [recv(0)]], ignored=ignored)
-    assert "DUMPI was off for 14 of the program's sends" in warnings(replay(folder))
+    assert "DUMPI was off for 14 of the program's sends" in warnings_of(replay(folder))
 
 
 def test_a_trace_without_timestamps_is_reported():
     def untimed(function, peer):
         return struct.pack(">HBihiih", function, 0, 8, BYTE, peer, 0, WORLD)
 
-    assert "no timestamps" in warnings(replay(write_trace("t", [[untimed(0, 1)], [untimed(1, 0)]])))
+    assert "no timestamps" in warnings_of(
+        replay(write_trace("t", [[untimed(0, 1)], [untimed(1, 0)]]))
+    )

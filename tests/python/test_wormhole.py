@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import EXPERIMENTS, SITE, experiment, run_shuffled, simulate
+from helpers import EXPERIMENTS, SITE, experiment, run_shuffled, simulate, warnings_of
 from merlin_helpers import UGAL, merlin
 from test_properties import assert_same
 
@@ -322,14 +322,14 @@ def test_a_circuit_that_draws_again_keeps_to_its_targets_limit(limit):
     assert streams["destination"].value_counts().max() == 10 and len(streams) > 70
 
 
-def warnings_of(settings):
-    return " ".join(simulate(settings).summary["warnings"])
+def warnings_with(settings):
+    return warnings_of(simulate(settings))
 
 
 def test_the_buffer_that_a_warning_asks_for_gives_a_worm_the_links_rate():
     long = WORM | {"topology": {"kind": "mesh", "shape": [2]}, "links.local.latency": "2us"}
     long |= {"job.a": flow("0", "1", "4000B"), "switch.vcs": 1}
-    assert "a round trip between routers takes 52" in warnings_of(long)
+    assert "a round trip between routers takes 52" in warnings_with(long)
     roomy = simulate(long | {"switch.buffer_flits": 52})
     assert "round trip" not in " ".join(roomy.summary["warnings"])
     assert roomy.ports.query("link == 'local'")["utilisation"].max() == approx(1, abs=0.01)
@@ -337,14 +337,14 @@ def test_the_buffer_that_a_warning_asks_for_gives_a_worm_the_links_rate():
 
 def test_fewer_vcs_than_the_routing_needs_get_a_warning():
     ring = WORM | {"topology": {"kind": "torus", "shape": [5]}, "job.a": flow("0", "1")}
-    assert "switch.vcs: counts as 2" in warnings_of(ring | {"switch.vcs": 1})
-    assert "switch.vcs" not in warnings_of(ring | {"switch.vcs": 2})
+    assert "switch.vcs: counts as 2" in warnings_with(ring | {"switch.vcs": 1})
+    assert "switch.vcs" not in warnings_with(ring | {"switch.vcs": 2})
 
 
 def test_an_arbiter_of_classes_has_no_say_over_one_class():
     one = WORM | {"job.a": flow("0", "1")}
-    assert "has no say" in warnings_of(one | {"arbiter.kind": "scfq"})
-    assert "has no say" not in warnings_of(one)
+    assert "has no say" in warnings_with(one | {"arbiter.kind": "scfq"})
+    assert "has no say" not in warnings_with(one)
 
 
 @pytest.mark.parametrize("crossbar", ["multiplexed", "full"])
@@ -354,15 +354,15 @@ def test_video_that_other_inputs_crowd_out_points_to_the_crossbar(crossbar):
     data = {"hosts": "2-5", "targets": "0-1", "class": "data", "message": "80B"}
     mix = WORM | {"classes": ["video", "data"], "job": {"v": video, "d": data}}
     mix |= {"run": {"warmup": "5ms", "duration": "25ms"}, "topology.hosts": 6}
-    text = warnings_of(mix | {"switch.crossbar": crossbar})
+    text = warnings_with(mix | {"switch.crossbar": crossbar})
     assert ("cannot protect" in text) == (crossbar == "multiplexed")
 
 
 def test_circuits_warn_of_streams_that_give_up_or_stay_near():
     halves = {"kind": "mesh", "shape": [2], "hosts_per_switch": 4}
     circuits = FILM | {"switch": {"kind": "pcs"}, "job.a": VIDEO | {"streams": 20}}
-    assert "more local than uniform" in warnings_of(circuits | {"topology": halves})
-    assert "more local" not in warnings_of(circuits)
+    assert "more local than uniform" in warnings_with(circuits | {"topology": halves})
+    assert "more local" not in warnings_with(circuits)
     hasty = simulate(circuits | {"job.a.most_attempts": 1}).summary
     dropped = hasty["jobs"]["a"]["connections"]["dropped"]
     assert f'{dropped} streams of job "a" got no circuit' in " ".join(hasty["warnings"])
@@ -370,5 +370,5 @@ def test_circuits_warn_of_streams_that_give_up_or_stay_near():
 
 def test_circuits_that_are_set_up_late_ask_for_a_longer_warm_up():
     circuits = FILM | {"switch": {"kind": "pcs"}, "job.a": VIDEO | {"streams": 20}}
-    assert "start one by one" not in warnings_of(circuits)
-    assert "start one by one" in warnings_of(circuits | {"links.latency": "100us"})
+    assert "start one by one" not in warnings_with(circuits)
+    assert "start one by one" in warnings_with(circuits | {"links.latency": "100us"})

@@ -81,7 +81,7 @@ def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:
         if (name := run.setup.jobs[number].name) not in jobs:
             continue
         interval = run.setup.values[f"job.{name}.frame_interval"]
-        interval += int(round_up(streams.last_established)) if streams.last_established else 0
+        interval += round_up(streams.last_established) if streams.last_established else 0
         left = interval - run.setup.time("warmup")
         if left > 0 and left**2 / (2 * interval) > _NOTICEABLE * run.window:
             ramping[name] = interval
