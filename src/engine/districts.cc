@@ -40,10 +40,12 @@ int place_neighbourhood(const Netlist& netlist, NodeId first, Time cut, std::uin
     return ports;
 }
 
-Districts cut_at_longest_cables(const NetworkConfig& network, int region, int least_ports) {
+Districts cut_at_longest_cables(const NetworkConfig& network, int region, Time longest_window,
+                                int least_ports) {
     const Netlist& netlist = network.netlist;
     const Time cut = longest_cable_between_switches(netlist);
-    const Time window = std::min(cut, network.side_band ? network.side_band->leg() : never);
+    const Time window =
+        std::min({cut, longest_window, network.side_band ? network.side_band->leg() : never});
     if (window < 2 * network.lookahead()) return {};
 
     Districts districts{std::vector<std::uint32_t>(network.kernel_nodes(), unplaced), window};
@@ -63,8 +65,9 @@ Districts cut_at_longest_cables(const NetworkConfig& network, int region, int le
 
 }  // namespace
 
-Districts districts_of(const NetworkConfig& network, int region, int least_ports) {
-    Districts districts = cut_at_longest_cables(network, region, least_ports);
+Districts districts_of(const NetworkConfig& network, int region, Time longest_window,
+                       int least_ports) {
+    Districts districts = cut_at_longest_cables(network, region, longest_window, least_ports);
     if (!network.clusters_hosts) return districts;
     const Netlist& netlist = network.netlist;
     for (NodeId node = 0; node < network.kernel_nodes(); ++node) {

@@ -9,6 +9,8 @@ namespace lanner {
 inline constexpr int district_ports = 256;
 
 /// Cuts a region at its longest cables, into districts of at least `least_ports` ports.
-Districts districts_of(const NetworkConfig& network, int region, int least_ports = district_ports);
+/// `longest_window` is the most that the kernel will be asked to run at a time.
+Districts districts_of(const NetworkConfig& network, int region, Time longest_window = never,
+                       int least_ports = district_ports);
 
 }  // namespace lanner

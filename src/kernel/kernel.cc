@@ -1,6 +1,8 @@
 #include "kernel/kernel.h"
 
 #include <algorithm>
+#include <limits>
+#include <numeric>
 #include <utility>
 
 namespace lanner {
@@ -10,26 +12,38 @@ namespace {
 constexpr std::size_t lines_per_event = 16;
 /// About the size of a switch or a host, without its vectors.
 constexpr std::size_t node_lines = 6;
+/// In a wider slot a node's events need sorting, and a narrower one is not worth its overhead.
+constexpr std::size_t fewest_in_slot = 10;
+constexpr std::size_t most_in_slot = 30;
+/// The slots that are run before their width is judged, and the most that span the horizon.
+constexpr std::size_t slots_in_sample = 1024;
+constexpr Time most_slots = 4096;
+/// Events in the slot across a window's end are copied twice, so a district's slots are short.
+constexpr Time slots_in_window = 4;
 
 }  // namespace
 
 Kernel::Kernel(NodeId nodes, Time lookahead, Time horizon, Districts districts,
                RemoteSink* remote_sink)
     : nodes_(nodes),
+      lookahead_(lookahead),
       horizon_(horizon),
       window_(districts.window),
+      turn_end_(districts.of_node.empty() ? std::numeric_limits<Time>::max() : 0),
       remote_sink_(remote_sink),
+      wheel_(lookahead, std::min(horizon, window_), chunks_),
       active_(nodes + 1),
       node_events_(lookahead),
       cluster_of_node_(std::move(districts.cluster_of_node)) {
-    districts.of_node.resize(nodes);
+    if (districts.of_node.empty()) return;
     const auto last = *std::max_element(districts.of_node.begin(), districts.of_node.end());
+    const Time width = std::max<Time>(1, window_ / slots_in_window);
     districts_.reserve(last + 1);
-    while (districts_.size() <= last) districts_.push_back({{lookahead, horizon, chunks_}});
+    while (districts_.size() <= last) districts_.push_back({{width, horizon, chunks_}});
     for (NodeId id = 0; id < nodes; ++id) {
         District& district = districts_[districts.of_node[id]];
         district.nodes.push_back(id);
-        nodes_[id].wheel = &district.wheel;
+        nodes_[id].later = &district.later;
     }
 }
 
@@ -40,77 +54,102 @@ void Kernel::end_everywhere(Time end) {
 
 void Kernel::advance_to(Time limit) {
     if (!std::exchange(has_begun_, true)) list_footprints();
-    if (districts_.size() == 1) {
-        run_district(districts_.front(), limit);
+    if (districts_.empty()) {
+        run_wheel(limit);
+        if (slots_run_ >= slots_in_sample) fit_slots_to_load();
         return;
     }
     while (reached_ < std::min(limit, end_)) {
         Time first = never;
-        for (const District& each : districts_)
-            first = std::min(first, each.wheel.has_mail() ? reached_ : each.wheel.first_slot());
+        for (const District& each : districts_) first = std::min(first, each.later.first_slot());
         const Time start = std::max(reached_, first);
         window_end_ = std::min({limit, end_, start + window_});
-        const Time reached = reached_;
-        for (District& district : districts_) {
-            reached_ = reached;
-            district.wheel.resume();
-            fetch(district);
-            run_district(district, window_end_);
-            district.wheel.rest();
-        }
+        for (District& district : districts_) run_turn(district, start);
+        reached_ = window_end_;
     }
+}
+
+Footprint Kernel::footprint_of(const std::vector<NodeId>& nodes) const {
+    Footprint footprint;
+    for (const NodeId id : nodes) {
+        if (owns(id) && footprint.lines() <= cached_lines_) nodes_[id].node->add_to(footprint);
+    }
+    return footprint;
 }
 
 void Kernel::list_footprints() {
     std::size_t lines = 0;
+    if (districts_.empty()) {
+        std::vector<NodeId> all(size());
+        std::iota(all.begin(), all.end(), 0);
+        lines = footprint_of(all).lines();
+    }
     for (District& district : districts_) {
-        for (const NodeId id : std::exchange(district.nodes, {})) {
-            if (owns(id) && district.footprint.lines() <= cached_lines_)
-                nodes_[id].node->add_to(district.footprint);
-        }
+        district.footprint = footprint_of(std::exchange(district.nodes, {}));
         lines += district.footprint.lines();
-        if (districts_.size() == 1 || district.footprint.lines() > cached_lines_)
-            district.footprint = {};
+        if (district.footprint.lines() > cached_lines_) district.footprint = {};
         district.footprint.tidy();
     }
     is_cold_ = is_large_ = lines > cached_lines_;
 }
 
-void Kernel::fetch(District& district) {
-    const std::size_t lines = district.footprint.lines();
-    const bool pays = std::exchange(district.events, 0) * lines_per_event > lines && lines > 0;
-    is_cold_ = is_large_ && !pays;
-    if (!pays) return;
-    district.footprint.fetch();
-    if (is_large_) district.wheel.fetch(window_end_);
+void Kernel::fit_slots_to_load() {
+    const std::size_t in_slot = std::exchange(events_run_, 0) / std::exchange(slots_run_, 0);
+    // A large network fetches for many events at once, and so needs wide slots.
+    if (is_large_ || !cluster_of_node_.empty()) return;
+    const Time width = wheel_.width();
+    if (in_slot > most_in_slot && width > divide_up(horizon_ + 1, most_slots)) {
+        wheel_.set_width(width / 2, horizon_);
+    } else if (in_slot < fewest_in_slot && 2 * width <= lookahead_) {
+        wheel_.set_width(2 * width, horizon_);
+    }
 }
 
-void Kernel::run_district(District& district, Time limit) {
-    TimingWheel& wheel = district.wheel;
+void Kernel::run_turn(District& district, Time start) {
+    const std::size_t last_events = std::exchange(district.events, 0);
+    if (district.later.first_slot() >= window_end_) return;
+    reached_ = start;
+    turn_end_ = window_end_;
+    wheel_.reset(start);
+    district.later.hand_over(turn_end_, wheel_);
+
+    const std::size_t lines = district.footprint.lines();
+    const bool sweep_pays = last_events * lines_per_event > lines && lines > 0;
+    if (sweep_pays) district.footprint.fetch();
+    is_cold_ = is_large_ && !sweep_pays;
+
+    run_wheel(turn_end_);
+    district.events = std::exchange(events_run_, 0);
+    turn_end_ = 0;
+}
+
+void Kernel::run_wheel(Time limit) {
     while (reached_ < std::min(limit, end_)) {
         const Time stop = std::min(limit, end_);
-        const Time start = std::min(wheel.first_slot(), stop);
-        reached_ = std::min(start + wheel.width(), stop);
+        const Time start = std::min(wheel_.first_slot(), stop);
+        reached_ = std::min(start + wheel_.width(), stop);
         if (start == never) break;
-        const TimingWheel::Slot slot = wheel.take(start);
-        district.events += slot.size();
+        const TimingWheel::Slot slot = wheel_.take(start);
+        events_run_ += slot.size();
+        ++slots_run_;
         if (likely(cluster_of_node_.empty())) {
-            run_nodes(slot, wheel);
+            run_nodes(slot);
         } else {
-            run_clusters(slot, wheel, start);
+            run_clusters(slot, start);
         }
-        wheel.recycle(slot);
+        wheel_.recycle(slot);
     }
 }
 
 Time Kernel::next_time() const {
-    Time first = never;
-    for (const District& each : districts_) first = std::min(first, each.wheel.first_event());
+    Time first = wheel_.first_event();
+    for (const District& each : districts_) first = std::min(first, each.later.first_event());
     return first;
 }
 
 template <class GroupOf>
-NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel, GroupOf group_of) {
+[[gnu::always_inline]] inline NodeId* Kernel::gather(const TimingWheel::Slot& slot,
+                                                     GroupOf group_of) {
     if (due_.size() < slot.size()) {
         due_.resize(slot.size());
         copies_.resize(slot.size());
@@ -121,7 +160,7 @@ NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel, GroupO
     NodeId* active = active_.data();
     slot.for_each([&](const Event& event) {
         if (unlikely(event.time >= reached)) {
-            wheel.push(event);
+            wheel_.push(event);
             return;
         }
         // A large network's slot has more packets than the cache would keep until their steps.
@@ -134,8 +173,8 @@ NodeId* Kernel::gather(const TimingWheel::Slot& slot, TimingWheel& wheel, GroupO
     return active;
 }
 
-inline void Kernel::run_nodes(const TimingWheel::Slot& slot, TimingWheel& wheel) {
-    NodeId* const last = gather(slot, wheel, [](NodeId node) { return node; });
+inline void Kernel::run_nodes(const TimingWheel::Slot& slot) {
+    NodeId* const last = gather(slot, [](NodeId node) { return node; });
     reorder(active_.data(), last);
     for (const NodeId* id = active_.data(); id != last; ++id) {
         if (is_cold_ && last - id > 2) prefetch(nodes_[id[2]].node.get(), node_lines);
@@ -166,15 +205,14 @@ inline void Kernel::run_node(NodeSlot& running) {
     }
 }
 
-[[gnu::noinline]] void Kernel::run_clusters(const TimingWheel::Slot& slot, TimingWheel& wheel,
-                                            Time start) {
-    NodeId* const last = gather(slot, wheel, [&](NodeId node) { return cluster_of_node_[node]; });
+[[gnu::noinline]] void Kernel::run_clusters(const TimingWheel::Slot& slot, Time start) {
+    NodeId* const last = gather(slot, [&](NodeId node) { return cluster_of_node_[node]; });
     reorder(active_.data(), last);
     // Alarms now go to the wheel as messages do, so the slot shows all that a step has added to it.
     const Time limit = std::exchange(reached_, start);
     const auto take_added = [&] {
-        if (!wheel.is_refilled()) return;
-        const TimingWheel::Slot added = wheel.take(start);
+        if (!wheel_.is_refilled()) return;
+        const TimingWheel::Slot added = wheel_.take(start);
         added.for_each([&](const Event& event) {
             if (likely(event.time < limit)) {
                 cluster_events_.insert(event);
@@ -182,7 +220,7 @@ inline void Kernel::run_node(NodeSlot& running) {
                 postponed_.push_back(event);
             }
         });
-        wheel.recycle(added);
+        wheel_.recycle(added);
     };
     for (const NodeId* id = active_.data(); id != last; ++id) {
         for (const Due* due = std::exchange(nodes_[*id].due, nullptr); due != nullptr;
@@ -196,7 +234,7 @@ inline void Kernel::run_node(NodeSlot& running) {
         }
         cluster_events_.clear();
     }
-    for (const Event& event : postponed_) wheel.push(event);
+    for (const Event& event : postponed_) wheel_.push(event);
     postponed_.clear();
     reached_ = limit;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -71,7 +72,8 @@ public:
         }
     }
 
-    /// Ends the run here and in every other kernel; `end` lies at least the lookahead from now.
+    /// Ends the run here and in every other kernel. `end` lies at least the lookahead from now, and
+    /// the districts' window too.
     void end_everywhere(Time end);
     void end_at(Time end) { end_ = std::min(end_, end); }
     Time end() const { return end_; }
@@ -104,18 +106,18 @@ public:
     /// Calls `visit(arrival)` for each packet on a link.
     template <class Visit>
     void for_each_arrival(Visit&& visit) const {
-        for (const District& district : districts_) {
-            district.wheel.for_each([&](const Event& event) {
-                if (event.kind == EventKind::packet) visit(event);
-            });
-        }
+        const auto visit_arrival = [&](const Event& event) {
+            if (event.kind == EventKind::packet) visit(event);
+        };
+        wheel_.for_each(visit_arrival);
+        for (const District& district : districts_) district.later.for_each(visit_arrival);
     }
 
 protected:
     /// Lets a test kernel reorder the nodes that are about to run.
     virtual void reorder(NodeId* /*first*/, NodeId* /*last*/) {}
     /// No district has run beyond this.
-    Time window_end() const { return districts_.size() == 1 ? reached_ : window_end_; }
+    Time window_end() const { return districts_.empty() ? reached_ : window_end_; }
 
     /// What the caches may be trusted to keep: a core's share of a server's L3.
     std::size_t cached_lines_ = (std::size_t{4} << 20U) / cache_line;
@@ -129,12 +131,14 @@ private:
 
     struct NodeSlot {
         std::unique_ptr<Node> node;
-        TimingWheel* wheel = nullptr;
+        /// Its district's, if there are any.
+        TimingWheel* later = nullptr;
         const Due* due = nullptr;
     };
 
     struct District {
-        TimingWheel wheel;
+        /// The events that its turns have yet to reach, in a few slots to a window.
+        TimingWheel later;
         /// Until the footprint is listed.
         std::vector<NodeId> nodes{};
         Footprint footprint{};
@@ -142,34 +146,49 @@ private:
         std::size_t events = 0;
     };
 
-    [[gnu::always_inline]] void file(const Event& event) { nodes_[event.node].wheel->push(event); }
+    [[gnu::always_inline]] void file(const Event& event) {
+        // A table, as the processor could not predict a branch.
+        const std::array<TimingWheel*, 2> wheels = {nodes_[event.node].later, &wheel_};
+        wheels[event.time < turn_end_ ? 1 : 0]->push(event);
+    }
     void advance_to(Time limit);
+    /// It stops listing where the footprint outgrows the caches.
+    Footprint footprint_of(const std::vector<NodeId>& nodes) const;
     void list_footprints();
-    /// Brings a busy district's memory into the cache before its turn.
-    void fetch(District& district);
-    void run_district(District& district, Time limit);
+    void fit_slots_to_load();
+    /// Runs one district from `start` to the window's end.
+    void run_turn(District& district, Time start);
+    void run_wheel(Time limit);
     /// Groups a slot's events by `group_of(node)`, and returns the end of the list of groups.
     template <class GroupOf>
-    NodeId* gather(const TimingWheel::Slot& slot, TimingWheel& wheel, GroupOf group_of);
-    void run_nodes(const TimingWheel::Slot& slot, TimingWheel& wheel);
+    NodeId* gather(const TimingWheel::Slot& slot, GroupOf group_of);
+    void run_nodes(const TimingWheel::Slot& slot);
     void run_node(NodeSlot& running);
-    void run_clusters(const TimingWheel::Slot& slot, TimingWheel& wheel, Time start);
+    void run_clusters(const TimingWheel::Slot& slot, Time start);
 
     std::vector<NodeSlot> nodes_;
+    Time lookahead_;
     Time reached_ = 0;
     Time limit_ = 0;
     Time end_ = never;
     Time horizon_;
     Time window_;
     Time window_end_ = 0;
+    /// Events before this go on `wheel_`, and the others to their districts.
+    Time turn_end_;
     RemoteSink* remote_sink_;
     bool has_begun_ = false;
     /// Whether the nodes outgrow the caches, and whether those about to run are outside them.
     bool is_large_ = false;
     bool is_cold_ = false;
+    /// Since the last turn, or since the slots' width was last judged.
+    std::size_t events_run_ = 0;
+    std::size_t slots_run_ = 0;
     Pool<Packet> packets_;
     Pool<MessageHeader> headers_;
     Pool<TimingWheel::Chunk> chunks_;
+    /// With districts, it holds only the running turn's events, and so stays in the cache.
+    TimingWheel wheel_;
     std::vector<District> districts_;
 
     std::vector<Due> due_;

@@ -15,30 +15,39 @@ Time slots_for(Time ticks) {
 
 }  // namespace
 
-TimingWheel::TimingWheel(Time width, Time horizon, Pool<Chunk>& chunks)
-    : shift_(highest_bit(width)),
-      slot_mask_(slots_for(horizon >> shift_) - 1),
-      slots_(slot_mask_ + 2),
-      occupied_((slot_mask_ + 1) / 64),
-      chunks_(chunks) {
-    resume();
+TimingWheel::TimingWheel(Time width, Time horizon, Pool<Chunk>& chunks) : chunks_(chunks) {
+    set_width(width, horizon);
 }
 
-void TimingWheel::rest() {
-    open_slots_ = &slots_.back();
-    open_mask_ = 0;
+void TimingWheel::set_width(Time width, Time horizon) {
+    const Time shift = highest_bit(width);
+    cursor_ = cursor_ << std::exchange(shift_, shift) >> shift;
+    slot_mask_ = slots_for(horizon >> shift_) - 1;
+    occupied_.assign((slot_mask_ + 1) / 64, 0);
+    const std::vector<Slot> slots = std::exchange(slots_, std::vector<Slot>(slot_mask_ + 1));
+    for (const Event& event : std::exchange(far_, {})) push(event);
+    for (const Slot& slot : slots) {
+        slot.for_each([&](const Event& event) { push(event); });
+        recycle(slot);
+    }
 }
 
-void TimingWheel::resume() {
-    open_slots_ = slots_.data();
-    open_mask_ = slot_mask_;
-    const Slot mail = std::exchange(slots_.back(), {});
-    for (const Chunk* chunk = mail.chunk; chunk != nullptr; chunk = chunk->next) touch_lines(chunk);
-    mail.for_each([&](const Event& event) {
-        prefetch(packet_or_self(event));
-        push(event);
-    });
-    recycle(mail);
+void TimingWheel::hand_over(Time limit, TimingWheel& other) {
+    for (Time start = first_slot(); start < limit; start = first_slot()) {
+        const Slot slot = take(start);
+        for (const Chunk* chunk = slot.chunk; chunk != nullptr; chunk = chunk->next)
+            touch_lines(chunk);
+        slot.for_each([&](const Event& event) {
+            if (event.time < limit) {
+                prefetch(packet_or_self(event));
+                other.push(event);
+            } else {
+                push(event);
+            }
+        });
+        recycle(slot);
+        if (start + width() >= limit) return;
+    }
 }
 
 void TimingWheel::extend(Slot& slot) {
@@ -46,7 +55,7 @@ void TimingWheel::extend(Slot& slot) {
     chunk->next = slot.chunk;
     slot = {chunk, Chunk::size, slot.chunks + 1};
     const std::ptrdiff_t index = &slot - slots_.data();
-    if (index <= slot_mask_) occupied_[index / 64] |= std::uint64_t{1} << (index % 64);
+    occupied_[index / 64] |= std::uint64_t{1} << (index % 64);
 }
 
 void TimingWheel::push_far(Event event) {
@@ -66,22 +75,7 @@ Time TimingWheel::first_event() const {
     Time first = far_.empty() ? never : far_.front().time;
     const auto note = [&](const Event& event) { first = std::min(first, event.time); };
     slots_[(first_slot() >> shift_) & slot_mask_].for_each(note);
-    slots_.back().for_each(note);
     return first;
-}
-
-void TimingWheel::fetch(Time limit) const {
-    const Time last = std::min(limit >> shift_, cursor_ + slot_mask_);
-    for (Time tick = cursor_; tick <= last; ++tick) {
-        const Slot& slot = slots_[tick & slot_mask_];
-        if (slot.chunk == nullptr) continue;
-        touch(slot.chunk);
-        for (std::size_t at = slot.room; at < Chunk::size; at += 2) touch(&slot.chunk->events[at]);
-    }
-    for (Time tick = cursor_; tick <= last; ++tick) {
-        slots_[tick & slot_mask_].for_each(
-            [](const Event& event) { touch(packet_or_self(event)); });
-    }
 }
 
 }  // namespace lanner

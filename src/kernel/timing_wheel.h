@@ -54,7 +54,7 @@ public:
             push_far(event);
             return;
         }
-        Slot& slot = open_slots_[tick & open_mask_];
+        Slot& slot = slots_[tick & slot_mask_];
         if (unlikely(slot.room == 0)) extend(slot);
         slot.chunk->events[--slot.room] = event;
     }
@@ -96,26 +96,23 @@ public:
         for (const Event& event : far_) visit(event);
     }
 
-    /// While it rests, new events are put in one pile of mail, so that they touch one cache line.
-    /// `first_slot`, `take` and `fetch` do not see them until it resumes.
-    void rest();
-    void resume();
-    bool has_mail() const { return slots_.back().chunk != nullptr; }
+    /// Moves the events before `limit` to another wheel, and has their packets fetched.
+    void hand_over(Time limit, TimingWheel& other);
 
-    /// Brings the events before `limit` into the cache, and then their packets.
-    void fetch(Time limit) const;
+    /// Files its events anew, in slots as the constructor makes them.
+    void set_width(Time width, Time horizon);
+
+    /// Turns an empty wheel to any time, even an earlier one.
+    void reset(Time time) { cursor_ = time >> shift_; }
 
 private:
     void extend(Slot& slot);
     void push_far(Event event);
     void admit_far();
 
-    Time shift_;
-    Time slot_mask_;
+    Time shift_ = 0;
+    Time slot_mask_ = 0;
     Time cursor_ = 0;
-    /// Where events go: to `slots_` or, while it rests, to the mail at their end.
-    Slot* open_slots_ = nullptr;
-    Time open_mask_ = 0;
     std::vector<Slot> slots_;
     std::vector<std::uint64_t> occupied_;
     std::vector<Event> far_;

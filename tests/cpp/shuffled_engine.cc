@@ -16,7 +16,7 @@ public:
         // Narrow slots, a short wheel and small districts also take events by other paths than in
         // the real engine.
         : Kernel(network.kernel_nodes(), std::max<Time>(1, network.lookahead() / 3), 0,
-                 districts_of(network, 0, 1)),
+                 districts_of(network, 0, never, 1)),
           lookahead_(network.lookahead()) {
         // Most runs fetch their memory as large networks do: by sweeps, or event by event.
         const auto seed = network.netlist.integer("seed");

@@ -94,10 +94,10 @@ private:
         network_ = std::make_unique<NetworkConfig>(*netlist_);
         set_has_worms(network_->switch_config->moves_flits());
         endpoints_ = std::make_unique<Endpoints>(*this, *network_, index_);
-        make_kernel(network_->kernel_nodes(), network_->lookahead(), network_->horizon(),
-                    params.integer("window"), districts_of(*network_, index_));
-        if (params.integer("window") > endpoints_->notice())
-            params.refuse("window", "is longer than a host's link");
+        const Time window = params.integer("window");
+        make_kernel(network_->kernel_nodes(), network_->lookahead(), network_->horizon(), window,
+                    districts_of(*network_, index_, window));
+        if (window > endpoints_->notice()) params.refuse("window", "is longer than a host's link");
         region_ = std::make_unique<Region>(*network_, index_, kernel());
 
         neighbours_.resize(params.integer("regions"));
