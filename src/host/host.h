@@ -63,8 +63,10 @@ public:
     bool receive_ahead(Packet& packet, int queue, Time arrival) override;
     void show_queues(QueueVisitor& visitor) const override;
     void finish(Time end, FinalStateVisitor& visitor) override;
-    /// In prefetch.cc.
+
+    // In prefetch.cc.
     void add_to(Footprint& footprint) const override;
+    void prepare(Inbox coming, int depth) const override;
 
 private:
     struct Feed {
@@ -75,7 +77,7 @@ private:
 
     /// A class's messages are opened in the order of their creation. Only the next packet exists,
     /// and waits in the port's queue for the class.
-    struct ClassQueue {
+    struct alignas(cache_line) ClassQueue {
         template <class Visit>
         void for_each_open(Visit&& visit) const {
             if (by_destination) by_destination->for_each(visit);
@@ -93,6 +95,7 @@ private:
         /// Its place among the host's queues, and its class.
         int number = 0;
         int level = 0;
+        std::vector<Feed> feeds;
         /// When the next message is created, and when an open one can next yield a packet.
         Time due = never;
         Time resume_at = never;
@@ -105,7 +108,6 @@ private:
         /// Null until an urgent message is posted.
         std::unique_ptr<std::deque<OpenMessage>> urgent;
         OpenMessage open;
-        std::vector<Feed> feeds;
         /// One for each congestion scheme of the class.
         std::vector<std::unique_ptr<ReactionPoint>> reactions;
         /// Null where it has no bound.

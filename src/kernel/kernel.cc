@@ -175,33 +175,85 @@ template <class GroupOf>
 
 inline void Kernel::run_nodes(const TimingWheel::Slot& slot) {
     NodeId* const last = gather(slot, [](NodeId node) { return node; });
-    reorder(active_.data(), last);
-    for (const NodeId* id = active_.data(); id != last; ++id) {
-        if (is_cold_ && last - id > 2) prefetch(nodes_[id[2]].node.get(), node_lines);
-        run_node(nodes_[*id]);
+    if (is_cold_) {
+        run_cold_nodes(last, slot.size());
+        return;
     }
+    reorder(active_.data(), last);
+    for (const NodeId* id = active_.data(); id != last; ++id) run_node(nodes_[*id]);
 }
 
 inline void Kernel::run_node(NodeSlot& running) {
     Node& node = *running.node;
-    const Due* due = std::exchange(running.due, nullptr);
+    const Due* const due = std::exchange(running.due, nullptr);
     if (due->next == nullptr) {
         node.step(due->event->time, {due->event, due->event + 1});
-    } else if (due->next->next == nullptr && !is_cold_) {
+    } else if (due->next->next == nullptr) {
         node_events_.begin(*due->event, *due->next->event);
     } else {
-        Event* const first = copies_.data();
-        Event* last = first;
-        for (; due != nullptr; due = due->next) {
-            if (is_large_) prefetch(packet_or_self(*due->event));
-            *last++ = *due->event;
-        }
-        node_events_.begin({first, last});
-        if (is_cold_) node.prepare({first, last});
+        node_events_.begin({copies_.data(), copy_events(due, copies_.data())});
     }
+    run_node_events(node);
+}
+
+inline Event* Kernel::copy_events(const Due* due, Event* copy) const {
+    for (; due != nullptr; due = due->next) {
+        if (is_large_) prefetch(packet_or_self(*due->event));
+        *copy++ = *due->event;
+    }
+    return copy;
+}
+
+[[gnu::always_inline]] inline void Kernel::run_node_events(Node& node) {
     while (!node_events_.empty()) {
         const Inbox inbox = node_events_.take();
         node.step(inbox.first->time, inbox);
+    }
+}
+
+[[gnu::noinline]] void Kernel::run_cold_nodes(NodeId* last, std::size_t events) {
+    const auto count = static_cast<std::size_t>(last - active_.data());
+    // In the order of their numbers, nodes come kind by kind and their memory page by page.
+    if (count > size() / 8) {
+        NodeId* active = active_.data();
+        for (NodeId id = 0; id < size(); ++id) {
+            *active = id;
+            active += nodes_[id].due != nullptr ? 1 : 0;
+        }
+    }
+    reorder(active_.data(), last);
+    preparing_.run(events, [&](bool prepares) { run_in_stages(count, prepares); });
+}
+
+inline void Kernel::run_in_stages(std::size_t count, bool prepares) {
+    struct Coming {
+        Node* node;
+        Inbox events;
+    };
+    constexpr std::size_t stages = Node::depths + 1;
+    std::array<Coming, stages> ring{};
+    Event* copy = copies_.data();
+    for (std::size_t at = 0; at < count + stages; ++at) {
+        const Coming ready = ring[at % stages];
+        if (at < count) {
+            NodeSlot& slot = nodes_[active_[at]];
+            prefetch(slot.node.get(), node_lines);
+            Event* const end = copy_events(std::exchange(slot.due, nullptr), copy);
+            ring[at % stages] = {slot.node.get(), {std::exchange(copy, end), end}};
+        }
+        for (int depth = 0; prepares && depth < Node::depths; ++depth) {
+            // Before the first node this wraps round, and so fails the test too.
+            const std::size_t earlier = at - depth - 1;
+            if (earlier < count)
+                ring[earlier % stages].node->prepare(ring[earlier % stages].events, depth);
+        }
+        if (at < stages) continue;
+        if (ready.events.first + 1 == ready.events.last) {
+            ready.node->step(ready.events.first->time, ready.events);
+        } else {
+            node_events_.begin(ready.events);
+        }
+        run_node_events(*ready.node);
     }
 }
 

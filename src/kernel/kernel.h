@@ -9,6 +9,7 @@
 #include "kernel/node.h"
 #include "kernel/node_event_queue.h"
 #include "kernel/pool.h"
+#include "kernel/speed_trial.h"
 #include "kernel/timing_wheel.h"
 
 namespace lanner {
@@ -164,6 +165,12 @@ private:
     NodeId* gather(const TimingWheel::Slot& slot, GroupOf group_of);
     void run_nodes(const TimingWheel::Slot& slot);
     void run_node(NodeSlot& running);
+    /// Returns the end of the copies.
+    Event* copy_events(const Due* due, Event* copy) const;
+    void run_node_events(Node& node);
+    void run_cold_nodes(NodeId* last, std::size_t events);
+    /// While one node runs, the memory of the next few is on its way, each at its own depth.
+    void run_in_stages(std::size_t count, bool prepares);
     void run_clusters(const TimingWheel::Slot& slot, Time start);
 
     std::vector<NodeSlot> nodes_;
@@ -192,10 +199,11 @@ private:
     std::vector<District> districts_;
 
     std::vector<Due> due_;
-    /// The running node's events, side by side.
+    /// Nodes' events, side by side.
     std::vector<Event> copies_;
     std::vector<NodeId> active_;
     NodeEventQueue node_events_;
+    SpeedTrial<> preparing_;
 
     std::vector<NodeId> cluster_of_node_;
     ClusterEventQueue cluster_events_;

@@ -91,8 +91,11 @@ public:
     /// Adds the memory that its steps work in.
     virtual void add_to(Footprint& /*footprint*/) const {}
 
-    /// Touches what the coming steps will need, so that their cache misses overlap.
-    virtual void prepare(Inbox /*coming*/) const {}
+    static constexpr int depths = 3;
+
+    /// Asks for the memory that the coming steps will need. It is called for each depth in turn,
+    /// and may follow the pointers that the depth before has fetched.
+    virtual void prepare(Inbox /*coming*/, int /*depth*/) const {}
 };
 
 /// Answers an `inspection` for a node.

@@ -8,7 +8,7 @@
 
 namespace lanner {
 
-/// Where a function takes a `depth`, it follows the pointers that the depth before has fetched.
+/// A `depth` is that of `Node::prepare`.
 struct PortPrefetch {
     /// The lines of an output port that every packet needs.
     static constexpr std::size_t busy_lines = 3;
@@ -36,20 +36,20 @@ struct PortPrefetch {
         allocator.queues_.add_to(footprint);
     }
 
-    static void for_credit(const OutputPort& port, int queue, int depth) {
-        if (depth == 0) touch(&port);
-        if (depth == 1) touch(&port.queues_[queue]);
+    static void for_queue(const OutputPort& port, int queue, int depth) {
+        if (depth == 0) prefetch(&port);
+        if (depth == 1) prefetch(&port.queues_[queue]);
     }
 
     static void for_alarm(const OutputPort& port, int depth) {
-        if (depth == 0) touch_lines(&port, busy_lines);
+        if (depth == 0) prefetch(&port, busy_lines);
         if (depth == 0 || !port.has_packets()) return;
         const auto& first = *port.busy_.first();
         if (depth == 1) {
-            touch(&first);
+            prefetch(&first);
             prefetch(port.arbiter_.get());
         } else {
-            touch(first.packets.front());
+            prefetch(first.packets.front());
             if (first.next_busy != nullptr) prefetch(first.next_busy->packets.front());
         }
     }
@@ -71,13 +71,13 @@ struct PortPrefetch {
 
     template <class Fabric>
     static void input(const Allocator<Fabric>& allocator, int input, int depth) {
-        if (depth == 0) touch(&allocator.inputs_[input]);
+        if (depth == 0) prefetch(&allocator.inputs_[input]);
         if (depth == 1) prefetch(allocator.inputs_[input].busy.first());
     }
 
     template <class Fabric>
     static void output(const Allocator<Fabric>& allocator, int output, int depth) {
-        if (depth == 0) touch(&allocator.outputs_[output]);
+        if (depth == 0) prefetch(&allocator.outputs_[output]);
         if (depth == 1) prefetch(allocator.outputs_[output].parked);
     }
 

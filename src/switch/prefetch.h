@@ -29,7 +29,7 @@ struct SwitchPrefetch {
         PortPrefetch::add(footprint, node.allocator_);
     }
 
-    /// Called with depths 0 to 2. Each follows the pointers that the one before has fetched.
+    /// `depth` is that of `Node::prepare`.
     template <class Fabric>
     static void for_event(const CrossbarSwitch<Fabric>& node, const Event& event, int depth) {
         if (event.kind >= EventKind::crossbar_input_free) {
@@ -39,11 +39,11 @@ struct SwitchPrefetch {
         } else if (event.port >= node.port_count_) {
             return;
         } else if (event.kind <= EventKind::pfc_frame) {
-            PortPrefetch::for_credit(node.ports_[event.port], event.queue, depth);
+            PortPrefetch::for_queue(node.ports_[event.port], event.queue, depth);
         } else if (event.kind == EventKind::link_alarm) {
             PortPrefetch::for_alarm(node.ports_[event.port], depth);
         } else if (event.kind == EventKind::packet) {
-            if (depth == 0) touch(&node.credit_returns_[event.port]);
+            if (depth == 0) prefetch(&node.credit_returns_[event.port]);
             PortPrefetch::input(node.allocator_, event.port, depth);
         }
     }
@@ -62,11 +62,16 @@ public:
         Prefetch::add(footprint, *this);
     }
 
-    [[gnu::flatten]] void prepare(Inbox coming) const override {
-        Prefetch::for_router(*this);
-        for (const Event& event : coming) Prefetch::for_event(*this, event, 0);
-        for (const Event& event : coming) Prefetch::for_event(*this, event, 1);
-        for (const Event& event : coming) Prefetch::for_event(*this, event, 2);
+    [[gnu::flatten]] void prepare(Inbox coming, int depth) const override {
+        // A loop for each, so that the compiler knows the depth.
+        if (depth == 0) {
+            Prefetch::for_router(*this);
+            for (const Event& event : coming) Prefetch::for_event(*this, event, 0);
+        } else if (depth == 1) {
+            for (const Event& event : coming) Prefetch::for_event(*this, event, 1);
+        } else {
+            for (const Event& event : coming) Prefetch::for_event(*this, event, 2);
+        }
     }
 };
 

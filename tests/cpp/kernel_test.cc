@@ -96,5 +96,82 @@ INSTANTIATE_TEST_SUITE_P(Kernel, KernelInStrides,
                          testing::Combine(testing::Values(37, 64, 10'000, 10'000'000),
                                           testing::Bool(), testing::Bool()));
 
+std::vector<Time> drain(TimingWheel& wheel) {
+    std::vector<Time> times;
+    for (Time start = wheel.first_slot(); start != never; start = wheel.first_slot()) {
+        const TimingWheel::Slot slot = wheel.take(start);
+        slot.for_each([&](const Event& event) {
+            EXPECT_EQ(event.time - event.time % wheel.width(), start);
+            times.push_back(event.time);
+        });
+        wheel.recycle(slot);
+    }
+    std::sort(times.begin(), times.end());
+    return times;
+}
+
+/// From `first` on, both within the wheel's reach and far beyond it.
+std::vector<Time> fill(TimingWheel& wheel, Time first) {
+    Random random(5, 0, Purpose::routing);
+    std::vector<Time> times(2000);
+    for (Time& time : times) {
+        time = first + (Time{random.below(1000)} << random.below(12));
+        wheel.push(Event::of(EventKind::wake_up, time, 0));
+    }
+    std::sort(times.begin(), times.end());
+    return times;
+}
+
+TEST(TimingWheel, KeepsItsEventsAtAnyNewWidth) {
+    for (const Time width : {1, 8, 64, 1024}) {
+        Pool<TimingWheel::Chunk> chunks;
+        TimingWheel wheel(64, 10'000, chunks);
+        wheel.take(12'345);
+        const std::vector<Time> times = fill(wheel, 12'345);
+        wheel.set_width(width, 10'000);
+        EXPECT_EQ(wheel.width(), width);
+        EXPECT_EQ(drain(wheel), times);
+    }
+}
+
+TEST(TimingWheel, HandsOverJustTheEventsBeforeTheLimit) {
+    for (const Time limit : {0, 1, 500, 512, 513, 100'000, 10'000'000}) {
+        Pool<TimingWheel::Chunk> chunks;
+        TimingWheel coarse(256, 10'000, chunks);
+        TimingWheel fine(4, 1000, chunks);
+        const std::vector<Time> times = fill(coarse, 0);
+        coarse.hand_over(limit, fine);
+        const auto middle = std::lower_bound(times.begin(), times.end(), limit);
+        EXPECT_EQ(drain(fine), std::vector<Time>(times.begin(), middle));
+        EXPECT_EQ(drain(coarse), std::vector<Time>(middle, times.end()));
+    }
+}
+
+/// A clock that only the test moves.
+struct SteppedClock : std::chrono::steady_clock {
+    static time_point now() { return time; }
+    static inline time_point time;
+};
+
+TEST(SpeedTrial, FollowsTheWayThatCostsLessForEachEvent) {
+    SpeedTrial<SteppedClock> trial;
+    const auto aided_share = [&](int aided_cost) {
+        constexpr int calls = 3200;
+        int aided = 0;
+        for (int call = 0; call < calls; ++call) {
+            const int events = 1 + call % 2 * 9;
+            trial.run(events, [&](bool is_aided) {
+                aided += is_aided ? 1 : 0;
+                SteppedClock::time +=
+                    std::chrono::nanoseconds(events * (is_aided ? aided_cost : 100));
+            });
+        }
+        return static_cast<double>(aided) / calls;
+    };
+    EXPECT_GT(aided_share(80), 0.9);
+    EXPECT_LT(aided_share(120), 0.1);
+    EXPECT_GT(aided_share(80), 0.9);
+}
+
 }  // namespace
 }  // namespace lanner

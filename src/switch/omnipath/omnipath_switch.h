@@ -50,6 +50,8 @@ public:
         if (is_link(from)) return output_queue(packet.tag, packet);
         const int port = choose_port(from.port, packet);
         packet.tag = static_cast<std::uint16_t>(port);
+        // It may cross the centre within this slot, too soon for `prepare`.
+        prefetch(&ports_[port], sizeof(OutputPort) / cache_line);
         return port / mport_size == from.port / mport_size
                    ? output_queue(port, packet)
                    : centre_queue(from.port, lane_major(from));

@@ -37,12 +37,12 @@ struct OmniPathPrefetch : SwitchPrefetch {
             if (is_packet) PortPrefetch::input(allocator, link, depth);
         }
         if (depth == 0) {
-            touch(&centre);
+            prefetch(&centre);
             return;
         }
         const int queue = node.in_mport(
             source, is_inner ? event.queue : node.lane_major({event.port, event.queue}));
-        touch(&centre.shares_[queue]);
+        prefetch(&centre.shares_[queue]);
         if (is_inner) return;
         for (const int link : {first, first + node.links_ - 1})
             PortPrefetch::turn_at(allocator, Terminal::of(link, queue));
