@@ -38,6 +38,8 @@ void ProgressReporter::message_taken(Time now) {
 void ProgressReporter::source_waits_until(Time next, Time now) {
     if (next == never) {
         ++closed_sources_;
+        // Its last messages may have been suppressed, so that no delivery follows.
+        last_delivery_ = now;
     } else {
         last_creation_ = std::max(last_creation_, next);
     }
@@ -48,12 +50,6 @@ void ProgressReporter::packet_delivered(bool ends_message, Time now) {
     if (ends_message) --open_messages_;
     last_delivery_ = now;
     changed(now);
-}
-
-void ProgressReporter::program_ended(Time now) {
-    last_delivery_ = now;
-    changed(now);
-    source_waits_until(never, now);
 }
 
 void ProgressReporter::changed(Time now) {

@@ -56,6 +56,14 @@ def test_a_bounded_backlog_bounds_latency_and_is_still_saturation():
     assert f"did not create {job['suppressed']:,} messages" in result.summary["warnings"][0]
 
 
+def test_a_run_lasts_until_a_finite_jobs_last_message_has_been_suppressed():
+    locked_out = flood("0", "1", 1, load=0.001, messages=20)
+    result = simulate_jobs({"nic.backlog": "640B", "run": {}}, flood("0", "1", load=64), locked_out)
+    assert result.jobs["suppressed"].iloc[1] > 15
+    assert result.summary["end_ns"] == approx(result.jobs["finish_ns"].iloc[1] + 1000)
+    assert result.jobs["accepted"].iloc[0] == approx(1, abs=0.01)
+
+
 def test_a_backlog_of_one_loses_what_an_m_d_1_2_queue_does():
     load = 0.8
     poisson = flood("0", "1", 1, load=load, arrivals="poisson")

@@ -106,7 +106,7 @@ def assert_drained(result, tables):
             assert row["starved"]
             continue
         assert result.ranks.loc[result.ranks["job"] == name, "finish_ns"].notna().all()
-        assert row["finish_ns"] is not None
+        assert row["finish_ns"] <= result.summary["end_ns"]
         if job["kind"] == "trace":
             assert (row["ranks"], row["messages"], row["bytes"]) == TRACES[Path(job["path"]).name]
         elif job["kind"] == "synthetic":
