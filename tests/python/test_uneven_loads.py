@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import TREE, experiment, simulate
+from helpers import TREE, experiment, flood, simulate, simulate_jobs, warnings_of
 
 # Four senders fill one link for 80% of each period, and one of them also carries job v.
 PERIODIC = {"hosts": "1-4", "targets": "0", "load": 1, "period": "10us", "on_time": "2us"}
@@ -201,3 +201,23 @@ def test_a_search_for_saturation_counts_the_time_since_a_rival_started(duration,
     found = lanner.saturation(experiment({"job": jobs, "run.duration": duration}), "a")
     assert ("too short to show" in " ".join(found.warnings)) == is_short
     assert (found.loads["saturation_load"].item() > 0.53) == is_short
+
+
+@pytest.mark.parametrize(
+    ("kind", "senders", "ratio"),
+    [
+        ("omnipath", [4, 5, 6], 2),
+        ("omnipath", [4, 5, 6, 7], 1),
+        ("tiled", [5, 6, 7, 10], 3),
+        ("tiled", [5, 10, 15], 1),
+        ("infiniband", [4, 5, 6], 1),
+    ],
+)
+def test_an_incast_that_a_switch_divides_unevenly_is_warned_of(kind, senders, ratio):
+    settings = {"topology.hosts": 20, "switch.kind": kind, "run.warmup": "20us"}
+    settings |= {"switch.port_order": "consecutive"} if kind == "tiled" else {}
+    result = simulate_jobs(settings, *(flood(str(host), "0") for host in senders))
+    accepted = result.jobs["accepted"]
+    assert accepted.max() / accepted.min() == approx(ratio, rel=0.02)
+    assert ("not among senders" in warnings_of(result)) == (ratio > 1)
+    assert (f"{ratio:.1f} times the packets" in warnings_of(result)) == (ratio > 1)

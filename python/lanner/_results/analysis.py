@@ -30,6 +30,7 @@ from lanner._results.stash import stash_figures, warnings_about_stash
 from lanner._results.tables import tabulate
 from lanner._results.thresholds import warnings_about_thresholds
 from lanner._results.throttling import warnings_about_throttling
+from lanner._results.uneven_turns import warnings_about_uneven_turns
 from lanner._results.window import warnings_about_window
 
 _FIGURE_OF_BENCHMARK = {"ping_pong": "one_way_ns", "bandwidth_test": "pair_gbps"}
@@ -229,6 +230,7 @@ class _Summariser:
         yield from warnings_about_stash(self.records)
         if not is_stuck:
             yield from warnings_about_overload(self.run, self.saturation)
+            yield from warnings_about_uneven_turns(self.run)
             yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_throttling(self.run, self.saturation.saturated)
             yield from warnings_about_endpoints(self.run)
