@@ -16,10 +16,6 @@ bool is_plugin_arbiter(const std::string& kind) {
     });
 }
 
-double round_trip_flits(const Link& link, int flit_bytes) {
-    return flits_in(2 * link.latency + link.pipeline, link, flit_bytes);
-}
-
 std::string key_that_bounds_a_lane(const BufferPolicy& buffer, std::int64_t wanted_bytes) {
     if (!buffer.dynamic) return buffer.key;
     if (buffer.lane_max != 0 && buffer.lane_max < wanted_bytes) return buffer.prefix + "lane_max";

@@ -48,4 +48,9 @@ inline double flits_in(Time time, const Link& link, int flit_bytes) {
     return static_cast<double>(time) * link.bandwidth / 8 / flit_bytes / second;
 }
 
+/// How many a busy link has sent and not yet been credited for.
+inline double round_trip_flits(const Link& link, int flit_bytes) {
+    return flits_in(2 * link.latency + link.pipeline, link, flit_bytes);
+}
+
 }  // namespace lanner

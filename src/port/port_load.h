@@ -16,8 +16,7 @@ public:
     PortLoad(const std::vector<PortPlan>& ports, int lanes, int flit_bytes, bool discount) {
         for (const PortPlan& plan : ports) {
             const Link& link = plan.link;
-            const double flits =
-                discount ? flits_in(2 * link.latency + link.pipeline, link, flit_bytes) : 0;
+            const double flits = discount ? round_trip_flits(link, flit_bytes) : 0;
             ports_.push_back({{},
                               static_cast<int>(std::min(1e9, flits)),
                               link.channels,

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import flood, simulate
+from helpers import flood, simulate, warnings_of
 
 REAL = {"links": {}, "switch": {}, "run": {"warmup": "500us", "duration": "1ms"}}
 INCAST = {"job.a": flood("0-6", "7", 64)}
@@ -74,7 +74,7 @@ def test_a_scheme_that_can_slow_nothing_says_so_and_counts_no_cut(congestion, wa
 
 def test_a_delay_beyond_the_table_is_reported():
     result = simulate(REAL | {"congestion": {"kind": "fecn", "max_delay": "10ms"}})
-    assert "max_delay: counts as 1.349 ms" in " ".join(result.summary["warnings"])
+    assert "max_delay: counts as 1.349 ms" in warnings_of(result)
 
 
 def test_huge_queues_overflow_no_threshold():

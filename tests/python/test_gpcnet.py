@@ -1,7 +1,7 @@
 import pytest
 
 import lanner
-from helpers import experiment, run_shuffled, simulate
+from helpers import experiment, run_shuffled, simulate, warnings_of
 
 SHORT = {"kind": "gpcnet", "rings": 1, "latency_iterations": 3, "settle_time": "5us"}
 CLOS = {"kind": "clos", "down": [5, 4], "up": [2]}
@@ -82,5 +82,5 @@ def test_congestors_past_the_eager_limit_end_too():
 
 @pytest.mark.parametrize(("rings", "warns"), [(1, True), (10, False)])
 def test_a_bandwidth_test_of_few_samples_gets_a_warning(rings, warns):
-    warnings = " ".join(simulate(gpcnet(rings=rings)).summary["warnings"])
+    warnings = warnings_of(simulate(gpcnet(rings=rings)))
     assert ("raise rings and bandwidth_iterations" in warnings) == warns

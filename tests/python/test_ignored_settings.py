@@ -5,7 +5,17 @@ from pathlib import Path
 import pytest
 
 import lanner
-from helpers import DRAGONFLY, EXAMPLES, ROOT, SITE, command, experiment, flood, simulate
+from helpers import (
+    DRAGONFLY,
+    EXAMPLES,
+    ROOT,
+    SITE,
+    command,
+    experiment,
+    flood,
+    simulate,
+    warnings_of,
+)
 from lanner._sst.graph import without_duration
 
 FABRIC = {"kind": "file", "path": str(SITE / "fabric.ibnetdiscover")}
@@ -205,7 +215,7 @@ def test_jobs_that_do_not_get_what_they_seem_to_ask_for_get_one_warning(jobs, wa
 
 
 def warnings_with(settings):
-    return " ".join(simulate({"run.duration": "1us"} | settings).summary["warnings"])
+    return warnings_of(simulate({"run.duration": "1us"} | settings))
 
 
 @pytest.mark.parametrize("name", ["rows", "columns"])
@@ -359,7 +369,7 @@ def test_targets_that_get_nothing_get_a_warning(pattern, hosts, reached):
     job = {"pattern": pattern, "hosts": hosts, "targets": "4-7", "message": "64B"}
     result = simulate({"topology.hosts": 8, "job.a": job})
     assert len(receivers_of(result)) == reached
-    assert ("last 2 of 4 get nothing" in " ".join(result.summary["warnings"])) == (reached == 2)
+    assert ("last 2 of 4 get nothing" in warnings_of(result)) == (reached == 2)
 
 
 @pytest.mark.parametrize(

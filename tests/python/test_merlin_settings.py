@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import ONE_SWITCH, simulated_ns, sst
+from helpers import ONE_SWITCH, simulated_ns, sst, warnings_of
 from merlin_helpers import GROUPS, merlin, peers, shifted, statistic
 
 pytestmark = pytest.mark.sst
@@ -362,7 +362,7 @@ def test_an_endpoint_that_reads_nothing_is_named_although_others_go_on():
     job = {"a": {"hosts": "4-7", "load": 0.01}}
     tables = ENDPOINTS | {"run": {"stall_timeout": "10us"}, "job": job}
     assert "endpoint 1 has read none" in merlin(experiment=tables, peers=stuck | busy)
-    assert "endpoint 1 read none" in " ".join(lanner.collect("out").summary["warnings"])
+    assert "endpoint 1 read none" in warnings_of(lanner.collect("out"))
     assert "read none" not in merlin(experiment=tables, peers=busy | {"all": {"packets": 0}})
 
 
@@ -372,7 +372,7 @@ def test_an_endpoint_that_reads_nothing_is_named_although_others_go_on():
 )
 def test_a_run_that_no_component_ends_gets_a_warning(network, read):
     merlin(peers=shifted(4, 1, 2, read=read), **network)
-    assert ("want of events" in " ".join(lanner.collect("out").summary["warnings"])) != read
+    assert ("want of events" in warnings_of(lanner.collect("out"))) != read
 
 
 @pytest.mark.parametrize("timebase", ["1ns", "2ns"])

@@ -20,7 +20,7 @@ from dumpi_writer import (
     waitall,
     write_trace,
 )
-from helpers import DRAGONFLY, experiment, run_shuffled, simulate
+from helpers import DRAGONFLY, experiment, run_shuffled, simulate, warnings_of
 from strategies import experiments
 
 SUM = 3
@@ -333,5 +333,5 @@ def test_a_collective_of_count_zero_sends_nothing(name):
 def test_computing_between_failed_probes_gets_a_warning(compute):
     failed = [record(22, "iihi", 1, 0, WORLD, 0, start=at, stop=at) for at in range(0, 900, 100)]
     programs = [[*failed, recv(1)], [send(0, 8)]]
-    warnings = " ".join(replay(programs, compute=compute).summary["warnings"])
+    warnings = warnings_of(replay(programs, compute=compute))
     assert ("lies between tests or probes" in warnings) == compute

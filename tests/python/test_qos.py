@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import EXAMPLES, EXPERIMENTS, simulate
+from helpers import EXAMPLES, EXPERIMENTS, simulate, warnings_of
 
 CLASSES = ["x", "y", "z"]
 
@@ -186,4 +186,4 @@ def test_small_shares_need_little_credit():
 def test_a_stage_that_ignores_classes_and_can_fill_gets_a_warning(switch, why):
     jobs = {name: {"class": name, "message": "64B", "load": 0.01} for name in "ab"}
     settings = {"classes": [*"ab"], "arbiter.kind": "strict_priority", "job": jobs}
-    assert why in " ".join(simulate(settings | {"switch": switch}).summary["warnings"])
+    assert why in warnings_of(simulate(settings | {"switch": switch}))

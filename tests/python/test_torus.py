@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from helpers import simulate
+from helpers import simulate, warnings_of
 
 
 def grid(kind, shape, **more):
@@ -80,4 +80,4 @@ def test_spreading_by_load_uses_both_ways_half_round_a_ring():
 
 def test_placement_by_group_on_a_grid_gets_a_warning():
     settings = grid("hyperx", [2, 2]) | {"job.a": {"size": 2, "placement": "group"}}
-    assert 'placement: acts as "switch"' in " ".join(simulate(settings).summary["warnings"])
+    assert 'placement: acts as "switch"' in warnings_of(simulate(settings))

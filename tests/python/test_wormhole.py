@@ -273,7 +273,7 @@ def test_a_classs_rate_does_not_depend_on_its_vcs():
     ],
 )
 def test_what_a_router_cannot_follow_gets_a_warning(settings, warning):
-    assert warning in " ".join(simulate(WORM | settings).summary["warnings"])
+    assert warning in warnings_of(simulate(WORM | settings))
 
 
 def test_a_lone_flow_spreads_its_worms_over_the_free_vcs():
@@ -292,7 +292,7 @@ def test_a_link_that_loses_rate_to_the_rounding_of_flit_times_is_reported():
     result = simulate(
         {"run": {"duration": "100ns"}, "links.bandwidth": "1.2Tb/s", "switch": switch}
     )
-    assert "leaves a link 95% of its rate" in " ".join(result.summary["warnings"])
+    assert "leaves a link 95% of its rate" in warnings_of(result)
 
 
 @pytest.mark.parametrize(
@@ -305,7 +305,7 @@ def test_video_fills_its_load_whatever_its_frames(frame, encoding, header):
         {"run.warmup": "10us", "nic.header": header, "job.a": job | {"frame_interval": "5us"}}
     )
     assert result.ports["utilisation"].mean() == approx(0.3, rel=0.04)
-    assert ("the mean frame has" in " ".join(result.summary["warnings"])) == (encoding == "vbr")
+    assert ("the mean frame has" in warnings_of(result)) == (encoding == "vbr")
 
 
 @pytest.mark.parametrize("limit", [{"most_incoming": 10}, {"admission_limit": 0.81}])
@@ -331,7 +331,7 @@ def test_the_buffer_that_a_warning_asks_for_gives_a_worm_the_links_rate():
     long |= {"job.a": flow("0", "1", "4000B"), "switch.vcs": 1}
     assert "a round trip between routers takes 52" in warnings_with(long)
     roomy = simulate(long | {"switch.buffer_flits": 52})
-    assert "round trip" not in " ".join(roomy.summary["warnings"])
+    assert "round trip" not in warnings_of(roomy)
     assert roomy.ports.query("link == 'local'")["utilisation"].max() == approx(1, abs=0.01)
 
 

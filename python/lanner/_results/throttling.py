@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from lanner._base.errors import counted, show
 from lanner._results.congestion import FULL
+from lanner._results.counters import counts_by_class
 from lanner._results.measurement import Measurement
 from lanner._results.thresholds import has_blocked_senders
 
@@ -26,8 +27,8 @@ def warnings_about_throttling(run: Measurement, saturated: Collection[str]) -> I
 
 
 def _classes_with(run: Measurement, counter: str) -> list[str]:
-    levels = {level for name, level, _, _ in run.records.counts if name == counter}
-    return [name for level, name in enumerate(run.setup.classes) if level in levels]
+    counts = counts_by_class(run.records, run.setup.classes)
+    return [name for name in run.setup.classes if counter in counts[name]]
 
 
 def _about_marks_across_classes(run: Measurement) -> Iterator[str]:

@@ -1,6 +1,7 @@
 // Calls as python/lanner/_traces/converted.py writes them. The format is private.
 #include "workload/trace/byte_reader.h"
 #include "workload/trace/message_balance.h"
+#include "workload/trace/recorded_clocks.h"
 #include "workload/trace/trace.h"
 
 namespace lanner {
@@ -33,12 +34,16 @@ public:
 
     void survey(TraceNotes& notes) const override {
         notes.warnings = warnings_;
-        MessageBalance balance(ranks);
+        RecordedClocks clocks(ranks);
+        MessageBalance balance;
         std::vector<Call> calls;
         for (std::uint32_t rank = 0; rank < ranks; ++rank) {
-            for (const auto each = program(rank, notes); each->more(calls); calls.clear())
+            for (const auto each = program(rank, notes); each->more(calls); calls.clear()) {
+                clocks.add(rank, calls.front());
                 balance.add(rank, calls.front());
+            }
         }
+        clocks.close(notes);
         balance.close(notes);
     }
 

@@ -7,6 +7,7 @@
 #include "workload/trace/dumpi_communicators.h"
 #include "workload/trace/dumpi_outcomes.h"
 #include "workload/trace/dumpi_translator.h"
+#include "workload/trace/recorded_clocks.h"
 
 namespace lanner {
 namespace {
@@ -40,7 +41,7 @@ public:
     DumpiSurvey(const std::string& prefix, TraceNotes& notes)
         : notes_(notes),
           communicators_(notes),
-          balance_(static_cast<std::uint32_t>(notes.ranks.size())),
+          clocks_(static_cast<std::uint32_t>(notes.ranks.size())),
           readings_(notes.ranks.size()) {
         for (std::uint32_t rank = 0; rank < readings_.size(); ++rank) outcomes_.emplace_back(rank);
         for (auto& ready = communicators_.ready; !ready.empty(); ready.pop_front())
@@ -94,6 +95,7 @@ public:
                        "ignored them; the replay decides them afresh, and stalls if the program "
                        "relied on their outcome"));
         }
+        clocks_.close(notes_);
         balance_.close(notes_);
     }
 
@@ -126,7 +128,10 @@ private:
         reading.translator.translate(record, calls_);
         reading.translator.set_times(calls_.front(), calls_.back(), record);
         outcomes_[rank].take(record, calls_);
-        for (const Call& call : calls_) balance_.add(rank, call);
+        for (const Call& call : calls_) {
+            clocks_.add(rank, call);
+            balance_.add(rank, call);
+        }
         const Call& call = calls_.front();
         if (call.kind == Call::Kind::collective && call.collective == Collective::alltoallv)
             compare_sides(call, reading.alltoalls[call.on.communicator->context]++);
@@ -171,6 +176,7 @@ private:
 
     TraceNotes& notes_;
     DumpiCommunicators communicators_;
+    RecordedClocks clocks_;
     MessageBalance balance_;
     /// Null for a rank that has not begun, or has ended.
     std::vector<std::unique_ptr<Reading>> readings_;

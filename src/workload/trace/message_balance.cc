@@ -8,26 +8,12 @@
 namespace lanner {
 
 void MessageBalance::add(std::uint32_t rank, const Call& call) {
-    if (call.communicates())
-        first_communication_ = std::min(first_communication_, clocks_[rank] + call.compute);
-    clocks_[rank] = later_by(clocks_[rank], call);
-    const bool polls = call.kind == Call::Kind::nothing &&
-                       (starts_with(call.name, "MPI_Test") || starts_with(call.name, "MPI_Iprobe"));
-    computing_ += static_cast<double>(call.compute);
-    polling_ += polls && is_polling_[rank] ? static_cast<double>(call.compute) : 0;
-    if (call.kind != Call::Kind::skipped) is_polling_[rank] = polls;
     const Communicator* const on = call.on.communicator;
     if (call.kind == Call::Kind::send) ++surplus(on->context, on->members[call.peer]);
     if (call.kind == Call::Kind::receive) --surplus(on->context, rank);
 }
 
 void MessageBalance::close(TraceNotes& notes) const {
-    notes.first_communication = first_communication_;
-    notes.polling_share = computing_ > 0 ? polling_ / computing_ : 0;
-    if (first_communication_ == never) {
-        notes.warnings.emplace_back(
-            "the trace has no message; check that the tracer was set to record MPI calls");
-    }
     std::int64_t unreceived = 0;
     std::int64_t unsent = 0;
     for (const auto& [key, surplus] : surplus_) {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "workload/mpi/mpi_job.h"
-#include "workload/trace/message_balance.h"
+#include "workload/trace/recorded_clocks.h"
 
 namespace lanner {
 namespace {
