@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import lanner
 from dice import Dice
 from helpers import EXAMPLES, SITE
-from job_strategies import JobDraw
+from job_strategies import BY_AGE, JobDraw
 
 POOL_SHARES = [{"host": 0, "local": 0.6}, {"local": 0, "global": 0.5}]
 ADAPTIVE = ["valiant", "ugal", "piggyback", "par"]
@@ -88,7 +88,10 @@ class Draw(Dice):
 
     def draw_run(self):
         if self.ending != "duration":
-            return self.some_of(notice_delay=["100ns"])
+            # A job behind another's backlog slows down for ever, and would wait out the default.
+            may_wait = self.ending == "background" and self.arbiter["kind"] in BY_AGE
+            limit = {"slow_timeout": "1ms"} if may_wait else {}
+            return self.some_of(notice_delay=["100ns"]) | limit
         bins = {} if self.chance() else {"bin": "500ns"}
         bins |= self.some_of(bins_by_creation=[True])
         return self.all_of(warmup=["0ns", "500ns"], duration=["2us", "3001ns"]) | bins
