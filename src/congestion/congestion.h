@@ -138,7 +138,7 @@ struct NicInfo {
     /// In bits per second.
     double link_rate;
     int flit_bytes;
-    /// The longest that a packet of another class can hold the link; zero if there is none.
+    /// The longest that a packet of another of its classes can hold the link; zero if it has none.
     Time longest_rival = 0;
 };
 

@@ -54,6 +54,7 @@ NetworkConfig::NetworkConfig(const Netlist& described)
     if (netlist.settings().count("nic_arbiter.kind") != 0)
         nic_arbiter_config =
             configure(models<ArbiterModel>(), netlist.settings(), "nic_arbiter.", classes);
+    for (const TrafficClass& each : classes) nic.largest_packets.push_back(each.largest_packet);
     configure_congestion();
     add_control_class();
     check_flow_control();

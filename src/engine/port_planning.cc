@@ -84,6 +84,7 @@ PortPlan NetworkConfig::plan(NodeId node, int port) const {
     if (netlist.is_host(node)) {
         plan.own = BufferPlan::unbounded(classes.size());
         plan.shared_lanes = shared_lanes(node);
+        plan.sent_levels = levels_of_host_[node - netlist.switches()];
         plan.hands_over = switch_config->moves_flits();
         plan.sends_ahead = runs_ahead && !has_feedback() && !out.uses_pfc && !nic.costs.paces_nic;
         if (!plan.hands_over)

@@ -15,6 +15,7 @@ Host::Host(const NicConfig& config, const PortContext& context, NodeId node, Hos
       node_(node),
       id_(id),
       sends_ahead_(plan.sends_ahead),
+      sent_levels_(plan.sent_levels),
       input_(plan, context.flit_bytes),
       port_(context, node, 0, plan) {
     if (side_band) reporter_ = std::make_unique<ProgressReporter>(kernel_, node, *side_band);
@@ -22,13 +23,11 @@ Host::Host(const NicConfig& config, const PortContext& context, NodeId node, Hos
 }
 
 Time Host::longest_rival_of(int level) const {
-    std::int64_t flits = 0;
-    for (int other = 0; other < static_cast<int>(config_.mtu.size()); ++other) {
-        if (other == level) continue;
-        flits = std::max(flits,
-                         flits_for(config_.mtu[other] + config_.header_bytes, context_.flit_bytes));
-    }
-    return port_.wire_time(static_cast<int>(std::min<std::int64_t>(flits, max_packet_flits)));
+    int bytes = 0;
+    for (Mask left = sent_levels_ & ~bit(level); left != 0; left &= left - 1)
+        bytes = std::max(bytes, config_.largest_packets[lowest_bit(left)]);
+    return bytes == 0 ? 0
+                      : port_.wire_time(static_cast<int>(flits_for(bytes, context_.flit_bytes)));
 }
 
 Host::ClassQueue& Host::queue_of(int account) {

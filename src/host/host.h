@@ -206,6 +206,7 @@ private:
     /// The arrival of the last packet that could not be received ahead; zero once it has come.
     Time awaited_arrival_ = 0;
     bool sends_ahead_;
+    Mask sent_levels_;
     /// Null unless the run ends with its finite jobs.
     std::unique_ptr<ProgressReporter> reporter_;
     CreditReturn input_;

@@ -20,6 +20,8 @@ struct NicConfig {
 
     /// Payload bytes per packet, by service level.
     std::vector<std::int64_t> mtu;
+    /// The bytes of the largest packet that the jobs send, likewise.
+    std::vector<int> largest_packets;
     int header_bytes;
     BufferPolicy input_buffer;
     LaneMap lanes;

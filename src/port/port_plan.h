@@ -40,6 +40,8 @@ struct PortPlan {
     int patience = 1;
     /// The lanes whose credit several of a NIC's class queues draw on.
     Mask shared_lanes = 0;
+    /// The classes in which a NIC's jobs send.
+    Mask sent_levels = 0;
 };
 
 }  // namespace lanner

@@ -88,3 +88,10 @@ def test_huge_queues_overflow_no_threshold():
 def test_a_notification_of_too_many_flits_is_refused():
     with pytest.raises(lanner.InputError, match="65536B notification has more than 65535 flits"):
         simulate({"switch.flit": "1B", "congestion": {"kind": "fecn", "becn": "64KiB"}})
+
+
+@pytest.mark.parametrize("scheme", ["dcqcn", "fecn", "qcn", "ecn"])
+def test_a_class_in_which_nothing_is_sent_changes_nothing(scheme):
+    settings = REAL | INCAST | {"switch.kind": "ethernet", "congestion.kind": scheme}
+    unused = {"classes": ["default", "unused"], "nic.mtu": ["4KiB", "1MiB"]}
+    assert simulate(settings | unused).fingerprint == simulate(settings).fingerprint

@@ -130,7 +130,7 @@ CASES = {
     ),
     "dcqcn": ("ffb66c07526a0cdb", CROWDED | ETHERNET | {"congestion.kind": "dcqcn"}),
     "dcqcn_of_adapters": (
-        "94ad786ef5f90306",
+        "9389b294de765f04",
         CROWDED
         | ETHERNET
         | {"congestion": {"kind": "dcqcn", "form": "adapter", "cut_period": "1us"}},
