@@ -197,11 +197,9 @@ void Host::suppress_while_full(ClassQueue& queue, Time until, Time now) {
         Feed& feed = earliest(queue.feeds);
         JobAccount& account = accounts_[feed.account];
         if (account.is_program) return;
-        account.tally.suppress(feed.next_time, feed.source->take().bytes);
+        const Message skipped = feed.source->take();
         feed.next_time = feed.source->next_time();
-        // A finite job may end with a message that it never sends.
-        if (feed.next_time == never)
-            account.tally.last_delivery = std::max(account.tally.last_delivery, now);
+        account.tally.suppress(skipped.created, skipped.bytes, feed.next_time == never);
         if (reporter_ && account.finite) reporter_->source_waits_until(feed.next_time, now);
     }
 }
@@ -214,7 +212,7 @@ void Host::count_unsent(ClassQueue& queue, Time end) {
         JobAccount& account = accounts_[feed.account];
         if (queue.backlog) {
             if (!account.is_program && queue.backlog->was_full_at(unsent.created)) {
-                account.tally.suppress(unsent.created, unsent.bytes);
+                account.tally.suppress(unsent.created, unsent.bytes, feed.next_time == never);
                 continue;
             }
             queue.backlog->admit(unsent.bytes);

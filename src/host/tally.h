@@ -114,9 +114,11 @@ struct JobTally {
     }
 
     /// For a message that its source did not create, as the NIC's backlog was full.
-    void suppress(Time due, std::int64_t message_bytes) {
+    void suppress(Time due, std::int64_t message_bytes, bool is_last) {
         count_offer(due, message_bytes);
         ++suppressed;
+        // A finite job may end with a message that it never sends.
+        if (is_last) last_delivery = std::max(last_delivery, due);
     }
 
     void leave_undelivered(Time created, Time end) {

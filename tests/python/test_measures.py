@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import lanner
-from helpers import CASE_FILES, command, flood, once, run_case, simulate, simulate_jobs
+from helpers import CASE_FILES, command, flood, once, run_case, simulate, simulate_jobs, warnings_of
 
 # Two cables of 10 ns and a switch of 20 ns.
 PATH_NS = 40
@@ -60,8 +60,31 @@ def test_a_run_lasts_until_a_finite_jobs_last_message_has_been_suppressed():
     locked_out = flood("0", "1", 1, load=0.001, messages=20)
     result = simulate_jobs({"nic.backlog": "640B", "run": {}}, flood("0", "1", load=64), locked_out)
     assert result.jobs["suppressed"].iloc[1] > 15
-    assert result.summary["end_ns"] == approx(result.jobs["finish_ns"].iloc[1] + 1000)
+    assert 19_000 <= result.jobs["finish_ns"].iloc[1] < 20_000
+    assert result.summary["end_ns"] == approx(result.jobs["finish_ns"].iloc[1] + 1000, abs=15)
     assert result.jobs["accepted"].iloc[0] == approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("duration", ["10us", "200us"])
+def test_a_job_that_is_suppressed_ends_as_its_last_message_falls_due(duration):
+    jobs = once("0", "1", 64_000), once("0", "1", 1, start=2000), once("0", "1", 1, start=5000)
+    result = simulate_jobs({"nic.backlog": "1B", "run": {"duration": duration}}, *jobs)
+    assert result.jobs["suppressed"].iloc[2] == 1
+    assert result.jobs["finish_ns"].iloc[2] == approx(5000, abs=1)
+
+
+def test_a_job_that_created_no_message_has_no_finishing_time():
+    empty = flood("0", "1", load=1e-6, arrivals="poisson", start="5us", stop="6us")
+    result = simulate_jobs({}, empty, flood("2", "3"))
+    assert result.summary["jobs"]["j0"]["finish_ns"] is None
+    assert 'job "j0" stopped before creating any message' in warnings_of(result)
+
+
+@pytest.mark.parametrize(("warmup", "warns"), [("0ns", False), ("1us", False), ("6.4us", True)])
+def test_a_job_that_ends_just_after_the_warm_up_is_warned_of(warmup, warns):
+    result = simulate_jobs({"run": {"warmup": warmup}}, flood("0", "1", 64, messages=100))
+    assert (result.jobs["accepted"].iloc[0] > 1.05) == warns
+    assert ("ended just after the warm-up" in warnings_of(result)) == warns
 
 
 def test_a_backlog_of_one_loses_what_an_m_d_1_2_queue_does():

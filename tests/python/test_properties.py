@@ -12,6 +12,7 @@ from idle_bound import IdleNetwork
 from job_strategies import BY_AGE, TRACES
 from lanner._base.units import value_of
 from lanner._config.catalogue import kinds
+from lanner._config.dtable import warnings_about_dtable
 from strategies import draws
 
 SECTIONS = ("topology", "routing", "switch", "arbiter", "congestion", "job")
@@ -135,7 +136,10 @@ def test_any_mix_conserves_drains_keeps_the_idle_bound_and_ignores_ties(case):
     assert_no_faster_than_idle(result, described)
     assert_same(result, run_shuffled(described))
     assert lanner.Experiment(tables)._setup.values == described._setup.values
-    assert lanner.Experiment(tables)._warnings == described._setup.warnings
+    assert lanner.Experiment(tables)._warnings == [
+        *described._setup.warnings,
+        *warnings_about_dtable(described._setup),
+    ]
 
 
 def test_a_key_that_is_said_to_have_no_effect_has_none(case):

@@ -145,3 +145,22 @@ def test_an_open_collective_does_not_hide_a_deadlock():
 def test_a_periodic_job_without_priority_does_not_delay_a_verdict():
     beat = flood("6", "7", period="1s", messages_per_period=1)
     assert experiment({"job.beat": beat}).to_dict()["run"]["stall_timeout"] == "1ms"
+
+
+def test_a_long_message_of_a_higher_priority_is_no_stall():
+    hog = flood("0", "2", message="128MiB", load=0.9) | {"class": "high"}
+    talk = {"kind": "ping_pong", "hosts": "1,2", "iterations": 20, "compute_time": "200us"}
+    settings = {"classes": ["high", "low"], "arbiter.kind": "strict_priority", "run": {}}
+    settings["job"] = {"hog": hog, "talk": talk | {"class": "low"}}
+    assert simulate(settings).summary["jobs"]["talk"]["finish_ns"] > 4e6
+    hasty = simulate(settings | {"run": {"stall_timeout": "500us"}})
+    assert hasty.status == "stalled"
+    assert "a longer run.stall_timeout" in hasty.summary["diagnosis"][-1]
+
+
+@pytest.mark.parametrize(("cable", "run"), [("500us", {"duration": "1.5ms"}), ("30Mb/s", {})])
+def test_a_packet_on_a_cable_with_figures_of_its_own_is_neither_starved_nor_stalled(cable, run):
+    job = {"kind": "ping_pong", "iterations": 5, "message": "8KiB", "class": "low"}
+    graph = {"kind": "graph", "edges": [["a", "b", cable]], "hosts_per_switch": 1}
+    settings = {"classes": ["high", "low"], "arbiter.kind": "strict_priority", "run": run}
+    assert simulate(settings | {"topology": graph, "job": {"a": job}}).status == "ok"

@@ -204,7 +204,7 @@ def test_a_message_behind_a_starved_queue_is_a_stall(kind, engine):
     result = simulate(PRIORITIES | network | run, **engine)
     assert result.status == "stalled"
     assert result.summary["end_ns"] < 50_000
-    assert "output port 1 lane 1" in result.summary["diagnosis"][-1]
+    assert "output port 1 lane 1" in result.summary["diagnosis"][-2]
 
 
 def replay(programs, run):

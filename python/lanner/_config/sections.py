@@ -68,7 +68,8 @@ RUN = Model(
             "1ns..10000s",
             "In a run without a duration, how long finite jobs may deliver nothing, behind queues "
             "that do not move, before the run counts as stalled. Unset, the longest of 1 ms, 100 "
-            "hops of the largest packet, and any job's period unless the arbiter is round_robin.",
+            "hops of the largest packet and, unless the arbiter is round_robin, any job's period "
+            "and ten of its longest bursts.",
         ),
         Parameter(
             "slow_timeout",

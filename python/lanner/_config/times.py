@@ -1,6 +1,7 @@
 """How long a run lasts, and how its time is cut into bins."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from lanner._base.declarations import LINK_KINDS
@@ -14,22 +15,20 @@ _MOST_BINS = 100_000
 _AUTOMATIC_BINS = 250
 _MOST_BINS_OF_ALL_SERIES = 2**17
 _LEAST_STALL_TIMEOUT = 10**9
+_LONGEST_STALL_TIMEOUT = 10**16
 _HOPS_IN_STALL_TIMEOUT = 100
+_BURSTS_IN_STALL_TIMEOUT = 10
 _STALL_TIMEOUTS_IN_SLOW_TIMEOUT = 100
 _LEAST_TRAFFIC_BINS = 100
 
 
 def read_run(
-    settings: Settings, table: Mapping[str, Any], topology: Topology, jobs: Iterable[str]
+    settings: Settings, table: Mapping[str, Any], topology: Topology, jobs: Collection[str]
 ) -> None:
     run = settings.filled["run"] = settings.fill("run.", table, RUN.parameters)
     # The engine reads the run's settings as plain integers.
     times = {"duration": 0} | {name: int(settings.values[f"run.{name}"]) for name in run}
-    # Behind periodic traffic of a higher priority, a job may get its turn only once in a period.
-    has_priorities = settings.filled["arbiter"].get("kind") != "round_robin"
-    periods = map(settings.period_of, jobs) if has_priorities else ()
-    timeout = max(_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings), *periods)
-    times.setdefault("stall_timeout", timeout)
+    times.setdefault("stall_timeout", _default_stall_timeout(settings, topology, jobs))
     times.setdefault("slow_timeout", _STALL_TIMEOUTS_IN_SLOW_TIMEOUT * times["stall_timeout"])
     for name in ("stall_timeout", "slow_timeout"):
         run.setdefault(name, exact_time(times[name]))
@@ -58,11 +57,32 @@ def _traffic_bin(width: int, length: int) -> int:
     return width
 
 
-def slowest_hop(settings: Settings) -> int:
-    """The most that the largest packet takes over one idle link and switch."""
+def _default_stall_timeout(settings: Settings, topology: Topology, jobs: Collection[str]) -> int:
+    waits = [_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings, topology)]
+    # Behind a higher priority, a job may get its turn only between bursts, or once in a period.
+    if settings.filled["arbiter"].get("kind") != "round_robin":
+        longest = max((_burst_bytes(settings, job) for job in jobs), default=0)
+        burst = 8 * longest * 10**12 // settings.link("host", "bandwidth")
+        waits += [*map(settings.period_of, jobs)]
+        waits.append(round_up(min(_BURSTS_IN_STALL_TIMEOUT * burst, _LONGEST_STALL_TIMEOUT)))
+    return max(waits)
+
+
+def _burst_bytes(settings: Settings, job: str) -> int:
+    """The most that one sender of a synthetic job creates at once."""
+    table = settings.filled["job"][job]
+    messages: int = table["burst"] if table.get("arrivals") == "burst" else 1
+    return messages * max(settings.message_sizes.get(f"job.{job}", [0]))
+
+
+def slowest_hop(settings: Settings, topology: Topology) -> int:
+    """The most that the largest packet can take over one idle link and switch."""
     bits: int = 8 * max(*settings.per_class("nic.mtu"), settings.values["switch.flit"])
+    longest = max(topology.latencies.values(), default=0)
+    slowest = min(topology.bandwidths.values(), default=math.inf)
     return int(settings.values["switch.latency"]) + max(
-        settings.link(kind, "latency") + bits * 10**12 // settings.link(kind, "bandwidth")
+        max(settings.link(kind, "latency"), longest)
+        + int(bits * 10**12 // min(settings.link(kind, "bandwidth"), slowest))
         for kind in LINK_KINDS
     )
 

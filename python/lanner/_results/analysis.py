@@ -178,10 +178,11 @@ class _Summariser:
     def _job_figures(self, number: int) -> dict[str, Any]:
         job = self.setup.jobs[number]
         tally = self.jobs[job.name].tally
+        has_finish = tally.finished and not self.run.created_nothing(job.name)
         return {
             "class": job.class_name,
             **self._figures(self.jobs[job.name]),
-            "finish_ns": tally.last_delivery / 1000 if tally.finished else None,
+            "finish_ns": tally.last_delivery / 1000 if has_finish else None,
             "own_gbps": self._own_gbps(job.name),
             **self._flags([job.name]),
             **({"ranks": job.ranks, **self.records.ranks[number].figures()} if job.ranks else {}),

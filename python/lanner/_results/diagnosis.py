@@ -106,4 +106,6 @@ def explain_stall(records: Records, setup: Setup) -> list[str]:
         period = max(setup.period_of(each.name) for each in setup.jobs)
         if period > setup.time("stall_timeout"):
             lines.append(f'If that is periodic, set run.stall_timeout to "{exact_time(period)}".')
+        else:
+            lines.append("If that traffic ever pauses, a longer run.stall_timeout lets it through.")
     return lines

@@ -98,6 +98,12 @@ class Measurement:
                 duty += offered * len(traffic.senders) / _SLIGHT_LOAD
         return self.window * min(1, duty or 1)
 
+    def created_nothing(self, job: str) -> bool:
+        """Whether a finite synthetic job was over before its first message."""
+        tally = self.jobs[job].tally
+        is_synthetic = self.setup.filled["job"][job]["kind"] == "synthetic"
+        return is_synthetic and tally.finished and not tally.sums["offered_messages"]
+
     def start_of(self, job: str) -> int:
         return int(self.setup.values.get(f"job.{job}.start", 0))
 

@@ -31,7 +31,7 @@ _MOST_NAMED = 3
 class SaturationDetector:
     def __init__(self, run: Measurement, histories: Mapping[str, History]) -> None:
         self._run, self._histories = run, histories
-        self._hop = slowest_hop(run.setup)
+        self._hop = slowest_hop(run.setup, run.setup.topology)
         self._starved_after = max(_STARVED_HOPS * self._hop, _STARVED_SHARE * run.window)
         host_rate = run.setup.link("host", "bandwidth") / 8e12
         self._longest_burst = max((job.usual_burst_bytes for job in histories.values()), default=0)

@@ -40,7 +40,7 @@ def warnings_about_uneven_turns(run: Measurement) -> Iterator[str]:
 def _rivals(run: Measurement) -> list[list[int]]:
     """Sets of hosts that send only to one and the same host, in one class and at the same times."""
     jobs_of_host = Counter(host for job in run.jobs.values() for host in job.senders)
-    rivals = defaultdict(list)
+    rivals: defaultdict[object, list[int]] = defaultdict(list)
     for name, job in run.jobs.items():
         table, targets = run.setup.filled["job"][name], run.setup.values.get(f"job.{name}.targets")
         if targets and len(targets.numbers) == 1 and "later_pattern" not in table:

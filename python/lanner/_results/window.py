@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from lanner._base.errors import counted, show
 from lanner._base.units import exact_time, rounded_time
-from lanner._config.times import round_up
+from lanner._config.times import round_up, slowest_hop
 from lanner._results.history import History
 from lanner._results.measurement import Measurement, share_of
 
@@ -20,6 +20,8 @@ _GROSS_ERROR = 0.25
 _UNSTEADY_KEYS = {"messages", "stop", "period", "later_pattern"}
 _DRAWN_SIZES = {"size_cdf", "sizes"}
 _LEAST_MESSAGES = 20
+_LEAST_HOPS = 10
+"""A window of fewer hop times counts packets that were mostly sent before it opened."""
 _MESSAGES_FOR_P99 = 100
 _MOST_NAMED = 5
 
@@ -48,6 +50,7 @@ def warnings_about_window(
             if run.with_endpoints
             else "no message arrived in the measured window; check run.warmup and run.duration"
         )
+    yield from _about_short_jobs(run, finishes)
     if cut := [n for n, job in histories.items() if job.tally.unfinished and n not in late]:
         yield from _about_unfinished(run, cut)
     if not is_stuck:
@@ -71,6 +74,27 @@ def warnings_about_window(
             f'building, so latencies are too low. Try run.warmup = "{exact_time(longest)}" and '
             f'run.duration = "{exact_time(10 * longest)}"'
             + (f", with {_jobs(finite)} sending for that long" if finite else "")
+        )
+
+
+def _about_short_jobs(run: Measurement, finishes: Mapping[str, int]) -> Iterator[str]:
+    tables, warmup = run.setup.filled["job"], run.setup.time("warmup")
+    if empty := [name for name in finishes if run.created_nothing(name) and tables[name]["load"]]:
+        yield (
+            f"{_jobs(empty)} stopped before creating any message, and so had no finishing time; "
+            "raise load, or make stop later"
+        )
+    least_finish = warmup + _LEAST_HOPS * slowest_hop(run.setup, run.setup.topology)
+    sums = {name: run.jobs[name].tally.sums for name in finishes}
+    if barely := [
+        name
+        for name, finish in finishes.items()
+        if warmup < finish < least_finish
+        and sums[name]["delivered"] > sums[name]["accepted_packets"]
+    ]:
+        yield (
+            f"{_jobs(barely)} ended just after the warm-up, so rates and latencies are those of a "
+            'few last packets; set run.warmup to "0ns"'
         )
 
 
