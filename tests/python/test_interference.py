@@ -161,3 +161,21 @@ def test_a_large_slowdown_that_few_seeds_leave_in_doubt_is_not_denied():
     pair = {"job": "a", "beside": "b", "measure": "latency", "lower_bound": False}
     pairs = pd.DataFrame([pair | {"slowdown": 6.0, "slowdown_ci95": 7.3}])
     assert 'may be job "b"' in _culprit({"job": "a"}, [{}] * 3, pairs)
+
+
+@pytest.mark.parametrize("first_seed", [10, 13])
+def test_a_seed_with_which_a_job_creates_nothing_is_left_out(first_seed):
+    rare = flood("0", "2", 64, load=0.01, arrivals="poisson", start="5us", stop="15us")
+    jobs = {"j0": rare, "j1": flood("1", "2", 64, load=0.9)}
+    described = experiment({"seed": first_seed, "job": jobs})
+    finishes = [
+        lanner.run(described.with_settings({"seed": seed, "job.j1.enabled": False})).summary[
+            "jobs"
+        ]["j0"]["finish_ns"]
+        for seed in range(first_seed, first_seed + 3)
+    ]
+    times = [finish - 5000 for finish in finishes if finish is not None]
+    row = lanner.interference(described, seeds=3).jobs.iloc[0]
+    assert (row["measure"], row["seeds"], len(times)) == ("time", 2, 2)
+    assert row["alone"] == pytest.approx(sum(times) / 2)
+    assert 1 <= row["slowdown"] < 1.1

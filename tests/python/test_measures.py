@@ -139,3 +139,9 @@ def test_jobs_share_a_bounded_backlog_fairly_or_are_warned(arrivals):
     is_fair = result.jobs["accepted"].to_list() == approx([0.5, 0.5], abs=0.02)
     assert is_fair == (arrivals == "poisson")
     assert is_fair != any("take the room" in each for each in result.summary["warnings"])
+
+
+def test_a_job_whose_only_packet_left_in_the_warm_up_is_warned_of():
+    result = simulate_jobs({"run": {"warmup": "90ns"}}, once("0", "1", 64))
+    assert result.jobs["accepted"].iloc[0] > 4
+    assert "ended just after the warm-up" in warnings_of(result)

@@ -123,7 +123,7 @@ def test_guesses_about_an_edge_list_are_told(text, cables, warning):
         ("a b\t400Gb/s\nb c\t400Gb/s\n", 'line 1: "400Gb/s" is a figure and not a switch'),
         ("a\tb\t25Gb/s\nb\ta  25Gb/s\n", 'line 2: "a  25Gb/s" is a switch and more'),
         ("a,b\na,c\nb,c global\n", 'line 3: "c global" is a switch and more'),
-        ("a,b\nb,c\nc,a#2 uplink\n", 'line 3: "a#2 uplink" is a switch and more'),
+        ("a,b\nb,c\nc,a#2nd uplink\n", 'line 3: "a#2nd uplink" is a switch and more'),
         ("a b\na c\nb c#slow\n", 'line 3: "c#slow" is a switch and more'),
         ("a,b\nb,c 25Gb/s\n", 'line 2: "c 25Gb/s" is a switch and more'),
         ("a b\na c\nb c#slow\nb d#slow\nc d\n", 'line 3: "c#slow" is a switch and more'),

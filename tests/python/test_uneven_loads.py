@@ -221,3 +221,12 @@ def test_an_incast_that_a_switch_divides_unevenly_is_warned_of(kind, senders, ra
     assert accepted.max() / accepted.min() == approx(ratio, rel=0.02)
     assert ("not among senders" in warnings_of(result)) == (ratio > 1)
     assert (f"{ratio:.1f} times the packets" in warnings_of(result)) == (ratio > 1)
+
+
+def test_the_pattern_incast_is_warned_of_too_but_not_a_sender_that_offers_less():
+    settings = {"topology.hosts": 20, "switch.kind": "omnipath"}
+    incast = {"pattern": "incast", "hosts": "0,4-6", "load": 1, "message": "64B"}
+    assert "not among senders" in warnings_of(simulate_jobs(settings, incast))
+    pausing = flood("8", "0", period="10us", on_time="3us")
+    unequal = simulate_jobs(settings | {"switch.kind": "tiled"}, flood("4", "0"), pausing)
+    assert "not among senders" not in warnings_of(unequal)

@@ -58,13 +58,15 @@ def _traffic_bin(width: int, length: int) -> int:
 
 
 def _default_stall_timeout(settings: Settings, topology: Topology, jobs: Collection[str]) -> int:
-    waits = [_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * slowest_hop(settings, topology)]
+    own_rates = topology.bandwidths.values()
+    hop = slowest_hop(settings, topology.latencies.values(), own_rates)
+    waits = [_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * hop]
     # Behind a higher priority, a job may get its turn only between bursts, or once in a period.
     if settings.filled["arbiter"].get("kind") != "round_robin":
-        longest = max((_burst_bytes(settings, job) for job in jobs), default=0)
-        burst = 8 * longest * 10**12 // settings.link("host", "bandwidth")
-        waits += [*map(settings.period_of, jobs)]
-        waits.append(round_up(min(_BURSTS_IN_STALL_TIMEOUT * burst, _LONGEST_STALL_TIMEOUT)))
+        bits = 8 * max((_burst_bytes(settings, job) for job in jobs), default=0)
+        rate = min([*own_rates, *(settings.link(kind, "bandwidth") for kind in LINK_KINDS)])
+        bursts = min(_BURSTS_IN_STALL_TIMEOUT * bits * 10**12 // rate, _LONGEST_STALL_TIMEOUT)
+        waits += [round_up(bursts), *map(settings.period_of, jobs)]
     return max(waits)
 
 
@@ -75,11 +77,14 @@ def _burst_bytes(settings: Settings, job: str) -> int:
     return messages * max(settings.message_sizes.get(f"job.{job}", [0]))
 
 
-def slowest_hop(settings: Settings, topology: Topology) -> int:
-    """The most that the largest packet can take over one idle link and switch."""
+def slowest_hop(settings: Settings, latencies: Iterable[int], bandwidths: Iterable[int]) -> int:
+    """The most that the largest packet can take over one idle link and switch.
+
+    `latencies` and `bandwidths` are those of the cables that have their own.
+    """
     bits: int = 8 * max(*settings.per_class("nic.mtu"), settings.values["switch.flit"])
-    longest = max(topology.latencies.values(), default=0)
-    slowest = min(topology.bandwidths.values(), default=math.inf)
+    longest = max(latencies, default=0)
+    slowest = min(bandwidths, default=math.inf)
     return int(settings.values["switch.latency"]) + max(
         max(settings.link(kind, "latency"), longest)
         + int(bits * 10**12 // min(settings.link(kind, "bandwidth"), slowest))

@@ -175,7 +175,7 @@ def _refuse_figures_as_names(names: Sequence[str], switches: Mapping[str, int]) 
         has_more = any(word.startswith("#") or _is_quantity(word) for word in rest)
         has_kind = any(word.lower() in ("local", "global") for word in rest)
         # Names such as "sw#2" are common, so a comment that opens with a figure needs more signs.
-        if (numbered := re.match(r"(.+?)#\d+\s", name)) and numbered[1] in switches:
+        if (numbered := re.match(r"(.+?)#\d\S*\s", name)) and numbered[1] in switches:
             has_more = has_more or switches[name] == 1
         if (has_more and switches[name] == 1) or ((has_more or has_kind) and first in switches):
             raise InputError(

@@ -3,8 +3,11 @@
 import operator
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from lanner._config.setup import Setup
+from lanner._config.times import slowest_hop
+from lanner._network.cables import End
 from lanner._results.records import Bin, CreationBin, Records, Tally
 from lanner._results.time_bins import TimeBins
 
@@ -97,6 +100,21 @@ class Measurement:
             else:
                 duty += offered * len(traffic.senders) / _SLIGHT_LOAD
         return self.window * min(1, duty or 1)
+
+    @cached_property
+    def hop_time(self) -> int:
+        """The slowest hop's. A cable with figures of its own counts only if it carried packets."""
+        topology, ports = self.setup.topology, self.records.ports
+        used: set[End] = set()
+        if topology.latencies or topology.bandwidths:
+            for node, port in ports[["node", "port"]][ports["run_packets"] > 0].tolist():
+                host = node - topology.switches
+                used.add((node, port) if host < 0 else topology.attachment(host))
+        latencies, bandwidths = (
+            [figures[end] for end in used & figures.keys()]
+            for figures in (topology.latencies, topology.bandwidths)
+        )
+        return slowest_hop(self.setup, latencies, bandwidths)
 
     def created_nothing(self, job: str) -> bool:
         """Whether a finite synthetic job was over before its first message."""

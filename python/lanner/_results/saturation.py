@@ -12,7 +12,6 @@ import numpy as np
 
 from lanner._base.errors import counted, show
 from lanner._base.units import rounded_time
-from lanner._config.times import slowest_hop
 from lanner._results.history import RISE, History
 from lanner._results.measurement import Measurement
 from lanner._results.overloaded_links import OverloadedLinks
@@ -31,8 +30,7 @@ _MOST_NAMED = 3
 class SaturationDetector:
     def __init__(self, run: Measurement, histories: Mapping[str, History]) -> None:
         self._run, self._histories = run, histories
-        self._hop = slowest_hop(run.setup, run.setup.topology)
-        self._starved_after = max(_STARVED_HOPS * self._hop, _STARVED_SHARE * run.window)
+        self._starved_after = max(_STARVED_HOPS * run.hop_time, _STARVED_SHARE * run.window)
         host_rate = run.setup.link("host", "bandwidth") / 8e12
         self._longest_burst = max((job.usual_burst_bytes for job in histories.values()), default=0)
         self._longest_burst /= host_rate
@@ -112,7 +110,7 @@ class SaturationDetector:
             span * self._step(job, since)
         )
         return (
-            last > max(by_chance, 3 * _LEAST_EXCESS * span, _LONGEST_PATH * self._hop)
+            last > max(by_chance, 3 * _LEAST_EXCESS * span, _LONGEST_PATH * self._run.hop_time)
             and last > RISE * earlier
             and last > 0.75 * job.worst_latency(since, job.end)
         )

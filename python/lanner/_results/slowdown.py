@@ -1,7 +1,7 @@
 """A job's figures among other jobs, against its figures alone."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -28,9 +28,14 @@ def is_finite(job: Mapping[str, Any]) -> bool:
     return job.get("finish_ns") is not None or bool(job.get("unfinished"))
 
 
+def ever_ends(job: str, runs: Iterable[Summary]) -> bool:
+    """With some seeds, a finite job may create no message, and so have no end."""
+    return any(is_finite(summary["jobs"][job]) for summary in runs)
+
+
 def measure_of(job: str, runs: Sequence[Summary]) -> str:
     """What a job is judged by. A saturated job's latency would only tell the run's length."""
-    if is_finite(runs[0]["jobs"][job]):
+    if ever_ends(job, runs):
         return "time"
     entries = (summary["jobs"][job] for summary in runs)
     return "throughput" if any(e["saturated"] or e["suppressed"] for e in entries) else "latency"
@@ -41,6 +46,8 @@ def slowdown(
 ) -> dict[str, Any]:
     """The `COLUMNS` for one job. Both lists have a run for each seed, in the same order."""
     row: dict[str, Any] = {"measure": measure}
+    if measure == "time":
+        alone, together = ([s for s in runs if ever_ends(job, [s])] for runs in (alone, together))
     # Link errors cost a job as many messages alone as among others, so they leave the ratio fair.
     skips = any(summary["jobs"][job]["suppressed"] for summary in (*alone, *together))
     for name, figure in FIGURES.items():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from lanner._base.errors import counted, show
 from lanner._base.units import exact_time, rounded_time
-from lanner._config.times import round_up, slowest_hop
+from lanner._config.times import round_up
 from lanner._results.history import History
 from lanner._results.measurement import Measurement, share_of
 
@@ -20,8 +20,8 @@ _GROSS_ERROR = 0.25
 _UNSTEADY_KEYS = {"messages", "stop", "period", "later_pattern"}
 _DRAWN_SIZES = {"size_cdf", "sizes"}
 _LEAST_MESSAGES = 20
-_LEAST_HOPS = 10
-"""A window of fewer hop times counts packets that were mostly sent before it opened."""
+_FEW = 10
+"""With fewer hop times, and packets from each sender, a window's first packets distort it."""
 _MESSAGES_FOR_P99 = 100
 _MOST_NAMED = 5
 
@@ -78,24 +78,23 @@ def warnings_about_window(
 
 
 def _about_short_jobs(run: Measurement, finishes: Mapping[str, int]) -> Iterator[str]:
-    tables, warmup = run.setup.filled["job"], run.setup.time("warmup")
+    tables = run.setup.filled["job"]
     if empty := [name for name in finishes if run.created_nothing(name) and tables[name]["load"]]:
         yield (
             f"{_jobs(empty)} stopped before creating any message, and so had no finishing time; "
             "raise load, or make stop later"
         )
-    least_finish = warmup + _LEAST_HOPS * slowest_hop(run.setup, run.setup.topology)
-    sums = {name: run.jobs[name].tally.sums for name in finishes}
-    if barely := [
-        name
-        for name, finish in finishes.items()
-        if warmup < finish < least_finish
-        and sums[name]["delivered"] > sums[name]["accepted_packets"]
-    ]:
+    if barely := [name for name in finishes if _ends_as_window_opens(run, name)]:
         yield (
             f"{_jobs(barely)} ended just after the warm-up, so rates and latencies are those of a "
             'few last packets; set run.warmup to "0ns"'
         )
+
+
+def _ends_as_window_opens(run: Measurement, name: str) -> bool:
+    job, warmup = run.jobs[name], run.setup.time("warmup")
+    is_brief = run.start_of(name) < warmup < job.tally.last_delivery < warmup + _FEW * run.hop_time
+    return is_brief and 0 < job.tally.sums["accepted_packets"] < _FEW * len(job.senders)
 
 
 def _about_ramps(run: Measurement, jobs: Collection[str]) -> Iterator[str]:

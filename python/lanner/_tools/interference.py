@@ -16,7 +16,7 @@ from lanner._config.plugins import PluginFiles
 from lanner._report.interference import FILES, interference_answer, write_interference_report
 from lanner._results.csv import write_csv
 from lanner._results.metrics import Summary
-from lanner._results.slowdown import COLUMNS, is_finite, measure_of, slowdown
+from lanner._results.slowdown import COLUMNS, ever_ends, measure_of, slowdown
 from lanner._tools.batch import OnProgress
 from lanner._tools.runner import OnWarning, Runner, check_size, with_seeds
 
@@ -63,9 +63,7 @@ def interference(
     def group(job: str, *others: str) -> _Group:
         jobs = frozenset([job, *others])
         # An endless job's figures depend on how long they are measured for.
-        is_timed = not experiment._setup.time("duration") and not is_finite(
-            together[0]["jobs"][job]
-        )
+        is_timed = not experiment._setup.time("duration") and not ever_ends(job, together)
         return jobs, is_timed and len(jobs) < len(names)
 
     ordered = [(job, other) for job in names for other in names if pairs and other != job]
