@@ -11,7 +11,7 @@ constexpr std::size_t fullest_ports = 8;
 /// Chance alone seldom keeps a buffer from running empty while so many packets leave it.
 constexpr std::int64_t departures_of_standing_queue = 32;
 
-std::uint64_t key_of_port(NodeId node, int port, std::uint16_t account = 0) {
+std::uint64_t key_of_port(NodeId node, int port, std::uint16_t account) {
     return std::uint64_t{node} << 32U | static_cast<std::uint64_t>(port) << 16U | account;
 }
 
@@ -45,6 +45,7 @@ Monitor::Monitor(const NetworkConfig& network, const std::vector<JobAccount>& ac
       watches_ports_(network.netlist.integer("run.monitor") != 0),
       empty_series_(network.netlist.integer("run.bin"),
                     network.netlist.integer("run.most_port_bins")),
+      occupancies_(watches_ports_ ? network.netlist.plugs() : 0),
       delays_(network.jobs.size()) {
     for (const NetworkConfig::PlacedJob& job : network.jobs) {
         traces_.push_back(
@@ -123,17 +124,15 @@ void Monitor::deliver(const Departure& departure, const Packet& packet) {
     Packet copy = packet;
     const Reassembly::State state = reassemblies_[departure.link.peer].add(copy);
     if (state == Reassembly::State::partial) return;
+    const auto on_wire = wire_times_.extract(packet.message_key());
     if (state == Reassembly::State::whole && departure.head >= network_.warmup)
-        add_latency(departure, packet, injected);
-    wire_times_.erase(packet.message_key());
+        add_latency(departure, packet, injected, on_wire.empty() ? 0 : on_wire.mapped());
 }
 
 bool Monitor::change_occupancy(NodeId node, int port, std::int64_t flits, Time now) {
-    const std::uint64_t key = key_of_port(node, port);
-    auto found = occupancies_.find(key);
-    if (found == occupancies_.end())
-        found = occupancies_.emplace(key, Occupancy{0, Gauge(empty_series_)}).first;
-    Occupancy& occupancy = found->second;
+    auto& entry = occupancies_[network_.netlist.plug_number(node, port)];
+    if (!entry) entry = std::make_unique<Occupancy>(Occupancy{node, port, Gauge(empty_series_)});
+    Occupancy& occupancy = *entry;
     if (occupancy.bytes == 0) occupancy.filled_at = now;
     occupancy.bytes += flits * network_.switch_config->flit_bytes;
     occupancy.gauge.set(static_cast<double>(occupancy.bytes), now);
@@ -151,7 +150,8 @@ Time Monitor::standing_time(const Occupancy& occupancy, Time now) const {
     return std::max<Time>(0, now - std::max(occupancy.filled_at, network_.warmup));
 }
 
-void Monitor::add_latency(const Departure& departure, const Packet& packet, Time injected) {
+void Monitor::add_latency(const Departure& departure, const Packet& packet, Time injected,
+                          Time on_wire) {
     const int flit_bytes = network_.switch_config->flit_bytes;
     const std::int64_t full_packet = network_.nic.mtu[packet.level] + network_.nic.header_bytes;
     // A message's earlier packets leave before its last one can, which is not waiting.
@@ -162,7 +162,7 @@ void Monitor::add_latency(const Departure& departure, const Packet& packet, Time
     const Time sending = std::min(earlier_packets, in_nic);
     const Time in_network =
         departure.tail + departure.link.latency + departure.link.pipeline - injected;
-    const Time crossing = std::min(wire_time(packet), in_network);
+    const Time crossing = std::min(on_wire, in_network);
     Delays& delays = delays_[accounts_[packet.account].job];
     ++delays.messages;
     delays.in_nic += static_cast<uint128>(in_nic - sending);
@@ -191,11 +191,11 @@ void Monitor::write(RecordFile& file, Time end) {
                             {"bytes", traffic.bytes},
                             {"backlogged_bytes", traffic.backlogged_bytes}});
     }
-    for (const auto& [key, occupancy] : occupancies_) {
-        const Time time = occupancy.backlogged + standing_time(occupancy, end);
+    for (const auto& occupancy : occupancies_) {
+        const Time time = occupancy ? occupancy->backlogged + standing_time(*occupancy, end) : 0;
         if (time == 0) continue;
         file.write("backlogged",
-                   {{"node", node_in_key(key)}, {"port", port_in_key(key)}, {"time", time}});
+                   {{"node", occupancy->node}, {"port", occupancy->port}, {"time", time}});
     }
     write_fullest(file, end);
     for (std::size_t job = 0; job < traces_.size(); ++job) {
@@ -229,20 +229,22 @@ void Monitor::write(RecordFile& file, Time end) {
 
 void Monitor::write_fullest(RecordFile& file, Time end) {
     // The total is inverted, so that the fullest come first, and among equals the lowest port.
-    std::vector<std::pair<uint128, std::uint64_t>> ranked;
-    for (auto& [key, occupancy] : occupancies_) {
-        occupancy.gauge.run_until(end);
+    std::vector<std::pair<uint128, std::size_t>> ranked;
+    for (std::size_t plug = 0; plug < occupancies_.size(); ++plug) {
+        if (!occupancies_[plug]) continue;
+        Gauge& gauge = occupancies_[plug]->gauge;
+        gauge.run_until(end);
         uint128 total = 0;
-        occupancy.gauge.series().for_each([&](Time /*start*/, uint128 sum) { total += sum; });
-        if (total > 0) ranked.emplace_back(~total, key);
+        gauge.series().for_each([&](Time /*start*/, uint128 sum) { total += sum; });
+        if (total > 0) ranked.emplace_back(~total, plug);
     }
     std::sort(ranked.begin(), ranked.end());
     ranked.resize(std::min(ranked.size(), fullest_ports));
     for (const auto& each : ranked) {
-        const std::uint64_t key = each.second;
-        occupancies_.at(key).gauge.series().for_each([&](Time start, uint128 sum) {
-            file.write("occupancy", {{"node", node_in_key(key)},
-                                     {"port", port_in_key(key)},
+        const Occupancy& occupancy = *occupancies_[each.second];
+        occupancy.gauge.series().for_each([&](Time start, uint128 sum) {
+            file.write("occupancy", {{"node", occupancy.node},
+                                     {"port", occupancy.port},
                                      {"start", start},
                                      {"sum", sum / Gauge::one},
                                      {"most_ports", fullest_ports}});

@@ -41,8 +41,10 @@ private:
     };
 
     struct Occupancy {
-        std::int64_t bytes;
+        NodeId node;
+        int port;
         Gauge gauge;
+        std::int64_t bytes = 0;
         /// When the buffer was last empty, and how many packets have left it since.
         Time filled_at = 0;
         std::int64_t departures = 0;
@@ -94,7 +96,7 @@ private:
     Time& wire_time(const Packet& packet);
     /// For a packet that starts on the link to its destination.
     void deliver(const Departure& departure, const Packet& packet);
-    void add_latency(const Departure& departure, const Packet& packet, Time injected);
+    void add_latency(const Departure& departure, const Packet& packet, Time injected, Time on_wire);
     /// Null unless the packet is traced.
     static Path* path_of(const Packet& packet, Trace& trace);
     void write_fullest(RecordFile& file, Time end);
@@ -105,8 +107,8 @@ private:
     TimeSeries<uint128> empty_series_;
     /// By node, port and account.
     std::unordered_map<std::uint64_t, Traffic> traffic_;
-    /// By node and port.
-    std::unordered_map<std::uint64_t, Occupancy> occupancies_;
+    /// By plug; null for an output that has held no packet.
+    std::vector<std::unique_ptr<Occupancy>> occupancies_;
     /// By source and message, for those whose last packet has reached a switch of this region.
     std::unordered_map<std::uint64_t, Time> wire_times_;
     /// By host.
