@@ -60,23 +60,14 @@ private:
     Time last_step_ = -1;
 };
 
-/// How far each call runs, whether there are districts, and whether three nodes form a cluster.
-class KernelInStrides : public testing::TestWithParam<std::tuple<Time, bool, bool>> {};
-
-TEST_P(KernelInStrides, GivesEachNodeItsEventsOnceAndInOrder) {
-    constexpr NodeId nodes = 5;
-    constexpr Time end = 5'000'000;
-    const auto [stride, has_districts, has_cluster] = GetParam();
-    const std::vector<NodeId> groups =
-        has_cluster ? std::vector<NodeId>{1, 1, 1, 3, 4} : std::vector<NodeId>{0, 1, 2, 3, 4};
-    Districts districts = has_districts ? Districts{groups, Relay::lookahead} : Districts{};
-    if (has_cluster) districts.cluster_of_node = groups;
-    Kernel kernel(nodes, has_districts ? Relay::lookahead / 4 : Relay::lookahead, 1000, districts);
+/// Runs relays from so many first events each, and checks that each saw all its events in order.
+void expect_relayed(Kernel& kernel, NodeId clustered, int first_events, Time stride, Time end) {
+    const NodeId nodes = kernel.size();
     std::vector<std::vector<Seen>> due(nodes);
     std::vector<std::vector<Seen>> seen(nodes);
     for (NodeId id = 0; id < nodes; ++id) {
-        auto relay = std::make_unique<Relay>(kernel, id, has_cluster ? 3 : 0, due, seen[id]);
-        for (int port = 0; port < 20; ++port)
+        auto relay = std::make_unique<Relay>(kernel, id, clustered, due, seen[id]);
+        for (int port = 0; port < first_events; ++port)
             kernel.send(relay->expected(Event::of(EventKind::side_band, 0, id, port)));
         kernel.add(id, std::move(relay));
     }
@@ -92,9 +83,47 @@ TEST_P(KernelInStrides, GivesEachNodeItsEventsOnceAndInOrder) {
     }
 }
 
+/// How far each call runs, whether there are districts, and whether three nodes form a cluster.
+class KernelInStrides : public testing::TestWithParam<std::tuple<Time, bool, bool>> {};
+
+TEST_P(KernelInStrides, GivesEachNodeItsEventsOnceAndInOrder) {
+    constexpr NodeId nodes = 5;
+    const auto [stride, has_districts, has_cluster] = GetParam();
+    const std::vector<NodeId> groups =
+        has_cluster ? std::vector<NodeId>{1, 1, 1, 3, 4} : std::vector<NodeId>{0, 1, 2, 3, 4};
+    Districts districts = has_districts ? Districts{groups, Relay::lookahead} : Districts{};
+    if (has_cluster) districts.cluster_of_node = groups;
+    Kernel kernel(nodes, has_districts ? Relay::lookahead / 4 : Relay::lookahead, 1000, districts);
+    expect_relayed(kernel, has_cluster ? 3 : 0, 20, stride, 5'000'000);
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernel, KernelInStrides,
                          testing::Combine(testing::Values(37, 64, 10'000, 10'000'000),
                                           testing::Bool(), testing::Bool()));
+
+/// Notes whether any slot was narrower than the widest that its lookahead allows.
+class SlotWatcher final : public Kernel {
+public:
+    static constexpr Time widest = 64;
+
+    SlotWatcher() : Kernel(5, Relay::lookahead, 1000) {}
+
+    bool has_narrowed = false;
+
+private:
+    void reorder(NodeId* /*first*/, NodeId* /*last*/) override {
+        has_narrowed = has_narrowed || window_end() % widest != 0;
+    }
+};
+
+TEST(Kernel, NarrowsItsSlotsOnlyUnderAHeavyLoadAndKeepsTheOrder) {
+    for (const int first_events : {100, 4000}) {
+        SlotWatcher kernel;
+        expect_relayed(kernel, 0, first_events, 100 * SlotWatcher::widest,
+                       3000 * SlotWatcher::widest);
+        EXPECT_EQ(kernel.has_narrowed, first_events > 100);
+    }
+}
 
 std::vector<Time> drain(TimingWheel& wheel) {
     std::vector<Time> times;
