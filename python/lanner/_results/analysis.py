@@ -64,7 +64,7 @@ class _Summariser:
             **verdict,
             "warnings": [
                 *warnings,
-                *self._late_warnings(verdict["status"] in STUCK_STATUSES, counters),
+                *self._late_warnings(verdict["status"] in STUCK_STATUSES, counters, by_class),
             ],
             "advice": list(advice(by_class, self.run)),
             "fingerprint": f"{total.sums['fingerprint'] % 2**64:016x}",
@@ -223,7 +223,9 @@ class _Summariser:
             return None
         return sum(each.accepted_bytes for each in tally.bins) * 8000 / time
 
-    def _late_warnings(self, is_stuck: bool, counters: Mapping[str, int]) -> Iterator[str]:
+    def _late_warnings(
+        self, is_stuck: bool, counters: Mapping[str, int], by_class: Mapping[str, Mapping[str, int]]
+    ) -> Iterator[str]:
         yield from warnings_about_window(
             self.run, self.histories, self.saturation.saturated, is_stuck
         )
@@ -233,7 +235,7 @@ class _Summariser:
             yield from warnings_about_overload(self.run, self.saturation)
             yield from warnings_about_uneven_turns(self.run, self.saturation.saturated)
             yield from warnings_about_thresholds(self.run, counters)
-            yield from warnings_about_throttling(self.run, self.saturation.saturated)
+            yield from warnings_about_throttling(self.run, self.saturation.saturated, by_class)
             yield from warnings_about_endpoints(self.run)
         yield from warnings_about_lockout(self.run)
         yield from warnings_about_omissions(self.run, self.saturation.saturated)

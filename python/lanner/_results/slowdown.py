@@ -47,7 +47,9 @@ def slowdown(
     """The `COLUMNS` for one job. Both lists have a run for each seed, in the same order."""
     row: dict[str, Any] = {"measure": measure}
     if measure == "time":
-        alone, together = ([s for s in runs if ever_ends(job, [s])] for runs in (alone, together))
+        alone, together = (
+            [s for s in runs if is_finite(s["jobs"][job])] for runs in (alone, together)
+        )
     # Link errors cost a job as many messages alone as among others, so they leave the ratio fair.
     skips = any(summary["jobs"][job]["suppressed"] for summary in (*alone, *together))
     for name, figure in FIGURES.items():

@@ -1,38 +1,42 @@
 """Warns where congestion control slowed flows for another reason than their own congestion."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from lanner._base.errors import counted, show
 from lanner._results.congestion import FULL
-from lanner._results.counters import counts_by_class
 from lanner._results.measurement import Measurement
 from lanner._results.thresholds import has_blocked_senders
 
 _LEAST_CUTS_PER_FLOW = 2
 
+_Counts = Mapping[str, Mapping[str, int]]
+"""The whole run's totals, by class and then by counter."""
 
-def warnings_about_throttling(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
+
+def warnings_about_throttling(
+    run: Measurement, saturated: Collection[str], counts: _Counts
+) -> Iterator[str]:
     if not saturated:
         return
     tables = run.setup.filled
     has_windows = tables["congestion"]["kind"] == "ecn" or tables["nic"]["ecn"]["react"]
     if has_windows:
-        yield from _about_marks_across_classes(run)
-        yield from _about_small_window(run, saturated)
-    else:
+        marked = _classes_with(run, counts, "marks")
+        yield from _about_marks_across_classes(run, marked)
+        if not marked:
+            yield from _about_small_window(run, saturated)
+    elif _classes_with(run, counts, "rate_cuts"):
         yield from _about_recovery(run)
     if tables["congestion"]["kind"] in ("fecn", "qcn") or tables["nic"]["qcn"]["react"]:
-        yield from _about_gaps(run, saturated)
+        yield from _about_gaps(run, saturated, _classes_with(run, counts, "throttled_ps"))
 
 
-def _classes_with(run: Measurement, counter: str) -> list[str]:
-    counts = counts_by_class(run.records, run.setup.classes)
+def _classes_with(run: Measurement, counts: _Counts, counter: str) -> list[str]:
     return [name for name in run.setup.classes if counter in counts[name]]
 
 
-def _about_marks_across_classes(run: Measurement) -> Iterator[str]:
-    marked = _classes_with(run, "marks")
+def _about_marks_across_classes(run: Measurement, marked: Collection[str]) -> Iterator[str]:
     senders = [_senders_in(run, {name}) for name in marked]
     share_hosts = sum(map(len, senders)) > len(_senders_in(run, marked))
     if share_hosts or (len(marked) > 1 and run.setup.topology.switches > 1):
@@ -43,7 +47,7 @@ def _about_marks_across_classes(run: Measurement) -> Iterator[str]:
 
 
 def _about_small_window(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
-    if _classes_with(run, "marks") or has_blocked_senders(run) or run.utilisation.max() >= FULL:
+    if has_blocked_senders(run) or run.utilisation.max() >= FULL:
         return
     values = run.setup.values
     flits = values.get("congestion.window") or values["nic.ecn.window"]
@@ -68,7 +72,7 @@ def _about_recovery(run: Measurement) -> Iterator[str]:
     for name, _, start, count in run.records.counts:
         in_window[name] += count * (start >= opens)
     flows, cuts = in_window["throttled_ps"] / max(1, run.window), in_window["rate_cuts"]
-    if flows > 1 / 2 and cuts < _LEAST_CUTS_PER_FLOW * flows and _classes_with(run, "rate_cuts"):
+    if flows > 1 / 2 and cuts < _LEAST_CUTS_PER_FLOW * flows:
         yield (
             f"about {counted(round(flows), 'flow')} stayed throttled, with only "
             f"{counted(cuts, 'rate cut')} in the window, so the rates may still be recovering from "
@@ -76,8 +80,9 @@ def _about_recovery(run: Measurement) -> Iterator[str]:
         )
 
 
-def _about_gaps(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
-    throttled = _classes_with(run, "throttled_ps")
+def _about_gaps(
+    run: Measurement, saturated: Collection[str], throttled: Collection[str]
+) -> Iterator[str]:
     busy_nodes = run.records.ports["node"][run.utilisation >= FULL]
     full_nics = {int(node) - run.setup.topology.switches for node in busy_nodes}
     for job in run.setup.jobs:

@@ -21,7 +21,7 @@ _TURNS = {
 
 def warnings_about_uneven_turns(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
     turns = _TURNS.get(run.setup.filled["switch"]["kind"])
-    if turns is None:
+    if turns is None or not saturated:
         return
     ports = pd.DataFrame(run.records.ports)
     hosts = ports["node"] - run.setup.topology.switches
