@@ -203,6 +203,23 @@ def test_the_report_says_when_hosts_are_ideal(host, is_ideal):
     assert any(note.startswith("Hosts are ideal") for note in notes(summary)) is is_ideal
 
 
+@pytest.mark.parametrize(
+    ("host", "is_free"),
+    [
+        ({"reduce_bandwidth": "10GB/s"}, True),
+        ({"rendezvous": "1us", "delay": "0ns"}, True),
+        ({"copy_bandwidth": "10GB/s", "memory_bandwidth": "10GB/s"}, True),
+        ({"rendezvous": "1us", "receive_overhead": "1ns"}, False),
+        ({"delay_by_size": [["0B", "1us"]]}, False),
+        ({}, False),
+    ],
+    ids=str,
+)
+def test_the_report_says_when_the_costs_spare_short_messages(host, is_free):
+    summary = benchmark(host, kind="ping_pong")
+    assert any("nearly ideal" in note for note in notes(summary)) is is_free
+
+
 def test_a_cost_that_nothing_pays_gets_a_warning():
     (warning,) = experiment({"host": {"delay": "1us", "gap": "1ns"}})._warnings
     assert warning == "host.delay: has no effect, as no job runs MPI"

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from lanner._base.units import rounded_time
+from lanner._base.units import rounded_time, value_of
 
 IDEAL_HOSTS_NOTE = (
     "Hosts are ideal: MPI takes no time of its own, so programs run faster than on a real machine "
     'and depend more on the network. Add a [host] table, or include = ["csd3"].'
+)
+FREE_MESSAGES_NOTE = (
+    "Hosts are nearly ideal: the [host] table gives a short message no cost, so programs run "
+    'faster than on a real machine. Add overheads and a delay, or include = ["csd3"].'
 )
 NETWORK_ONLY_NOTE = (
     "Message latencies run from NIC to NIC. The hosts' costs show in the times of collectives, "
@@ -21,12 +25,21 @@ SYNTHETIC_NOTE = (
 
 def notes_on_hosts(summary: Mapping[str, Any]) -> Iterator[str]:
     # Results without the key are from before hosts had costs.
+    is_ideal = summary.get("ideal_hosts", True)
     if any("ranks" in job for job in summary["jobs"].values()):
-        yield IDEAL_HOSTS_NOTE if summary.get("ideal_hosts", True) else NETWORK_ONLY_NOTE
+        yield IDEAL_HOSTS_NOTE if is_ideal else NETWORK_ONLY_NOTE
+        if not is_ideal and not _costs_every_message(summary["experiment"]["host"]):
+            yield FREE_MESSAGES_NOTE
     jobs = summary["experiment"]["job"]
     is_synthetic = any(jobs[name]["kind"] == "synthetic" for name in summary["jobs"])
-    if is_synthetic and not summary.get("ideal_hosts", True):
+    if is_synthetic and not is_ideal:
         yield SYNTHETIC_NOTE
+
+
+def _costs_every_message(host: Mapping[str, Any]) -> bool:
+    """The other costs fall only on long messages and on reductions."""
+    times = ("send_overhead", "receive_overhead", "delay", "gap")
+    return any(value_of(host[name], "time") or host.get(f"{name}_by_size") for name in times)
 
 
 def program_tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[str]]]]:
