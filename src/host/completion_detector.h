@@ -32,7 +32,6 @@ public:
     /// Where a source's next message lies; `never` closes the source.
     void source_waits_until(Time next, Time now);
     void packet_delivered(bool ends_message, Time now);
-    void program_ended(Time now) { source_waits_until(never, now); }
     /// Sends the report if it is due.
     void step(Time now);
 

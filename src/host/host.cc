@@ -133,7 +133,7 @@ void Host::follow(AppSlot& app, Time now) {
     app.has_ended = true;
     Time& last = accounts_[app.first_account].tally.last_delivery;
     last = std::max(last, now);
-    if (reporter_) reporter_->program_ended(now);
+    if (reporter_) reporter_->source_waits_until(never, now);
 }
 
 Application& Host::application_of(int account) {

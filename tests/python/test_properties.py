@@ -107,7 +107,11 @@ def assert_drained(result, tables):
             assert row["starved"]
             continue
         assert result.ranks.loc[result.ranks["job"] == name, "finish_ns"].notna().all()
-        assert row["finish_ns"] <= result.summary["end_ns"]
+        if row["finish_ns"] is None:
+            assert job["kind"] == "synthetic" and not row["unfinished"]
+            assert row["messages"] == row["lost_messages"] == row["suppressed"] == 0
+        else:
+            assert row["finish_ns"] <= result.summary["end_ns"]
         if job["kind"] == "trace":
             assert (row["ranks"], row["messages"], row["bytes"]) == TRACES[Path(job["path"]).name]
         elif job["kind"] == "synthetic":
