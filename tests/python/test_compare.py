@@ -192,3 +192,23 @@ def test_a_job_that_starts_only_just_late_keeps_its_throughput():
     first = {"run": {}, "job": jobs}
     table = default_metrics_of(first, first | {"links.bandwidth": "32GB/s"})
     assert table.at["jobs.late.accepted_gbps", "verdict"] == "worse"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({}, {"collective_class": "small"}),
+        ({}, {"small_class": "small"}),
+        ({"small_class": "small", "small_limit": "1B"}, {"small_class": "small"}),
+    ],
+    ids=str,
+)
+def test_messages_that_only_change_their_class_are_no_worse(before, after):
+    def design(classes):
+        io = {"hosts": "0-3", "load": 0.3}
+        mpi = {"kind": "allreduce", "hosts": "4-7", "iterations": 100} | classes
+        return experiment({"classes": ["bulk", "small"], "job": {"io": io, "mpi": mpi}})
+
+    found = verdicts(lanner.compare({"a": design(before), "b": design(after)}, seeds=2), "b")
+    assert "jobs.io.latency_ns.mean" in found.index
+    assert {*found["verdict"]} == {"equal"}

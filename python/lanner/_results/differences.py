@@ -29,17 +29,19 @@ def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
         ("jobs", name, "own_gbps") for name, job in finite if job.get("unfinished") or name in late
     ]
     paths += [("jobs", name, "lost_messages") for name, job in jobs if job.get("lost_messages")]
-    last_class, has_end = {name: job["class"] for name, job in jobs}, dict(finite).keys()
-    moved = {name for name, job in jobs if job["class"] != last_class[name]}
+    has_end = dict(finite).keys()
+    uses = [(name, _classes_of(name, s)) for s in summaries for name, _ in _enabled_jobs(s)]
+    last_use = dict(uses)
+    moved = {name for name, use in uses if use != last_use[name]}
     in_one = {name for name, count in designs.items() if count == 1}
     # A class with no job in common has only had its jobs renamed.
-    shared = {job["class"] for name, job in jobs if name not in in_one}
-    moved |= {n for n, job in jobs if designs[n] < len(summaries) and job["class"] in shared}
+    shared = {each for name, use in uses if name not in in_one for each in use.values()}
+    moved |= {n for n, use in uses if designs[n] < len(summaries) and shared & {*use.values()}}
     # The bytes that these send in the window tell of its length, and not of their speed.
     part_time = {*has_end, *late} if len({s["window_ns"] for s in summaries}) > 1 else has_end
     classes = (n for summary in summaries for n, e in summary["classes"].items() if e["senders"])
     for name in dict.fromkeys(classes):
-        members = [member for member, job in jobs if job["class"] == name]
+        members = [member for member, use in uses if name in use.values()]
         steady = [member for member in members if member not in part_time]
         # A class that a job joins or leaves holds different traffic in each design.
         owners = [("jobs", each) for each in members] if moved & {*members} else [("classes", name)]
@@ -57,6 +59,17 @@ def _enabled_jobs(summary: Summary) -> Iterator[tuple[str, Mapping[str, Any]]]:
         for name, job in summary["jobs"].items()
         if tables.get(name, {}).get("enabled", True)
     )
+
+
+def _classes_of(job: str, summary: Summary) -> dict[str, str]:
+    """The classes in which a job sends, by the messages that go in each."""
+    table = summary["experiment"].get("job", {}).get(job, {})
+    classes = {"others": summary["jobs"][job]["class"]}
+    for key in ("collective_class", "small_class", "congestor_class"):
+        if key in table:
+            limit = value_of(table["small_limit"], "size") if key == "small_class" else ""
+            classes[f"{key}{limit}"] = table[key]
+    return classes
 
 
 def _late_jobs(summary: Summary) -> Iterator[str]:
