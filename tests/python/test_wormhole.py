@@ -372,3 +372,12 @@ def test_circuits_that_are_set_up_late_ask_for_a_longer_warm_up():
     circuits = FILM | {"switch": {"kind": "pcs"}, "job.a": VIDEO | {"streams": 20}}
     assert "start one by one" not in warnings_with(circuits)
     assert "start one by one" in warnings_with(circuits | {"links.latency": "100us"})
+
+
+def test_a_slow_link_is_not_without_credit_while_it_sends():
+    line = {"kind": "graph", "edges": [["a", "b", "2Gb/s"], ["b", "c"]], "hosts_per_switch": 2}
+    settings = {"topology": line, "switch.vcs": 1, "job.a": flow("0-1", "4,5")}
+    result = simulate(WORM | settings)
+    assert (result.ports["utilisation"] + result.ports["without_credit"]).max() <= 1.001
+    (root,) = result.congestion.query("depth == 0").itertuples()
+    assert root.node.endswith("(b)") and root.peer.endswith("(c)")

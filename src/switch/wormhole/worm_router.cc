@@ -329,7 +329,8 @@ inline void WormRouter::send_to_peer(int index, Time now) {
     Wire& wire = port.to_peer;
     const Mask ready = port.outputs_waiting & port.credited;
     if (ready == 0) {
-        wire.meter.lacks_credit(now);
+        // While its last flit is still leaving, the link would wait with credit too.
+        wire.meter.lacks_credit(std::max(now, wire.free_at));
         return;
     }
     if (!is_free(wire, now)) return;
