@@ -125,7 +125,7 @@ void Monitor::deliver(const Departure& departure, const Packet& packet) {
     const Reassembly::State state = reassemblies_[departure.link.peer].add(copy);
     if (state == Reassembly::State::partial) return;
     const auto on_wire = wire_times_.extract(packet.message_key());
-    if (state == Reassembly::State::whole && departure.head >= network_.warmup)
+    if (state == Reassembly::State::whole)
         add_latency(departure, packet, injected, on_wire.empty() ? 0 : on_wire.mapped());
 }
 
@@ -152,6 +152,8 @@ Time Monitor::standing_time(const Occupancy& occupancy, Time now) const {
 
 void Monitor::add_latency(const Departure& departure, const Packet& packet, Time injected,
                           Time on_wire) {
+    const Time arrival = departure.link.arrival_of(departure.tail);
+    if (arrival < network_.warmup) return;
     const int flit_bytes = network_.switch_config->flit_bytes;
     const std::int64_t full_packet = network_.nic.mtu[packet.level] + network_.nic.header_bytes;
     // A message's earlier packets leave before its last one can, which is not waiting.
@@ -160,14 +162,20 @@ void Monitor::add_latency(const Departure& departure, const Packet& packet, Time
         (packet.data.packets - 1) * rate.time(static_cast<int>(flits_for(full_packet, flit_bytes)));
     const Time in_nic = injected - packet.created;
     const Time sending = std::min(earlier_packets, in_nic);
-    const Time in_network =
-        departure.tail + departure.link.latency + departure.link.pipeline - injected;
+    const Time in_network = arrival - injected;
     const Time crossing = std::min(on_wire, in_network);
-    Delays& delays = delays_[accounts_[packet.account].job];
+    arriving_.push_back({arrival, accounts_[packet.account].job, in_nic - sending,
+                         in_network - crossing, sending + crossing});
+    for (; arriving_.front().arrival <= departure.head; arriving_.pop_front())
+        count_delays(arriving_.front());
+}
+
+void Monitor::count_delays(const Arriving& message) {
+    Delays& delays = delays_[message.job];
     ++delays.messages;
-    delays.in_nic += static_cast<uint128>(in_nic - sending);
-    delays.in_switches += static_cast<uint128>(in_network - crossing);
-    delays.on_wire += static_cast<uint128>(sending + crossing);
+    delays.in_nic += static_cast<uint128>(message.in_nic);
+    delays.in_switches += static_cast<uint128>(message.in_switches);
+    delays.on_wire += static_cast<uint128>(message.on_wire);
 }
 
 Monitor::Path* Monitor::path_of(const Packet& packet, Trace& trace) {
@@ -198,6 +206,9 @@ void Monitor::write(RecordFile& file, Time end) {
                    {{"node", occupancy->node}, {"port", occupancy->port}, {"time", time}});
     }
     write_fullest(file, end);
+    for (const Arriving& message : arriving_) {
+        if (message.arrival < end) count_delays(message);
+    }
     for (std::size_t job = 0; job < traces_.size(); ++job) {
         const Delays& delays = delays_[job];
         file.write("delays", {{"job", job},

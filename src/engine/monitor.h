@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -60,6 +61,15 @@ private:
         uint128 on_wire = 0;
     };
 
+    /// The parts of one message's latency, kept until the run is sure to last until it arrives.
+    struct Arriving {
+        Time arrival;
+        int job;
+        Time in_nic;
+        Time in_switches;
+        Time on_wire;
+    };
+
     struct Hop {
         NodeId node;
         int port;
@@ -97,6 +107,7 @@ private:
     /// For a packet that starts on the link to its destination.
     void deliver(const Departure& departure, const Packet& packet);
     void add_latency(const Departure& departure, const Packet& packet, Time injected, Time on_wire);
+    void count_delays(const Arriving& message);
     /// Null unless the packet is traced.
     static Path* path_of(const Packet& packet, Trace& trace);
     void write_fullest(RecordFile& file, Time end);
@@ -113,6 +124,7 @@ private:
     std::unordered_map<std::uint64_t, Time> wire_times_;
     /// By host.
     std::unordered_map<NodeId, Reassembly> reassemblies_;
+    std::deque<Arriving> arriving_;
     /// By job.
     std::vector<Delays> delays_;
     std::vector<Trace> traces_;

@@ -146,6 +146,16 @@ def test_the_delays_add_up_to_the_latency_despite_loss_and_overtaking(more):
     assert delays[["nic_ns", "switches_ns", "wire_ns"]].sum() == approx(job["latency_mean_ns"])
 
 
+@pytest.mark.parametrize("warmup", ["0us", "5us"])
+def test_the_delays_are_of_the_messages_that_arrive_in_the_window(warmup):
+    run = {"monitor": True, "warmup": warmup, "duration": "7us"}
+    result = simulate({"run": run, "links.latency": "2us", "job.a.message": "4KiB"})
+    delays = result.delays.iloc[0]
+    assert delays["messages"] == result.latency["messages"].sum() > 0
+    in_all = delays[["nic_ns", "switches_ns", "wire_ns"]].sum()
+    assert in_all == approx(result.jobs.at["a", "latency_mean_ns"])
+
+
 def test_watching_changes_no_result_and_a_trace_is_bounded():
     plain, watched = simulate(INCAST), simulate(INCAST | WATCHED)
     assert plain.summary | {"experiment": 0} == watched.summary | {"experiment": 0}
