@@ -230,3 +230,27 @@ def test_the_pattern_incast_is_warned_of_too_but_not_a_sender_that_offers_less()
     pausing = flood("8", "0", period="10us", on_time="3us")
     unequal = simulate_jobs(settings | {"switch.kind": "tiled"}, flood("4", "0"), pausing)
     assert "not among senders" not in warnings_of(unequal)
+
+
+@pytest.mark.parametrize(
+    "jobs",
+    [
+        [{"pattern": "incast", "hosts": "0,4-6,1,8,12,16", "fan_in": 3, "load": 1}],
+        [flood("4,8,5,12,6,16", "0,1", pattern="fixed")],
+        [flood(host, "0", stop="41us") for host in "456"],
+        [flood(host, "0", load=0.5) for host in "456"],
+    ],
+    ids=["teams", "fixed", "stopping", "one is served in full"],
+)
+def test_an_uneven_incast_is_warned_of_however_it_is_written(jobs):
+    settings = {"topology.hosts": 20, "switch.kind": "omnipath", "run.warmup": "20us"}
+    settings["run.duration"] = "22us"
+    jobs = [{"message": "64B"} | job for job in jobs]
+    assert "2.0 times the packets" in warnings_of(simulate_jobs(settings, *jobs))
+
+
+def test_senders_of_an_incast_that_get_all_they_offer_are_not_uneven():
+    jobs = flood("4", "0", load=0.1), flood("8", "0"), flood("12", "0")
+    result = simulate_jobs({"topology.hosts": 20, "switch.kind": "omnipath"}, *jobs)
+    assert result.jobs["accepted"].to_list() == approx([0.1, 0.45, 0.45], abs=0.01)
+    assert "not among senders" not in warnings_of(result)

@@ -1,9 +1,9 @@
 """Warns where the paths inside a switch divide an incast unevenly among its senders."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import cycle
 
-import numpy as np
 import pandas as pd
 
 from lanner._config.placed_job import PlacedJob
@@ -21,41 +21,58 @@ _TURNS = {
 
 def warnings_about_uneven_turns(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
     turns = _TURNS.get(run.setup.filled["switch"]["kind"])
-    if turns is None or not saturated:
+    if turns is None:
+        return
+    behind = {
+        host
+        for name, job in run.jobs.items()
+        if name in saturated
+        or _UNEVEN * job.tally.sums["accepted_bytes"] < job.tally.sums["offered_bytes"]
+        for host in job.senders
+    }
+    if not behind:
         return
     ports = pd.DataFrame(run.records.ports)
     hosts = ports["node"] - run.setup.topology.switches
-    is_blocked = ports["without_credit"] >= BLOCKED * run.sending_time()
-    for senders in _rivals(run, saturated):
-        rivals = ports[is_blocked & np.isin(hosts, senders)].groupby("peer")["packets"]
-        ratio = (rivals.max() / rivals.min().clip(lower=_LEAST_PACKETS)).max()
-        if ratio > _UNEVEN:
-            yield (
-                f"one sender of an incast sent {ratio:.1f} times the packets of another on its "
-                f"switch, as {turns}, and not among senders; their shares thus depend on which "
-                "ports they have"
-            )
-            return
+    ports["incast"] = hosts.map(_incasts(run))
+    # A sender that has all it asks for may have fewer packets than the others.
+    wants_more = hosts.isin(behind) & (ports["without_credit"] >= BLOCKED * run.sending_time())
+    most = ports.groupby(["incast", "peer"])["packets"].max()
+    least = ports[wants_more].groupby(["incast", "peer"])["packets"].min()
+    if (ratio := (most / least.clip(lower=_LEAST_PACKETS)).max()) > _UNEVEN:
+        yield (
+            f"one sender of an incast sent {ratio:.1f} times the packets of another on its "
+            f"switch, as {turns}, and not among senders; their shares thus depend on which "
+            "ports they have"
+        )
 
 
-def _rivals(run: Measurement, saturated: Collection[str]) -> list[list[int]]:
-    """Sets of backlogged hosts that send only to one host, in one class and at the same times."""
+def _incasts(run: Measurement) -> dict[int, int]:
+    """A number for each host that sends to one host only, which it shares with its rivals.
+
+    Those send to the same host, in the same class and at the same times.
+    """
     jobs_of_host = Counter(host for job in run.jobs.values() for host in job.senders)
-    rivals: defaultdict[object, list[int]] = defaultdict(list)
+    numbers: dict[object, int] = {}
+    incasts = {}
     for job in run.setup.jobs:
         table = run.setup.filled["job"][job.name]
-        if job.name in saturated and (target := _only_target(run, job)) is not None:
-            times = run.start_of(job.name), *map(table.get, ("stop", "messages", "period"))
-            rivals[target, job.class_name, *times] += [
-                host for host in run.jobs[job.name].senders if jobs_of_host[host] == 1
-            ]
-    return list(rivals.values())
+        times = run.start_of(job.name), *map(table.get, ("stop", "messages", "period"))
+        for host, target in _fixed_targets(run, job).items():
+            if jobs_of_host[host] == 1 and host in run.jobs[job.name].senders:
+                incasts[host] = numbers.setdefault((target, job.class_name, *times), len(numbers))
+    return incasts
 
 
-def _only_target(run: Measurement, job: PlacedJob) -> int | None:
+def _fixed_targets(run: Measurement, job: PlacedJob) -> dict[int, int]:
+    """By host, for a job whose hosts each keep to one target."""
     table = run.setup.filled["job"][job.name]
     if "later_pattern" in table:
-        return None
+        return {}
     if targets := run.setup.values.get(f"job.{job.name}.targets"):
-        return int(targets.numbers[0]) if len(targets.numbers) == 1 else None
-    return job.hosts[0] if table.get("pattern") == "incast" and "fan_in" not in table else None
+        is_fixed = len(targets.numbers) == 1 or table["pattern"] == "fixed"
+        return dict(zip(job.hosts, cycle(targets.numbers))) if is_fixed else {}
+    if table.get("pattern") != "incast":
+        return {}
+    team = table.get("fan_in", len(job.hosts)) + 1
+    return {host: job.hosts[rank - rank % team] for rank, host in enumerate(job.hosts)}
