@@ -211,13 +211,15 @@ def test_the_report_says_when_hosts_are_ideal(host, is_ideal):
         ({"copy_bandwidth": "10GB/s", "memory_bandwidth": "10GB/s"}, True),
         ({"rendezvous": "1us", "receive_overhead": "1ns"}, False),
         ({"delay_by_size": [["0B", "1us"]]}, False),
+        ({"delay_by_size": [["1MiB", "1us"], [64, "0ns"]]}, True),
+        ({"gap_by_size": {"4KiB": "1us", "8": "5ns"}}, False),
         ({}, False),
     ],
     ids=str,
 )
 def test_the_report_says_when_the_costs_spare_short_messages(host, is_free):
     summary = benchmark(host, kind="ping_pong")
-    assert any("nearly ideal" in note for note in notes(summary)) is is_free
+    assert any("no overhead, delay or gap" in note for note in notes(summary)) is is_free
 
 
 def test_a_cost_that_nothing_pays_gets_a_warning():

@@ -19,6 +19,7 @@ _STARTS_AS_ROW = re.compile(r"[\"']?\s*[-+]?[.,]?\d")
 _SIZE_UNIT = re.compile(r"(?<![a-z])([kmg]i?b|(kilo|mega|giga|k|m)bytes|packets|pkts)\b", re.I)
 # Adding up rounded shares leaves the last a little off.
 _CDF_TOLERANCE = 0.002
+_TIMED_SIZES = "0B..64GiB"
 
 
 class SizeRow(NamedTuple):
@@ -46,10 +47,18 @@ def times_by_size(key: str, value: object, parameter: Parameter) -> str:
                 f"{where}: {show(time)} is not a time up to {longest}; "
                 f"write it with a unit, such as {units.EXAMPLES['time']}"
             )
-        rows.append(SizeRow(_size(where, size, "0B..64GiB"), round(picoseconds)))
+        rows.append(SizeRow(_size(where, size, _TIMED_SIZES), round(picoseconds)))
     if len({row.size for row in rows}) < len(rows):
         raise InputError(f"{key}: lists a size twice; give each one time")
     return spelt(sorted(rows))
+
+
+def time_of_shortest(table: object) -> int:
+    """In picoseconds, from a table of times by size that is known to be valid; 0 without one."""
+    if not table:
+        return 0
+    *_, time = min(_pairs("", table, ""), key=lambda entry: _size("", entry[1], _TIMED_SIZES))
+    return units.value_of(str(time), "time")
 
 
 def distribution(key: str, value: object, parameter: Parameter) -> list[SizeRow]:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from lanner._base.size_tables import time_of_shortest
 from lanner._base.units import rounded_time, value_of
 
 IDEAL_HOSTS_NOTE = (
     "Hosts are ideal: MPI takes no time of its own, so programs run faster than on a real machine "
     'and depend more on the network. Add a [host] table, or include = ["csd3"].'
 )
-FREE_MESSAGES_NOTE = (
-    "Hosts are nearly ideal: the [host] table gives a short message no cost, so programs run "
-    'faster than on a real machine. Add overheads and a delay, or include = ["csd3"].'
+NO_OVERHEAD_NOTE = (
+    "The [host] table has no overhead, delay or gap for short messages, so programs may run faster "
+    'than on a real machine. Add those, or include = ["csd3"].'
 )
 NETWORK_ONLY_NOTE = (
     "Message latencies run from NIC to NIC. The hosts' costs show in the times of collectives, "
@@ -28,18 +29,20 @@ def notes_on_hosts(summary: Mapping[str, Any]) -> Iterator[str]:
     is_ideal = summary.get("ideal_hosts", True)
     if any("ranks" in job for job in summary["jobs"].values()):
         yield IDEAL_HOSTS_NOTE if is_ideal else NETWORK_ONLY_NOTE
-        if not is_ideal and not _costs_every_message(summary["experiment"]["host"]):
-            yield FREE_MESSAGES_NOTE
+        if not is_ideal and not _has_overhead(summary["experiment"]["host"]):
+            yield NO_OVERHEAD_NOTE
     jobs = summary["experiment"]["job"]
     is_synthetic = any(jobs[name]["kind"] == "synthetic" for name in summary["jobs"])
     if is_synthetic and not is_ideal:
         yield SYNTHETIC_NOTE
 
 
-def _costs_every_message(host: Mapping[str, Any]) -> bool:
-    """The other costs fall only on long messages and on reductions."""
-    times = ("send_overhead", "receive_overhead", "delay", "gap")
-    return any(value_of(host[name], "time") or host.get(f"{name}_by_size") for name in times)
+def _has_overhead(host: Mapping[str, Any]) -> bool:
+    """Whether the shortest message takes any time in a host, copies and rendezvous aside."""
+    return any(
+        value_of(host[name], "time") or time_of_shortest(host.get(f"{name}_by_size"))
+        for name in ("send_overhead", "receive_overhead", "delay", "gap")
+    )
 
 
 def program_tables(summary: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[str]]]]:
