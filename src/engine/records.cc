@@ -185,20 +185,8 @@ public:
         histogram(job, level, "ages", tally.ages);
         histogram(job, level, "network_latency", tally.network_latency);
         histogram(job, level, "network_ages", tally.network_ages);
-        tally.series.for_each([&](Time start, const TrafficBin& bin) {
-            file_.write("bin", {{"job", job},
-                                {"level", level},
-                                {"start", start},
-                                {"offered_bytes", bin.offered_bytes},
-                                {"accepted_bytes", bin.accepted_bytes},
-                                {"dropped_bytes", bin.dropped_bytes},
-                                {"messages", bin.messages},
-                                {"packets", bin.packets},
-                                {"misrouted", bin.misrouted},
-                                {"latency_sum", bin.latency_sum},
-                                {"network_latency_sum", bin.network_latency_sum},
-                                {"latency_max", bin.latency_max}});
-        });
+        bins("bin", job, level, tally.series);
+        if (tally.trend) bins("trend", job, level, *tally.trend);
         if (tally.by_size) sizes(job, *tally.by_size);
         if (!tally.by_creation) return;
         tally.by_creation->for_each([&](Time start, const CreationBin& bin) {
@@ -242,6 +230,23 @@ private:
                            {"lane", place.lane},
                            {"channel", place.channel},
                            {"job", job}});
+    }
+
+    void bins(const char* kind, int job, int level, const TimeSeries<TrafficBin>& series) {
+        series.for_each([&](Time start, const TrafficBin& bin) {
+            file_.write(kind, {{"job", job},
+                               {"level", level},
+                               {"start", start},
+                               {"offered_bytes", bin.offered_bytes},
+                               {"accepted_bytes", bin.accepted_bytes},
+                               {"dropped_bytes", bin.dropped_bytes},
+                               {"messages", bin.messages},
+                               {"packets", bin.packets},
+                               {"misrouted", bin.misrouted},
+                               {"latency_sum", bin.latency_sum},
+                               {"network_latency_sum", bin.network_latency_sum},
+                               {"latency_max", bin.latency_max}});
+        });
     }
 
     void histogram(int job, int level, const char* name, const Histogram& times) {

@@ -3,6 +3,19 @@
 #include <utility>
 
 namespace lanner {
+namespace {
+
+void add_optional_bins(JobTally& tally, const Netlist& netlist) {
+    const Time width = netlist.integer("run.bin");
+    const std::int64_t most = netlist.integer("run.most_bins");
+    if (netlist.integer("run.bins_by_creation") != 0) tally.by_creation.emplace(width, most);
+    const Time trend_width = netlist.integer("run.trend_bin");
+    const std::int64_t most_in_trend = netlist.integer("run.most_trend_bins");
+    if (trend_width != width || most_in_trend != most)
+        tally.trend = std::make_unique<TimeSeries<TrafficBin>>(trend_width, most_in_trend);
+}
+
+}  // namespace
 
 Region::Region(const NetworkConfig& network, int index, Kernel& kernel)
     : network_(network),
@@ -21,7 +34,7 @@ Region::Region(const NetworkConfig& network, int index, Kernel& kernel)
                monitor_.get()} {
     if (context_.arbiter_config != nullptr)
         nic_context_.arbiter_config = network.nic_arbiter_config.get();
-    const TimeSeries<TrafficBin> series(netlist_.integer("run.traffic_bin"),
+    const TimeSeries<TrafficBin> series(netlist_.integer("run.bin"),
                                         netlist_.integer("run.most_bins"));
     for (int number = 0; number < static_cast<int>(network.jobs.size()); ++number) {
         const Job& job = *network.jobs[number].job;
@@ -29,12 +42,7 @@ Region::Region(const NetworkConfig& network, int index, Kernel& kernel)
             accounts_.push_back({number, level, job.finite(), JobTally(network.warmup, series)});
         job.extend(accounts_[network.jobs[number].first_account].tally);
     }
-    if (netlist_.integer("run.bins_by_creation") != 0) {
-        for (JobAccount& account : accounts_) {
-            account.tally.by_creation.emplace(netlist_.integer("run.bin"),
-                                              netlist_.integer("run.most_bins"));
-        }
-    }
+    for (JobAccount& account : accounts_) add_optional_bins(account.tally, netlist_);
 
     std::vector<Host*> hosts(netlist_.nodes() - netlist_.switches());
     for (NodeId node = 0; node < netlist_.nodes(); ++node) {

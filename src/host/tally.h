@@ -11,6 +11,17 @@
 namespace lanner {
 
 struct TrafficBin {
+    void deliver(const Packet& packet, std::uint32_t payload, bool ends_message, Time now) {
+        accepted_bytes += payload;
+        ++packets;
+        misrouted += packet.is_misrouted ? 1 : 0;
+        if (!ends_message) return;
+        ++messages;
+        latency_sum += static_cast<uint128>(now - packet.created);
+        latency_max = std::max(latency_max, now - packet.created);
+        network_latency_sum += static_cast<uint128>(now - packet.injected());
+    }
+
     TrafficBin& operator+=(const TrafficBin& other) {
         offered_bytes += other.offered_bytes;
         accepted_bytes += other.accepted_bytes;
@@ -70,7 +81,7 @@ struct JobTally {
 
     void count_offer(Time created, std::int64_t message_bytes) {
         ++offered_messages;
-        series.at(created).offered_bytes += message_bytes;
+        add_to_bins(created, [&](TrafficBin& bin) { bin.offered_bytes += message_bytes; });
         if (created >= warmup) offered_bytes += message_bytes;
     }
 
@@ -80,10 +91,7 @@ struct JobTally {
         last_delivery = std::max(last_delivery, now);
         fingerprint += hash_of(packet.message_key(),
                                std::uint64_t{packet.destination} << 32U | packet.bytes, now);
-        TrafficBin& bin = series.at(now);
-        bin.accepted_bytes += payload;
-        ++bin.packets;
-        bin.misrouted += packet.is_misrouted ? 1 : 0;
+        add_to_bins(now, [&](TrafficBin& bin) { bin.deliver(packet, payload, ends_message, now); });
         if (now >= warmup) {
             accepted_bytes += payload;
             ++accepted_packets;
@@ -92,14 +100,15 @@ struct JobTally {
         if (unlikely(by_creation.has_value())) deliver_by_creation(packet, ends_message, now);
         if (!ends_message) return;
         ++messages;
-        ++bin.messages;
-        bin.latency_sum += static_cast<uint128>(now - packet.created);
-        bin.latency_max = std::max(bin.latency_max, now - packet.created);
-        const Time in_network = now - packet.injected();
-        bin.network_latency_sum += static_cast<uint128>(in_network);
         if (now < warmup) return;
         latency.add(now - packet.created);
-        network_latency.add(in_network);
+        network_latency.add(now - packet.injected());
+    }
+
+    template <class Add>
+    void add_to_bins(Time time, Add&& add) {
+        add(series.at(time));
+        if (unlikely(trend != nullptr)) add(trend->at(time));
     }
 
     [[gnu::noinline]] void deliver_by_creation(const Packet& packet, bool ends_message, Time now) {
@@ -139,7 +148,7 @@ struct JobTally {
     void drop(std::uint32_t payload, Time now) {
         ++dropped;
         last_delivery = std::max(last_delivery, now);
-        series.at(now).dropped_bytes += payload;
+        add_to_bins(now, [&](TrafficBin& bin) { bin.dropped_bytes += payload; });
     }
 
     struct Payload {
@@ -163,6 +172,8 @@ struct JobTally {
     /// Sources that had more to create when the run ended.
     std::uint64_t open_sources = 0;
     TimeSeries<TrafficBin> series;
+    /// The same in automatic bins, from which saturation is judged. Null if `series` has those.
+    std::unique_ptr<TimeSeries<TrafficBin>> trend;
     std::optional<TimeSeries<CreationBin>> by_creation;
     /// Null unless the job draws its sizes.
     std::unique_ptr<SizeTally> by_size;

@@ -166,12 +166,13 @@ def test_a_packet_on_a_cable_with_figures_of_its_own_is_neither_starved_nor_stal
     assert simulate(settings | {"topology": graph, "job": {"a": job}}).status == "ok"
 
 
-@pytest.mark.parametrize("cable", ["100us", "100Mb/s"])
+@pytest.mark.parametrize("cable", ["100us", "100Mb/s", "global"])
 def test_an_unused_cable_hides_no_starvation(cable):
     graph = {"kind": "graph", "edges": [["a", "b"], ["b", "c", cable]], "hosts_per_switch": 3}
     jobs = {"high": flood("0", "3", 64), "low": flood("2", "3", load=1e-4, start="10us")}
     settings = {"classes": [*jobs], "arbiter.kind": "strict_priority", "run.duration": "200us"}
     settings["job"] = {name: job | {"class": name} for name, job in jobs.items()}
+    settings |= {"links.global.latency": "100us"} if cable == "global" else {}
     assert simulate(settings | {"topology": graph}).summary["jobs"]["low"]["starved"]
 
 

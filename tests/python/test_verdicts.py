@@ -306,3 +306,28 @@ def test_streams_that_a_frame_interval_lacks_get_a_warning(duration, hog, warnin
     measured = (result.streams["intervals"] > 0).sum()
     established = result.summary["jobs"]["a"]["connections"]["established"]
     assert (measured < established) == bool(warning)
+
+
+@pytest.mark.parametrize("duration", [{}, {"duration": "200us"}], ids=["open", "fixed"])
+@pytest.mark.parametrize("width", ["50ns", "333.333us", "10ms"])
+def test_the_bins_of_the_results_change_no_verdict(duration, width):
+    jobs = {"endless": {"pattern": "incast", "load": 0.9}}
+    jobs["finite"] = {"hosts": "0", "targets": "1", "load": 0.1, "stop": "100us"}
+    plain, binned = (
+        simulate({"run": duration | bins, "links.bandwidth": "100Gb/s", "job": jobs}).summary
+        for bins in ({}, {"bin": width})
+    )
+    assert plain["status"] == "saturated"
+    assert binned | {"experiment": None} == plain | {"experiment": None}
+
+
+@pytest.mark.parametrize(("message", "senders"), [("64KiB", 2), ("4KiB", 1)])
+def test_a_class_is_not_starved_by_its_jobs_wait_in_another(message, senders):
+    starving = {"kind": "ping_pong", "class": "lo", "small_class": "hi", "hosts": "0,1"}
+    jobs = {"hog": flood("0", "1", 64, **{"class": "hi"})}
+    jobs["mpi"] = starving | {"message": message, "start": "5us"}
+    classes = simulate(PRIORITIES | {"run": {"duration": "200us"}, "job": jobs}).summary["classes"]
+    assert (classes["hi"]["starved"], classes["lo"]["starved"]) == (False, True)
+    # Only a long message has a rendezvous, whose control messages are small.
+    assert classes["hi"]["senders"] == senders
+    assert classes["hi"]["accepted"] == approx(1 / senders, rel=0.01)

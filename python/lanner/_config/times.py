@@ -19,7 +19,6 @@ _LONGEST_STALL_TIMEOUT = 10**16
 _HOPS_IN_STALL_TIMEOUT = 100
 _BURSTS_IN_STALL_TIMEOUT = 10
 _STALL_TIMEOUTS_IN_SLOW_TIMEOUT = 100
-_LEAST_TRAFFIC_BINS = 100
 
 
 def read_run(
@@ -34,32 +33,22 @@ def read_run(
         run.setdefault(name, exact_time(times[name]))
     length = times["warmup"] + times["duration"] if times["duration"] else 0
     most_bins = _MOST_BINS if "bin" in run else _AUTOMATIC_BINS
-    times.setdefault("bin", round_up(length / _AUTOMATIC_BINS) if length else 1000)
+    # Saturation is judged from bins of its own, so that run.bin cannot change the verdict.
+    times["trend_bin"] = round_up(length / _AUTOMATIC_BINS) if length else 1000
+    times.setdefault("bin", times["trend_bin"])
     if length > times["bin"] * most_bins:
         least = exact_time(round_up(length / most_bins))
         raise InputError(f'run.bin: gives more than {most_bins:,} bins; raise it to "{least}"')
-    times["traffic_bin"] = _traffic_bin(times["bin"], length) if "bin" in run else times["bin"]
     settings.values |= {f"run.{name}": time for name, time in times.items()}
-    settings.values["run.most_bins"] = most_bins
+    settings.values |= {"run.most_bins": most_bins, "run.most_trend_bins": _AUTOMATIC_BINS}
     for name, series in (("port", topology.all_ports), ("switch", topology.switches)):
         bins = min(most_bins, max(1, _MOST_BINS_OF_ALL_SERIES // series))
         settings.values[f"run.most_{name}_bins"] = bins
 
 
-def _traffic_bin(width: int, length: int) -> int:
-    """The width of the bins in which jobs count their traffic: run.bin, halved as needed.
-
-    Saturation is judged from the trend over these bins, which a few wide ones would not show.
-    """
-    widest = (length or width) // _LEAST_TRAFFIC_BINS
-    while width % 2 == 0 and width > widest:
-        width //= 2
-    return width
-
-
 def _default_stall_timeout(settings: Settings, topology: Topology, jobs: Collection[str]) -> int:
     own_rates = topology.bandwidths.values()
-    hop = slowest_hop(settings, topology.latencies.values(), own_rates)
+    hop = slowest_hop(settings, LINK_KINDS, topology.latencies.values(), own_rates)
     waits = [_LEAST_STALL_TIMEOUT, _HOPS_IN_STALL_TIMEOUT * hop]
     # Behind a higher priority, a job may get its turn only between bursts, or once in a period.
     if settings.filled["arbiter"].get("kind") != "round_robin":
@@ -77,8 +66,10 @@ def _burst_bytes(settings: Settings, job: str) -> int:
     return messages * max(settings.message_sizes.get(f"job.{job}", [0]))
 
 
-def slowest_hop(settings: Settings, latencies: Iterable[int], bandwidths: Iterable[int]) -> int:
-    """The most that the largest packet can take over one idle link and switch.
+def slowest_hop(
+    settings: Settings, kinds: Iterable[str], latencies: Iterable[int], bandwidths: Iterable[int]
+) -> int:
+    """The most that the largest packet can take over one idle switch and link of these kinds.
 
     `latencies` and `bandwidths` are those of the cables that have their own.
     """
@@ -88,7 +79,7 @@ def slowest_hop(settings: Settings, latencies: Iterable[int], bandwidths: Iterab
     return int(settings.values["switch.latency"]) + max(
         max(settings.link(kind, "latency"), longest)
         + int(bits * 10**12 // min(settings.link(kind, "bandwidth"), slowest))
-        for kind in LINK_KINDS
+        for kind in kinds
     )
 
 

@@ -142,14 +142,15 @@ class _Summariser:
         }
 
     def _by_class(self, groups: Mapping[str, Collection[str]]) -> dict[str, Any]:
-        jobs, classes = self.setup.jobs, self.setup.classes
+        parts: dict[str, list[tuple[str, Traffic]]] = {name: [] for name in self.setup.classes}
+        for (number, level), tally in self.records.accounts.items():
+            job = self.setup.jobs[number].name
+            # An MPI job may send all it has in some of its classes, and is no sender in the rest.
+            if not tally.is_empty or self.jobs[job].tally.is_empty:
+                parts[self.setup.classes[level]] += [(job, Traffic(tally, self.jobs[job].senders))]
         return {
             group: self._together(
-                [
-                    (jobs[job].name, Traffic(tally, self.jobs[jobs[job].name].senders))
-                    for (job, level), tally in self.records.accounts.items()
-                    if classes[level] in members
-                ]
+                [part for name in parts if name in members for part in parts[name]]
             )
             for group, members in groups.items()
         }
@@ -166,13 +167,17 @@ class _Summariser:
     def _together(self, parts: Sequence[tuple[str, Traffic]]) -> dict[str, Any]:
         """The figures of several jobs' traffic together. Each part comes with its job's name."""
         figures = self._figures(Traffic.combined(traffic for _, traffic in parts))
-        return figures | self._flags([job for job, _ in parts])
+        return figures | self._flags(parts)
 
-    def _flags(self, jobs: Collection[str]) -> dict[str, bool]:
+    def _flags(self, parts: Sequence[tuple[str, Traffic]]) -> dict[str, bool]:
+        """A job that is held up in one of its classes may be up to date in another."""
+        behind = {
+            job for job, part in parts if part.tally.undelivered or part.tally.sums["suppressed"]
+        }
         return {
-            "saturated": not self.saturation.saturated.isdisjoint(jobs),
-            "starved": not self.saturation.starved.isdisjoint(jobs),
-            "unfinished": any(self.jobs[job].tally.unfinished for job in jobs),
+            "saturated": not self.saturation.saturated.isdisjoint(behind),
+            "starved": not self.saturation.starved.isdisjoint(behind),
+            "unfinished": any(self.jobs[job].tally.unfinished for job, _ in parts),
         }
 
     def _job_figures(self, number: int) -> dict[str, Any]:
@@ -184,7 +189,7 @@ class _Summariser:
             **self._figures(self.jobs[job.name]),
             "finish_ns": tally.last_delivery / 1000 if has_finish else None,
             "own_gbps": self._own_gbps(job.name),
-            **self._flags([job.name]),
+            **self._flags([(job.name, self.jobs[job.name])]),
             **({"ranks": job.ranks, **self.records.ranks[number].figures()} if job.ranks else {}),
             **self._iteration(job.name, self.records.ranks[number].finished),
             **(self.records.videos[number].figures() if number in self.records.videos else {}),

@@ -15,8 +15,9 @@ class History:
         job = run.setup.jobs[number].name
         self.tally, self.senders = run.jobs[job].tally, len(run.jobs[job].senders)
         self.start, self.end = run.start_of(job), run.end
-        time_bins = run.bins_within("most_bins", run.end, "traffic_bin")
-        self.bin_width, bins = time_bins.width, run.bins(self.tally, time_bins)
+        time_bins = run.bins_within("most_trend_bins", run.end, "trend_bin")
+        self.bin_width = time_bins.width
+        bins = run.bins(self.tally.trend or self.tally.bins, time_bins)
         self._edges = np.array([*(each.start for each in bins), max(1, run.end)], float)
         self._offered = np.cumsum([0.0, *(each.offered_bytes for each in bins)])
         gone = np.cumsum([0.0, *(each.accepted_bytes + each.dropped_bytes for each in bins)])

@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from lanner._base.declarations import LINK_KINDS
 from lanner._config.setup import Setup
 from lanner._config.times import slowest_hop
 from lanner._network.cables import End
@@ -66,10 +69,10 @@ class Measurement:
             width *= 2
         return TimeBins(width, end)
 
-    def bins(self, tally: Tally, bins: TimeBins) -> list[Bin]:
+    def bins(self, recorded: Iterable[Bin], bins: TimeBins) -> list[Bin]:
         """The time bins of all regions, added up into these."""
         sums = [[0] * (len(Bin._fields) - 1) for _ in bins]
-        for start, *figures, latency_max in tally.bins:
+        for start, *figures, latency_max in recorded:
             into = sums[bins.index_of(start)]
             for position, figure in enumerate(figures):
                 into[position] += figure
@@ -103,18 +106,20 @@ class Measurement:
 
     @cached_property
     def hop_time(self) -> int:
-        """The slowest hop's. A cable with figures of its own counts only if it carried packets."""
+        """The slowest hop's. A cable, or a kind of link, counts only if it carried packets."""
         topology, ports = self.setup.topology, self.records.ports
+        ports = ports[ports["run_packets"] > 0]
+        kinds = {"host", *(LINK_KINDS[kind] for kind in np.unique(ports["kind"]))}
         used: set[End] = set()
         if topology.latencies or topology.bandwidths:
-            for node, port in ports[["node", "port"]][ports["run_packets"] > 0].tolist():
+            for node, port in ports[["node", "port"]].tolist():
                 host = node - topology.switches
                 used.add((node, port) if host < 0 else topology.attachment(host))
         latencies, bandwidths = (
             [figures[end] for end in used & figures.keys()]
             for figures in (topology.latencies, topology.bandwidths)
         )
-        return slowest_hop(self.setup, latencies, bandwidths)
+        return slowest_hop(self.setup, kinds, latencies, bandwidths)
 
     def created_nothing(self, job: str) -> bool:
         """Whether a finite synthetic job was over before its first message."""

@@ -83,6 +83,8 @@ class Tally:
     network_latencies: Latencies = field(default_factory=Latencies)
     network_ages: Latencies = field(default_factory=Latencies)
     creation_bins: list[CreationBin] = field(default_factory=list)
+    trend: list[Bin] = field(default_factory=list)
+    """The automatic bins, where run.bin has set others."""
 
     @property
     def histograms(self) -> dict[str, Latencies]:
@@ -99,6 +101,7 @@ class Tally:
         for name, own in self.histograms.items():
             own.add(other.histograms[name])
         self.bins += other.bins
+        self.trend += other.trend
         self.creation_bins += other.creation_bins
         self.last_delivery = max(self.last_delivery, other.last_delivery)
         self.finite |= other.finite
@@ -109,6 +112,13 @@ class Tally:
             self.sums[each] for each in ("delivered_messages", "lost_messages", "suppressed")
         )
         return self.sums["offered_messages"] - gone
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has no message, not even between the ranks of one host."""
+        return not any(
+            self.sums[each] for each in ("offered_messages", "messages", "collective_messages")
+        )
 
     @property
     def finished(self) -> bool:
@@ -164,7 +174,7 @@ class Records:
 
     def _add(self, kind: str, fields: Fields, text: str) -> None:
         match kind:
-            case "account" | "bin" | "created" | "times":
+            case "account" | "bin" | "trend" | "created" | "times":
                 _add_to_tally(self.accounts[fields["job"], fields["level"]], kind, fields, text)
             case "wait":
                 flits = fields["held_flits"], fields["unreturned_flits"]
@@ -202,8 +212,9 @@ def _add_to_tally(tally: Tally, kind: str, fields: Fields, text: str) -> None:
     match kind:
         case "times":
             tally.histograms[text].add_record(fields)
-        case "bin":
-            tally.bins.append(Bin(*map(fields.__getitem__, Bin._fields)))
+        case "bin" | "trend":
+            bins = tally.bins if kind == "bin" else tally.trend
+            bins.append(Bin(*map(fields.__getitem__, Bin._fields)))
         case "created":
             tally.creation_bins.append(CreationBin(*map(fields.__getitem__, CreationBin._fields)))
         case "account":

@@ -68,7 +68,7 @@ def _timeline(run: Measurement) -> pd.DataFrame:
     rows = []
     for job, class_name, tally in _accounts(run):
         bandwidth = run.setup.host_bandwidth(run.jobs[job].senders)
-        bins = run.bins(tally, run.time_bins)
+        bins = run.bins(tally.bins, run.time_bins)
         for each, (start, end) in zip(bins, run.time_bins, strict=True):
             rows.append(
                 (
