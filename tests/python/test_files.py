@@ -45,6 +45,25 @@ def test_nor_is_one_among_results_or_one_that_appears_during_the_run():
     assert lanner.read_result(str(refusal.value).split()[-2]).summary == result.summary
 
 
+def test_a_users_file_under_a_name_that_the_first_release_left_free_stops_nothing():
+    Path("out").mkdir()
+    names = ["links.csv", "undelivered.csv", "hops.json", "metrics.csv", "curves.pdf"]
+    for name in names:
+        Path("out", name).write_text("mine")
+    for _ in range(2):
+        lanner.sweep(experiment(), {"job.a.load": [0.1]}, out="out")
+        result = simulate({"run.monitor": True}, out="out")
+    assert {Path("out", name).read_text() for name in names} == {"mine"}
+    assert {path.name for path in Path("out").glob("lanner-*")} == {f"lanner-{n}" for n in names}
+    assert len(lanner.read_result("out").links) == len(result.links) > 0
+
+
+def test_nor_is_it_read_as_a_table_of_that_release():
+    shutil.copytree(ROOT / "tests" / "python" / "stored" / "format-1", "out")
+    Path("out/links.csv").write_text("from,to\n1,2\n")
+    assert lanner.read_result("out").links.empty
+
+
 def test_results_of_any_release_are_replaced():
     shutil.copytree(ROOT / "tests" / "python" / "stored" / "format-1", "out")
     lanner.read_result("out").save("out")

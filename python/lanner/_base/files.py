@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lanner._base.errors import InputError
-from lanner._base.ownership import users_files
+from lanner._base.ownership import name_in, users_files
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SCRATCH_PREFIX = ".lanner-"
@@ -73,7 +73,8 @@ def replacing_results(folder: Path, keep_old_in: str | None = None) -> Iterator[
         draft.mkdir()
         yield draft
         with _signals_deferred():
-            names = sorted(path.name for path in draft.iterdir())
+            places = {path: name_in(folder, path.name) for path in sorted(draft.iterdir())}
+            names = list(places.values())
             old = [name for name in names if keep_old_in and (folder / name).exists()]
             kept = [f"{keep_old_in}/{name}" for name in old]
             if theirs := users_files(folder, [*names, *kept]):
@@ -85,8 +86,8 @@ def replacing_results(folder: Path, keep_old_in: str | None = None) -> Iterator[
             for name, new_name in zip(old, kept, strict=True):
                 (folder / new_name).parent.mkdir(exist_ok=True)
                 (folder / name).replace(folder / new_name)
-            for name in names:
-                (draft / name).replace(folder / name)
+            for path, name in places.items():
+                path.replace(folder / name)
 
 
 @contextlib.contextmanager

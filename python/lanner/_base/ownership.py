@@ -49,10 +49,20 @@ _BEGINNINGS = {
     "netlist": r"lanner \d",
     "manifest.json": r'\{"experiment": \{"seed"',
 }
+# The first release left these names to its users, whose scripts must keep working.
+_ADDED_LATER = re.compile(
+    r"(undelivered|by_creation|by_size|links|queues|delays|hops|metrics)\.csv|hops\.json|.*\.(svg|pdf)"
+)
+_BESIDE = "lanner-"
+
+
+def name_in(folder: Path, name: str) -> str:
+    """What Lanner's file is called in this folder. Some make way for a user's of the same name."""
+    return _BESIDE + name if _ADDED_LATER.fullmatch(name) and users_files(folder, [name]) else name
 
 
 def refuse_to_replace(folder: Path, names: Iterable[str]) -> None:
-    if theirs := users_files(folder, names):
+    if theirs := users_files(folder, (name_in(folder, name) for name in names)):
         raise InputError(
             f"{folder}: the results would replace {', '.join(theirs)}, which Lanner did not write; "
             "choose another folder, or move them"
@@ -73,7 +83,7 @@ def _is_ours(path: Path) -> bool:
         return path.is_file() and b"/Creator (Lanner)" in path.read_bytes()
     if path.suffix in (".toml", ".conf"):
         return path.is_file() and is_sealed(path)
-    return bool(re.match(_BEGINNINGS[path.name], _head(path)))
+    return bool(re.match(_BEGINNINGS[path.name.removeprefix(_BESIDE)], _head(path)))
 
 
 def _head(path: Path) -> str:

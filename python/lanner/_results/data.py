@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from lanner._base.errors import InputError
+from lanner._base.ownership import name_in
 from lanner._results.congestion import congestion_trees
 from lanner._results.csv import read_csv, write_csv
 from lanner._results.files import OPTIONAL_TABLES, STORED_TABLES
@@ -93,9 +94,10 @@ def read_tables(folder: Path) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     try:
         summary = _summary_in(folder)
         if summary["format"] <= FORMAT:
-            present = [name for name in OPTIONAL_TABLES if (folder / f"{name}.csv").exists()]
-            names = [*STORED_TABLES, *present]
-            return summary, {name: read_csv(folder / f"{name}.csv") for name in names}
+            tables = (*STORED_TABLES, *OPTIONAL_TABLES)
+            paths = {name: folder / name_in(folder, f"{name}.csv") for name in tables}
+            present = [name for name in tables if name in STORED_TABLES or paths[name].exists()]
+            return summary, {name: read_csv(paths[name]) for name in present}
     except FileNotFoundError as error:
         missing = Path(error.filename).name
         raise InputError(
