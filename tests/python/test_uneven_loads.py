@@ -159,11 +159,12 @@ def test_moving_a_job_to_an_idle_class_changes_no_figure():
 @pytest.mark.parametrize(
     "later", [{"job.*.load": [0.3]}, {"job.a": [{"load": 0.3}]}, {"job": [{"a": {}}]}], ids=str
 )
-def test_a_varied_key_may_not_undo_an_earlier_one(later):
-    with pytest.raises(lanner.InputError, match=r"would undo job\.a\.load"):
-        lanner.sweep(experiment(), {"job.a.load": [0.1]} | later)
-    runs = lanner.sweep(experiment(), later | {"job.a.load": [0.1]}).runs
-    assert runs["offered"].to_list() == approx([0.1, 0.1], abs=0.03)
+def test_a_varied_key_that_undoes_an_earlier_one_is_warned_of(later):
+    undone = lanner.sweep(experiment(), {"job.a.load": [0.1]} | later)
+    assert "undoes the earlier job.a.load" in undone.warnings[0]
+    kept = lanner.sweep(experiment(), later | {"job.a.load": [0.1]})
+    assert kept.runs["offered"].to_list() == approx([0.1, 0.1], abs=0.03)
+    assert "undoes" not in " ".join(kept.warnings)
 
 
 @pytest.mark.parametrize("duration", [51, 61, 501])
@@ -187,9 +188,9 @@ def test_links_that_lose_messages_still_give_a_slowdown():
     assert found.jobs["slowdown"].between(1.1, 1.5).all()
 
 
-def test_a_jobs_whole_table_may_not_undo_a_key_of_every_job():
-    with pytest.raises(lanner.InputError, match=r"would undo job\.\*\.load"):
-        lanner.sweep(experiment(), {"job.*.load": [0.1], "job.a": [{"message": "64B"}]})
+def test_a_jobs_whole_table_undoes_a_key_of_every_job():
+    undone = lanner.sweep(experiment(), {"job.*.load": [0.1], "job.a": [{"message": "64B"}]})
+    assert "undoes the earlier job.*.load" in undone.warnings[0]
     runs = lanner.sweep(experiment(), {"job.*.load": [0.1], "job.a.load": [0.3]}).runs
     assert runs["offered"].to_list() == approx([0.3, 0.3], abs=0.03)
 
@@ -254,3 +255,9 @@ def test_senders_of_an_incast_that_get_all_they_offer_are_not_uneven():
     result = simulate_jobs({"topology.hosts": 20, "switch.kind": "omnipath"}, *jobs)
     assert result.jobs["accepted"].to_list() == approx([0.1, 0.45, 0.45], abs=0.01)
     assert "not among senders" not in warnings_of(result)
+
+
+def test_a_key_that_is_varied_twice_takes_its_later_value_with_a_warning():
+    swept = lanner.sweep(experiment(), {"job.a.load+links.error_rate": [0], "job.a.load": [0.3]})
+    assert swept.runs["offered"].to_list() == approx([0.3, 0.3], abs=0.03)
+    assert "list its values once" in swept.warnings[0]

@@ -37,14 +37,14 @@ class Grid:
         """The keys, with those that are paired in one tuple."""
         self.keys = [key for keys in self.axes for key in keys]
         self.settings = [key for keys in self.keys for key in keys.split("+")]
-        for key in self.settings:
-            if key == "seed":
-                raise InputError("--vary seed: seeds are repeats, not settings; use --seeds N")
-            if self.settings.count(key) > 1:
-                raise InputError(f"--vary {key}: is given twice; list all its values at once")
-        for earlier, later in combinations(self.settings, 2):
-            if overwrites(later, earlier):
-                raise InputError(f"--vary {later}: would undo {earlier}; give it before that key")
+        if "seed" in self.settings:
+            raise InputError("--vary seed: seeds are repeats, not settings; use --seeds N")
+        self.warnings = [
+            f"--vary {later}: undoes the earlier {earlier}, whose values then label runs that do "
+            f"not have them; {'list its values once' if later == earlier else 'give it first'}"
+            for earlier, later in combinations(self.settings, 2)
+            if overwrites(later, earlier)
+        ]
         self.size = math.prod(map(len, self._rows.values()))
 
     def points(self, base: Draft) -> Iterator[Point]:

@@ -125,6 +125,8 @@ def saturation(
         raise InputError(f"--vary: --saturation chooses the load of {show(job)}; vary another key")
     check_size("--vary", grid.size * (1 + _HALVINGS), seeds)
     runner = Runner(out, FILES, workers, on_progress, on_warning)
+    for warning in grid.warnings:
+        runner.warn(warning)
     by_point = [
         [_Bisection(point, each, job) for each in with_seeds(_checked(point.draft, job), seeds)]
         for point in grid.points(base)
