@@ -19,6 +19,12 @@ void check(const std::string& path) {
     for (const std::string& warning : NetworkConfig(netlist).check()) std::cout << warning << '\n';
 }
 
+void check_routes(const std::string& path) {
+    const Netlist netlist(path);
+    const NetworkConfig network(netlist);
+    network.routing->check(network.switch_config->lanes, network.user_classes);
+}
+
 void run(const std::string& path, const std::string& records, const KernelFactory& make_kernel) {
     const Netlist netlist(path);
     NetworkConfig network(netlist);
@@ -38,6 +44,8 @@ int run_command(const std::vector<std::string>& arguments, const KernelFactory& 
             write_catalogue(std::cout);
         } else if (arguments.size() == 2 && arguments[0] == "check") {
             check(arguments[1]);
+        } else if (arguments.size() == 2 && arguments[0] == "routes") {
+            check_routes(arguments[1]);
         } else if (arguments.size() == 2 && arguments[0] == "trace") {
             describe_trace(arguments[1], std::cout);
         } else if (arguments.size() == 3 && arguments[0] == "run") {

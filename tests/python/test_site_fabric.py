@@ -314,6 +314,25 @@ def test_a_credit_loop_is_named_and_does_deadlock():
     assert lanner.run(on(ring(11), flood | {"routing.kind": "up_down"})).status == "saturated"
 
 
+def test_a_credit_loop_is_refused_as_the_experiment_is_made():
+    safe = on(ring(), {"routing.kind": "up_down"})
+    path = safe.to_dict()["topology"]["path"]
+    tables = {"topology": {"kind": "file", "path": path}, "routing": {"kind": "min_hop"}}
+    Path("loop.toml").write_text(
+        f'topology = {{kind = "file", path = "{path}"}}\nrouting.kind = "min_hop"\n'
+        'run.duration = "1us"\njob.a.load = 0.1'
+    )
+    for make in (
+        lambda: lanner.Experiment(safe.to_dict() | tables),
+        lambda: safe.with_settings(tables),
+        lambda: lanner.load("loop.toml"),
+        lambda: lanner.run("loop.toml"),
+    ):
+        with pytest.raises(lanner.InputError, match="credit loop"):
+            make()
+    assert len(lanner.fabric_info("loop.toml").switches) == 5
+
+
 def test_a_change_of_lane_breaks_a_credit_loop():
     with pytest.raises(lanner.InputError, match="lane 1"):
         lanner.run(on(ring(), {"switch.port_sl2vl": [{"sl2vl": [1]}]}))
@@ -418,4 +437,5 @@ def test_a_router_in_iblinkinfos_blocks_is_no_host():
 @pytest.mark.parametrize("line", ["width=2", 'do Unlink "sw"[1]'])
 def test_a_directive_of_ibsim_gets_a_warning(line):
     text = (SITE / "ring.net").read_text()
-    assert any("is left out" in each for each in on(written(f"{text}\n{line}\n"))._warnings)
+    described = on(written(f"{text}\n{line}\n"), {"routing.kind": "up_down"})
+    assert any("is left out" in each for each in described._warnings)

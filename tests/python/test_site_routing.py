@@ -69,7 +69,9 @@ def accepted(described):
 def test_an_engine_that_gives_up_leaves_the_fabric_to_minhop(
     engines, settings, stores, kind, roots
 ):
-    described = leaf_spine(engines, settings, stores)
+    # With hosts on every spine, the shortest paths form a credit loop.
+    loops = {"routing.credit_loops": "warn"} if stores == 4 else {}
+    described = leaf_spine(engines, settings | loops, stores)
     assert described.to_dict()["routing"]["kind"] == kind
     assert len(described._setup.qos_file.engine.roots) == roots
     assert any("gives up" in each for each in described._warnings) == (kind == "min_hop")

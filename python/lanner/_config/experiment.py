@@ -15,6 +15,7 @@ from lanner._base.paths import PathLike, expand_home
 from lanner._base.toml import read_toml
 from lanner._config.catalogue import catalogue
 from lanner._config.copies import with_copies
+from lanner._config.credit_loops import refuse_credit_loop
 from lanner._config.dtable import warnings_about_dtable
 from lanner._config.host_tables import warnings_about_host_tables
 from lanner._config.ignored import warnings_about_keys
@@ -47,6 +48,7 @@ class Experiment:
             )
         path = None if path is None else expand_home(path)
         self._check(Draft.of(Draft(tables, path, plugins_from_environment()), plugins))
+        self._check_routes()
 
     def _check(self, draft: "Draft") -> None:
         self.path = draft.path
@@ -56,12 +58,19 @@ class Experiment:
             with naming_includes(draft.tables, self._tables, draft.included):
                 self._setup = Setup(self._tables, draft.folder, draft.plugins, draft.snapshot)
 
+    def _check_routes(self) -> "Experiment":
+        """For a caller that may not run it. Every run checks the routes too."""
+        with about(self.path):
+            refuse_credit_loop(self._setup)
+        return self
+
     def with_settings(self, settings: Mapping[str, Any]) -> "Experiment":
         """A copy with some dotted keys set, as by `--set`. A value of None removes the key.
 
         The files that it names are read again. Its plug-ins stay as they were built.
         """
-        return replace(self._draft, snapshot=Snapshot()).with_settings(settings).checked()
+        draft = replace(self._draft, snapshot=Snapshot())
+        return draft.with_settings(settings).checked()._check_routes()
 
     def _variant(self, settings: Mapping[str, Any]) -> "Experiment":
         """A copy with these settings, and with its files as this experiment read them."""
@@ -209,7 +218,7 @@ def load(
     path: PathLike, settings: Mapping[str, Any] | None = None, *, plugins: PluginFiles = ()
 ) -> Experiment:
     """Reads an experiment file. `settings` act as `--set` does, and `plugins` as `--plugin`."""
-    return Draft.of(path, plugins).with_settings(settings or {}).checked()
+    return Draft.of(path, plugins).with_settings(settings or {}).checked()._check_routes()
 
 
 ExperimentLike = Experiment | Mapping[str, Any] | PathLike

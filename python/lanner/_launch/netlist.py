@@ -1,22 +1,19 @@
-"""Prepares a run: writes the netlist that src/engine/netlist.cc reads, and has it checked."""
+"""Prepares a run: fills the folder from which the engine reads, and has its netlist checked."""
 
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lanner._base.declarations import LINK_KINDS
-from lanner._base.engine import ask_engine, version
+from lanner._base.engine import ask_engine
 from lanner._base.errors import InputError, about
 from lanner._base.files import replacing_file
-from lanner._base.typed import netlist_text
 from lanner._config.experiment import Draft, Experiment
+from lanner._config.netlist_file import write_netlist
 from lanner._config.plugins import Plugin
 from lanner._config.setup import Setup
-from lanner._network.cables import HOST
 
 
 @dataclass(frozen=True)
@@ -121,42 +118,14 @@ class Partition:
 def prepare(experiment: Experiment, partition: Partition, workspace: Workspace) -> list[str]:
     """Fills the workspace, and returns all warnings. Raises InputError if the engine objects."""
     libraries = [workspace.copy_in(plugin) for plugin in experiment._setup.plugins]
-    with workspace.netlist.open("w", encoding="utf-8") as netlist:
-        netlist.writelines(_lines(experiment._setup, partition, libraries))
+    write_netlist(
+        workspace.netlist,
+        experiment._setup,
+        libraries,
+        partition.of_switch,
+        partition.with_endpoints,
+    )
     with about(experiment.path):
         warnings = [*experiment._warnings, *ask_engine("check", str(workspace.netlist))]
     workspace.write_manifest(experiment, partition, warnings)
     return warnings
-
-
-def _lines(setup: Setup, partition: Partition, libraries: Iterable[Path]) -> Iterator[str]:
-    topology = setup.topology
-    yield f"lanner {version()}\n"
-    for library in libraries:
-        yield f"plugin {library}\n"
-    for key, value in setup.values.items():
-        yield f"set {key}\t{netlist_text(value)}\n"
-    if partition.with_endpoints:
-        yield f"set endpoints\t{netlist_text(setup.values['external.hosts'])}\n"
-    usual = [(setup.link(kind, "latency"), setup.link(kind, "bandwidth")) for kind in LINK_KINDS]
-    types = {(kind, *figures): kind for kind, figures in enumerate(usual)}
-
-    def type_of(switch: int, port: int, kind: int) -> int:
-        if not topology.bandwidths and not topology.latencies:
-            return kind
-        latency = topology.latencies.get((switch, port), usual[kind][0])
-        bandwidth = topology.bandwidths.get((switch, port), usual[kind][1])
-        return types.setdefault((kind, latency, bandwidth), len(types))
-
-    for region in partition.of_switch:
-        yield f"switch {topology.ports} {region}\n"
-    yield f"hosts {topology.hosts}\n"
-    for host in range(topology.hosts):
-        switch, port = topology.attachment(host)
-        yield f"cable {topology.switches + host} 0 {switch} {port} {type_of(switch, port, HOST)}\n"
-    for one, port, other, other_port, link_kind in topology.cables():
-        yield f"cable {one} {port} {other} {other_port} {type_of(one, port, link_kind)}\n"
-    for number, latency, bandwidth in types:
-        errors = setup.filled["links"][LINK_KINDS[number]].get("error_rate", 0)
-        yield f"type {number} {latency} {bandwidth} {errors}\n"
-    yield "end\n"

@@ -93,7 +93,7 @@ def explain(
 
     experiment = as_experiment(source, plugins)
     settings = {f"arbiter.{key}": value for key, value in port.items() if value is not None}
-    setup = (experiment.with_settings(settings) if settings else experiment)._setup
+    setup = (experiment._variant(settings) if settings else experiment)._setup
     qos_file = setup.qos_file if setup.qos_file and setup.qos_file.sets_tables else None
     numbers = qos_file.levels if qos_file else range(len(setup.classes))
     own = dict(sorted(zip(numbers, largest_payloads(setup), strict=True)))

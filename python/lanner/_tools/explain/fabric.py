@@ -9,7 +9,7 @@ import pandas as pd
 from lanner._base.errors import InputError
 from lanner._base.inputs import InputFiles
 from lanner._base.paths import PathLike
-from lanner._config.experiment import Experiment, load
+from lanner._config.experiment import Experiment, as_experiment
 from lanner._config.plugins import PluginFiles
 from lanner._network.topology import Topology
 from lanner._site.topology import FromFile
@@ -63,5 +63,5 @@ def _topology_of(source: Experiment | PathLike, plugins: PluginFiles) -> Topolog
     if isinstance(source, Experiment):
         return source._setup.topology
     if Path(source).suffix.lower() == ".toml":
-        return load(source, plugins=plugins)._setup.topology
+        return as_experiment(source, plugins)._setup.topology
     return FromFile({"kind": "file", "path": str(source)}, InputFiles(Path()))
