@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import lanner
-from helpers import EXAMPLES, ROOT, command, experiment, simulate
+from helpers import CASE_FILES, EXAMPLES, ROOT, command, experiment, simulate
 from lanner._launch import memory
 
 INCAST = EXAMPLES / "incast.toml"
@@ -56,6 +56,24 @@ def test_a_users_file_under_a_name_that_the_first_release_left_free_stops_nothin
     assert {Path("out", name).read_text() for name in names} == {"mine"}
     assert {path.name for path in Path("out").glob("lanner-*")} == {f"lanner-{n}" for n in names}
     assert len(lanner.read_result("out").links) == len(result.links) > 0
+
+
+def test_tables_that_made_way_stay_those_of_their_run_whatever_becomes_of_the_users_file():
+    def links_in(folder):
+        return len(lanner.read_result(folder).links)
+
+    mine = Path("out/links.csv")
+    mine.parent.mkdir()
+    mine.write_text("mine")
+    watched = len(simulate({"run.monitor": True}, out="out").links)
+    mine.unlink()
+    assert links_in("out") == watched > 0
+    simulate(out="out")
+    mine.write_text("mine")
+    assert links_in("out") == 0
+    simulate({"run.monitor": True}, out="out")
+    assert lanner.run(CASE_FILES / "site" / "torus.toml", out="out").status == "deadlock"
+    assert (links_in("out/previous"), links_in("out"), mine.read_text()) == (watched, 0, "mine")
 
 
 def test_nor_is_it_read_as_a_table_of_that_release():

@@ -74,16 +74,18 @@ def replacing_results(folder: Path, keep_old_in: str | None = None) -> Iterator[
         yield draft
         with _signals_deferred():
             places = {path: name_in(folder, path.name) for path in sorted(draft.iterdir())}
-            names = list(places.values())
-            old = [name for name in names if keep_old_in and (folder / name).exists()]
-            kept = [f"{keep_old_in}/{name}" for name in old]
-            if theirs := users_files(folder, [*names, *kept]):
+            kept = {
+                name: f"{keep_old_in}/{name_in(folder / keep_old_in, path.name)}"
+                for path, name in places.items()
+                if keep_old_in and (folder / name).exists()
+            }
+            if theirs := users_files(folder, [*places.values(), *kept.values()]):
                 instead = draft.replace(tempfile.mkdtemp(prefix="results-", dir=folder))
                 raise InputError(
                     f"{folder}: the results would replace {', '.join(theirs)}, which Lanner did "
                     f"not write; they are in {instead} instead"
                 )
-            for name, new_name in zip(old, kept, strict=True):
+            for name, new_name in kept.items():
                 (folder / new_name).parent.mkdir(exist_ok=True)
                 (folder / name).replace(folder / new_name)
             for path, name in places.items():

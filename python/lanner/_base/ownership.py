@@ -57,8 +57,11 @@ _BESIDE = "lanner-"
 
 
 def name_in(folder: Path, name: str) -> str:
-    """What Lanner's file is called in this folder. Some make way for a user's of the same name."""
-    return _BESIDE + name if _ADDED_LATER.fullmatch(name) and users_files(folder, [name]) else name
+    """What Lanner's file is called in this folder. One that has made way keeps its other name."""
+    other = _BESIDE + name
+    if _ADDED_LATER.fullmatch(name) and ((folder / other).exists() or users_files(folder, [name])):
+        return other
+    return name
 
 
 def refuse_to_replace(folder: Path, names: Iterable[str]) -> None:
