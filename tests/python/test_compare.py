@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 import lanner
-from helpers import ROOT, experiment, flood
+from helpers import ROOT, experiment, flood, once
 from lanner._results.differences import side_by_side
 from lanner._results.intervals import half_width_of_difference
 from lanner._results.metrics import Metric
@@ -200,6 +200,7 @@ def test_a_job_that_starts_only_just_late_keeps_its_throughput():
         ({}, {"collective_class": "small"}),
         ({}, {"small_class": "small"}),
         ({"small_class": "small", "small_limit": "1B"}, {"small_class": "small"}),
+        ({"small_class": "small", "eager_limit": "8B"}, {"small_class": "small"}),
     ],
     ids=str,
 )
@@ -212,3 +213,13 @@ def test_messages_that_only_change_their_class_are_no_worse(before, after):
     found = verdicts(lanner.compare({"a": design(before), "b": design(after)}, seeds=2), "b")
     assert "jobs.io.latency_ns.mean" in found.index
     assert {*found["verdict"]} == {"equal"}
+
+
+def test_jobs_that_tie_in_a_nic_go_in_their_order_which_is_a_setting():
+    jobs = {"x": once("0", "1", 1), "y": once("0", "2", 64)}
+    designs = [
+        experiment({"run": {}, "job": each}) for each in (jobs, dict(reversed(jobs.items())))
+    ]
+    found = lanner.compare(designs, seeds=2)
+    assert verdicts(found, "design 2").at["jobs.x.finish_ns", "difference"] == 64
+    assert found.settings["value"].to_list() == ["x, y", "y, x"]

@@ -16,6 +16,7 @@ from lanner._results.slowdown import is_finite
 
 INPUT_FILES = "contents of input files"
 _NOTICEABLE = 0.01
+_OTHER_CLASSES = ("collective_class", "small_class", "congestor_class")
 
 
 def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
@@ -31,17 +32,16 @@ def default_metrics(summaries: Sequence[Summary]) -> list[Metric]:
     paths += [("jobs", name, "lost_messages") for name, job in jobs if job.get("lost_messages")]
     has_end = dict(finite).keys()
     uses = [(name, _classes_of(name, s)) for s in summaries for name, _ in _enabled_jobs(s)]
-    last_use = dict(uses)
-    moved = {name for name, use in uses if use != last_use[name]}
+    moved = _moved_jobs(summaries)
     in_one = {name for name, count in designs.items() if count == 1}
     # A class with no job in common has only had its jobs renamed.
-    shared = {each for name, use in uses if name not in in_one for each in use.values()}
-    moved |= {n for n, use in uses if designs[n] < len(summaries) and shared & {*use.values()}}
+    shared = {each for name, use in uses if name not in in_one for each in use}
+    moved |= {n for n, use in uses if designs[n] < len(summaries) and shared & use}
     # The bytes that these send in the window tell of its length, and not of their speed.
     part_time = {*has_end, *late} if len({s["window_ns"] for s in summaries}) > 1 else has_end
     classes = (n for summary in summaries for n, e in summary["classes"].items() if e["senders"])
     for name in dict.fromkeys(classes):
-        members = [member for member, use in uses if name in use.values()]
+        members = [member for member, use in uses if name in use]
         steady = [member for member in members if member not in part_time]
         # A class that a job joins or leaves holds different traffic in each design.
         owners = [("jobs", each) for each in members] if moved & {*members} else [("classes", name)]
@@ -61,15 +61,27 @@ def _enabled_jobs(summary: Summary) -> Iterator[tuple[str, Mapping[str, Any]]]:
     )
 
 
-def _classes_of(job: str, summary: Summary) -> dict[str, str]:
-    """The classes in which a job sends, by the messages that go in each."""
-    table = summary["experiment"].get("job", {}).get(job, {})
-    classes = {"others": summary["jobs"][job]["class"]}
-    for key in ("collective_class", "small_class", "congestor_class"):
-        if key in table:
-            limit = value_of(table["small_limit"], "size") if key == "small_class" else ""
-            classes[f"{key}{limit}"] = table[key]
-    return classes
+def _classes_of(job: str, summary: Summary) -> set[str]:
+    table = _table_of(job, summary)
+    return {summary["jobs"][job]["class"], *(table[key] for key in _OTHER_CLASSES if key in table)}
+
+
+def _table_of(job: str, summary: Summary) -> dict[str, Any]:
+    return dict(summary["experiment"].get("job", {}).get(job, {}))
+
+
+def _moved_jobs(summaries: Sequence[Summary]) -> set[str]:
+    """Those whose messages may not go in the same classes in every design."""
+    first: dict[str, object] = {}
+    moved = set()
+    for summary in summaries:
+        for job, _ in _enabled_jobs(summary):
+            classes = _classes_of(job, summary)
+            # Sizes, limits and algorithms all decide how a job divides among several classes.
+            division = classes if len(classes) == 1 else _table_of(job, summary)
+            if first.setdefault(job, division) != division:
+                moved.add(job)
+    return moved
 
 
 def _late_jobs(summary: Summary) -> Iterator[str]:
@@ -134,6 +146,9 @@ def differing_settings(
         for key in [key for key in differing if key.startswith(f"links.{kind}.")]:
             if differing[key] == differing.get(key.replace(f".{kind}.", ".")):
                 del differing[key]
+    orders = [list(summary["jobs"]) for summary in summaries.values()]
+    if any(order != orders[0] and {*order} == {*orders[0]} for order in orders):
+        differing["order of the jobs"] = list(map(", ".join, orders))
     contents = {tuple(each) for each in stamps.values() if each}
     if len(contents) == 1 and all(map(stamps.get, designs)):
         # Experiments in different folders reach the same file by different paths.
