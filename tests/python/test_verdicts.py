@@ -321,13 +321,12 @@ def test_the_bins_of_the_results_change_no_verdict(duration, width):
     assert binned | {"experiment": None} == plain | {"experiment": None}
 
 
-@pytest.mark.parametrize(("message", "senders"), [("64KiB", 2), ("4KiB", 1)])
-def test_a_class_is_not_starved_by_its_jobs_wait_in_another(message, senders):
+@pytest.mark.parametrize("message", ["64KiB", "4KiB"], ids=["rendezvous", "eager"])
+def test_a_class_is_not_starved_by_its_jobs_wait_in_another(message):
     starving = {"kind": "ping_pong", "class": "lo", "small_class": "hi", "hosts": "0,1"}
     jobs = {"hog": flood("0", "1", 64, **{"class": "hi"})}
     jobs["mpi"] = starving | {"message": message, "start": "5us"}
     classes = simulate(PRIORITIES | {"run": {"duration": "200us"}, "job": jobs}).summary["classes"]
     assert (classes["hi"]["starved"], classes["lo"]["starved"]) == (False, True)
-    # Only a long message has a rendezvous, whose control messages are small.
-    assert classes["hi"]["senders"] == senders
-    assert classes["hi"]["accepted"] == approx(1 / senders, rel=0.01)
+    # Sweeps and tune pass over a class without senders, so they must not depend on the outcome.
+    assert classes["hi"]["senders"] == classes["lo"]["senders"] == 2

@@ -142,15 +142,14 @@ class _Summariser:
         }
 
     def _by_class(self, groups: Mapping[str, Collection[str]]) -> dict[str, Any]:
-        parts: dict[str, list[tuple[str, Traffic]]] = {name: [] for name in self.setup.classes}
-        for (number, level), tally in self.records.accounts.items():
-            job = self.setup.jobs[number].name
-            # An MPI job may send all it has in some of its classes, and is no sender in the rest.
-            if not tally.is_empty or self.jobs[job].tally.is_empty:
-                parts[self.setup.classes[level]] += [(job, Traffic(tally, self.jobs[job].senders))]
+        jobs, classes = self.setup.jobs, self.setup.classes
         return {
             group: self._together(
-                [part for name in parts if name in members for part in parts[name]]
+                [
+                    (jobs[job].name, Traffic(tally, self.jobs[jobs[job].name].senders))
+                    for (job, level), tally in self.records.accounts.items()
+                    if classes[level] in members
+                ]
             )
             for group, members in groups.items()
         }
@@ -170,9 +169,9 @@ class _Summariser:
         return figures | self._flags(parts)
 
     def _flags(self, parts: Sequence[tuple[str, Traffic]]) -> dict[str, bool]:
-        """A job that is held up in one of its classes may be up to date in another."""
+        """A job that sends in several classes is held up in those that have its oldest messages."""
         behind = {
-            job for job, part in parts if part.tally.undelivered or part.tally.sums["suppressed"]
+            job for job, part in parts if 2 * part.tally.ages.most >= self.jobs[job].tally.ages.most
         }
         return {
             "saturated": not self.saturation.saturated.isdisjoint(behind),
@@ -238,7 +237,7 @@ class _Summariser:
         yield from warnings_about_stash(self.records)
         if not is_stuck:
             yield from warnings_about_overload(self.run, self.saturation)
-            yield from warnings_about_uneven_turns(self.run, self.saturation.saturated)
+            yield from warnings_about_uneven_turns(self.run)
             yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_throttling(self.run, self.saturation.saturated, by_class)
             yield from warnings_about_endpoints(self.run)

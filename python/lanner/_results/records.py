@@ -114,13 +114,6 @@ class Tally:
         return self.sums["offered_messages"] - gone
 
     @property
-    def is_empty(self) -> bool:
-        """Whether it has no message, not even between the ranks of one host."""
-        return not any(
-            self.sums[each] for each in ("offered_messages", "messages", "collective_messages")
-        )
-
-    @property
     def finished(self) -> bool:
         return self.finite and not self.sums["open_sources"] and not self.undelivered
 

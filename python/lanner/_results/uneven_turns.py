@@ -1,7 +1,7 @@
 """Warns where the paths inside a switch divide an incast unevenly among its senders."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import cycle
 
 import pandas as pd
@@ -11,6 +11,7 @@ from lanner._results.congestion import BLOCKED
 from lanner._results.measurement import Measurement
 
 _UNEVEN = 1.25
+_NEVER_IDLE = 0.9
 _LEAST_PACKETS = 20
 """Fewer from one sender may differ by a turn or two."""
 _TURNS = {
@@ -19,24 +20,18 @@ _TURNS = {
 }
 
 
-def warnings_about_uneven_turns(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
+def warnings_about_uneven_turns(run: Measurement) -> Iterator[str]:
     turns = _TURNS.get(run.setup.filled["switch"]["kind"])
     if turns is None:
         return
-    behind = {
-        host
-        for name, job in run.jobs.items()
-        if name in saturated
-        or _UNEVEN * job.tally.sums["accepted_bytes"] < job.tally.sums["offered_bytes"]
-        for host in job.senders
-    }
-    if not behind:
-        return
     ports = pd.DataFrame(run.records.ports)
-    hosts = ports["node"] - run.setup.topology.switches
+    hosts, time = ports["node"] - run.setup.topology.switches, run.sending_time()
+    is_blocked = (hosts >= 0) & (ports["without_credit"] >= BLOCKED * time)
+    # A sender that is ever idle may have fewer packets than the others because it offers fewer.
+    wants_more = is_blocked & (ports["busy"] + ports["without_credit"] >= _NEVER_IDLE * time)
+    if not wants_more.any():
+        return
     ports["incast"] = hosts.map(_incasts(run))
-    # A sender that has all it asks for may have fewer packets than the others.
-    wants_more = hosts.isin(behind) & (ports["without_credit"] >= BLOCKED * run.sending_time())
     most = ports.groupby(["incast", "peer"])["packets"].max()
     least = ports[wants_more].groupby(["incast", "peer"])["packets"].min()
     if (ratio := (most / least.clip(lower=_LEAST_PACKETS)).max()) > _UNEVEN:
@@ -50,7 +45,7 @@ def warnings_about_uneven_turns(run: Measurement, saturated: Collection[str]) ->
 def _incasts(run: Measurement) -> dict[int, int]:
     """A number for each host that sends to one host only, which it shares with its rivals.
 
-    Those send to the same host, in the same class and at the same times.
+    Those send messages of the same class and size to the same host, at the same times.
     """
     jobs_of_host = Counter(host for job in run.jobs.values() for host in job.senders)
     numbers: dict[object, int] = {}
@@ -58,9 +53,10 @@ def _incasts(run: Measurement) -> dict[int, int]:
     for job in run.setup.jobs:
         table = run.setup.filled["job"][job.name]
         times = run.start_of(job.name), *map(table.get, ("stop", "messages", "period"))
+        kind = job.class_name, run.setup.values.get(f"job.{job.name}.message"), *times
         for host, target in _fixed_targets(run, job).items():
             if jobs_of_host[host] == 1 and host in run.jobs[job.name].senders:
-                incasts[host] = numbers.setdefault((target, job.class_name, *times), len(numbers))
+                incasts[host] = numbers.setdefault((target, kind), len(numbers))
     return incasts
 
 
