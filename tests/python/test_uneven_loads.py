@@ -261,3 +261,16 @@ def test_a_key_that_is_varied_twice_takes_its_later_value_with_a_warning():
     swept = lanner.sweep(experiment(), {"job.a.load+links.error_rate": [0], "job.a.load": [0.3]})
     assert swept.runs["offered"].to_list() == approx([0.3, 0.3], abs=0.03)
     assert "list its values once" in swept.warnings[0]
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_senders_that_draw_unequal_bursts_are_not_served_unevenly(seed):
+    job = {"hosts": "4-7", "targets": "0", "arrivals": "burst", "burst": 50, "load": 0.22}
+    settings = {"seed": seed, "switch.kind": "omnipath", "run.duration": "100us"}
+    assert "not among senders" not in warnings_of(simulate(settings | {"job.a": job}))
+
+
+def test_a_key_may_not_be_varied_both_alone_and_in_pairs():
+    vary = {("job.a.load", "job.a.message"): [(0.1, "64B")], "job.a.load": [0.3]}
+    with pytest.raises(lanner.InputError, match=r"job\.a\.load: is given twice"):
+        lanner.sweep(experiment(), vary)

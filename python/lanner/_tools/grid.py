@@ -39,6 +39,9 @@ class Grid:
         self.settings = [key for keys in self.keys for key in keys.split("+")]
         if "seed" in self.settings:
             raise InputError("--vary seed: seeds are repeats, not settings; use --seeds N")
+        for key in self.keys:
+            if self.keys.count(key) > 1:
+                raise InputError(f"--vary {key}: is given twice; list all its values at once")
         self.warnings = [
             f"--vary {later}: undoes the earlier {earlier}, whose values then label runs that do "
             f"not have them; {'list its values once' if later == earlier else 'give it first'}"
