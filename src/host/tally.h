@@ -106,9 +106,9 @@ struct JobTally {
     }
 
     template <class Add>
-    void add_to_bins(Time time, Add&& add) {
-        add(series.at(time));
+    [[gnu::always_inline]] void add_to_bins(Time time, Add&& add) {
         if (unlikely(trend != nullptr)) add(trend->at(time));
+        add(series.at(time));
     }
 
     [[gnu::noinline]] void deliver_by_creation(const Packet& packet, bool ends_message, Time now) {
