@@ -79,7 +79,40 @@ def test_tables_that_made_way_stay_those_of_their_run_whatever_becomes_of_the_us
 def test_nor_is_it_read_as_a_table_of_that_release():
     shutil.copytree(ROOT / "tests" / "python" / "stored" / "format-1", "out")
     Path("out/links.csv").write_text("from,to\n1,2\n")
-    assert lanner.read_result("out").links.empty
+    with pytest.warns(UserWarning, match=r"links\.csv: is left out"):
+        assert lanner.read_result("out").links.empty
+    Path("out/lanner-links.csv").write_text("from,to\n1,2\n")
+    with pytest.warns(UserWarning, match=r"links\.csv: is left out"):
+        assert lanner.read_result("out").links.empty
+
+
+def test_a_users_file_is_left_alone_even_if_its_name_begins_with_lanner():
+    simulate({"run.monitor": True}, out="out")
+    copy = Path(shutil.copy("out/links.csv", "out/lanner-links.csv"))
+    before = copy.read_text()
+    result = simulate({"run.monitor": True, "job.a.load": 0.1}, out="out")
+    assert lanner.read_result("out").links["packets"].equals(result.links["packets"])
+    assert copy.read_text() == before != Path("out/links.csv").read_text()
+    Path("out/lanner-curves.pdf").write_text("mine")
+    lanner.sweep(experiment(), {"job.a.load": [0.1]}, out="out")
+    assert Path("out/lanner-curves.pdf").read_text() == "mine"
+
+
+def test_the_command_names_the_files_that_made_way():
+    Path("out").mkdir()
+    for name in ("hops.csv", "lanner-notes.txt", "paper.pdf", "lanner-paper.pdf"):
+        Path("out", name).write_text("mine")
+    assert command("run", INCAST, "--out", "out").stdout.endswith("wrote lanner-hops.csv\n")
+
+
+def test_previous_results_hold_no_table_of_an_older_run():
+    stuck = lanner.run(CASE_FILES / "site" / "torus.toml")
+    simulate({"run.monitor": True}, out="out")
+    stuck.save("out")
+    simulate({"run.monitor": True, "job.a.load": 0.1}, out="out")
+    Path("out/links.csv").unlink()
+    stuck.save("out")
+    assert lanner.read_result("out/previous").links.empty
 
 
 def test_results_of_any_release_are_replaced():

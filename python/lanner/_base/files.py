@@ -77,7 +77,7 @@ def replacing_results(folder: Path, keep_old_in: str | None = None) -> Iterator[
             kept = {
                 name: f"{keep_old_in}/{name_in(folder / keep_old_in, path.name)}"
                 for path, name in places.items()
-                if keep_old_in and (folder / name).exists()
+                if keep_old_in
             }
             if theirs := users_files(folder, [*places.values(), *kept.values()]):
                 instead = draft.replace(tempfile.mkdtemp(prefix="results-", dir=folder))
@@ -87,7 +87,11 @@ def replacing_results(folder: Path, keep_old_in: str | None = None) -> Iterator[
                 )
             for name, new_name in kept.items():
                 (folder / new_name).parent.mkdir(exist_ok=True)
-                (folder / name).replace(folder / new_name)
+                if (folder / name).exists():
+                    (folder / name).replace(folder / new_name)
+                else:
+                    # An older run's file would pass for that of the run that is kept.
+                    (folder / new_name).unlink(missing_ok=True)
             for path, name in places.items():
                 path.replace(folder / name)
 

@@ -59,9 +59,18 @@ _BESIDE = "lanner-"
 def name_in(folder: Path, name: str) -> str:
     """What Lanner's file is called in this folder. One that has made way keeps its other name."""
     other = _BESIDE + name
-    if _ADDED_LATER.fullmatch(name) and ((folder / other).exists() or users_files(folder, [name])):
-        return other
-    return name
+    if not _ADDED_LATER.fullmatch(name) or _is_ours(folder / name):
+        return name
+    return other if (folder / name).exists() or _is_ours(folder / other) else name
+
+
+def renamed_files(folder: Path) -> list[str]:
+    """Lanner's files in this folder that have made way for the user's."""
+    return sorted(
+        path.name
+        for path in folder.glob(f"{_BESIDE}*")
+        if name_in(folder, path.name.removeprefix(_BESIDE)) == path.name and _is_ours(path)
+    )
 
 
 def refuse_to_replace(folder: Path, names: Iterable[str]) -> None:

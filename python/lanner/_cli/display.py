@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.console import JustifyMethod
 from rich.table import Table
 
+from lanner._base.ownership import renamed_files
 from lanner._cli import status
 from lanner._cli.terminal import complain, console
 from lanner._report import congestion_overview, overview
@@ -57,8 +58,14 @@ def print_answer(answer: Answer, folder: Path, last_lines: Iterable[str] = ()) -
         if table.title:
             print(f"{table.title}:")
         print_table(table.headers, table.rows, table.text_columns)
-    for line in (*answer.notes, *last_lines, f"Results are in {folder}"):
+    for line in (*answer.notes, *last_lines, where_results_are(folder)):
         console().print(line, soft_wrap=True)
+
+
+def where_results_are(folder: Path) -> str:
+    renamed = ", ".join(renamed_files(folder))
+    aside = f"; to make way for your own files, Lanner wrote {renamed}" if renamed else ""
+    return f"Results are in {folder}{aside}"
 
 
 def status_of_runs(stuck: Iterable[str]) -> int:
@@ -82,7 +89,7 @@ def print_result(result: Result, folder: Path) -> int:
         verdict += congestion_overview.sentences(result)
     for sentence in (*overview.notes(summary), *verdict, *summary["advice"]):
         console().print(sentence, soft_wrap=True)
-    print(f"{result.status}: {overview.totals(summary)}\nResults are in {folder}")
+    print(f"{result.status}: {overview.totals(summary)}\n{where_results_are(folder)}")
     if not is_stuck:
         return 0
     complain(f"{result.status}. " + "\n".join(summary["diagnosis"]))

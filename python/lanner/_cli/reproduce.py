@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from lanner._cli import terminal
+from lanner._cli.display import where_results_are
 from lanner._cli.options import add_workers_option
 from lanner._studies.base import SCALES
 from lanner._studies.reproduce import STUDIES, VERDICTS, reproduce
@@ -41,5 +42,5 @@ def execute(options: Namespace) -> int:
     for name, row in result.claims.to_dict("index").items():
         print(f"{name} {VERDICTS[row['holds']]}: {row['claim']}")
         print(f"   expected: {row['expected']}\n   measured: {row['measured']}\n")
-    print(f"Results are in {out}")
+    print(where_results_are(out))
     return 0

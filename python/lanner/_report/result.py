@@ -16,7 +16,7 @@ class Result(RunData):
         from lanner._report.run import write_report
 
         folder = expand_home(folder)
-        keep = self.status in STUCK_STATUSES and status_in(folder) not in STUCK_STATUSES
+        keep = self.status in STUCK_STATUSES and status_in(folder) not in (None, *STUCK_STATUSES)
         with replacing_results(folder, "previous" if keep else None) as draft:
             write_tables(self, draft)
             write_report(self, draft / "report.html")

@@ -2,7 +2,8 @@
 
 import contextlib
 import json
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from lanner._base.errors import InputError
-from lanner._base.ownership import name_in
+from lanner._base.ownership import name_in, users_files
 from lanner._results.congestion import congestion_trees
 from lanner._results.csv import read_csv, write_csv
 from lanner._results.files import OPTIONAL_TABLES, STORED_TABLES
@@ -94,10 +95,7 @@ def read_tables(folder: Path) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     try:
         summary = _summary_in(folder)
         if summary["format"] <= FORMAT:
-            tables = (*STORED_TABLES, *OPTIONAL_TABLES)
-            paths = {name: folder / name_in(folder, f"{name}.csv") for name in tables}
-            present = [name for name in tables if name in STORED_TABLES or paths[name].exists()]
-            return summary, {name: read_csv(paths[name]) for name in present}
+            return summary, {name: read_csv(path) for name, path in _table_files(folder)}
     except FileNotFoundError as error:
         missing = Path(error.filename).name
         raise InputError(
@@ -106,6 +104,20 @@ def read_tables(folder: Path) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: does not hold the results of a run: {error}") from None
     raise InputError(f"{folder}: was written by a later release; upgrade to {summary['version']}")
+
+
+def _table_files(folder: Path) -> Iterator[tuple[str, Path]]:
+    for name in (*STORED_TABLES, *OPTIONAL_TABLES):
+        usual = f"{name}.csv"
+        actual = name_in(folder, usual)
+        is_there = (folder / actual).exists()
+        if actual != usual and (not is_there or users_files(folder, [actual])):
+            warnings.warn(
+                f"{folder / usual}: is left out, as it does not begin as Lanner's table does",
+                stacklevel=1,
+            )
+        elif is_there or name in STORED_TABLES:
+            yield name, folder / actual
 
 
 def _summary_in(folder: Path) -> dict[str, Any]:
