@@ -161,10 +161,10 @@ def test_moving_a_job_to_an_idle_class_changes_no_figure():
 )
 def test_a_varied_key_that_undoes_an_earlier_one_is_warned_of(later):
     undone = lanner.sweep(experiment(), {"job.a.load": [0.1]} | later)
-    assert "undoes the earlier job.a.load" in undone.warnings[0]
+    assert "job.a.load: a later key undoes it" in undone.warnings[0]
     kept = lanner.sweep(experiment(), later | {"job.a.load": [0.1]})
     assert kept.runs["offered"].to_list() == approx([0.1, 0.1], abs=0.03)
-    assert "undoes" not in " ".join(kept.warnings)
+    assert "--vary job.a.load:" not in " ".join(kept.warnings)
 
 
 @pytest.mark.parametrize("duration", [51, 61, 501])
@@ -189,8 +189,9 @@ def test_links_that_lose_messages_still_give_a_slowdown():
 
 
 def test_a_jobs_whole_table_undoes_a_key_of_every_job():
-    undone = lanner.sweep(experiment(), {"job.*.load": [0.1], "job.a": [{"message": "64B"}]})
-    assert "undoes the earlier job.*.load" in undone.warnings[0]
+    two_jobs = experiment({"job.b.load": 0.2})
+    undone = lanner.sweep(two_jobs, {"job.*.load": [0.1], "job.a": [{"message": "64B"}]})
+    assert "job.*.load: a later key undoes it" in undone.warnings[0]
     runs = lanner.sweep(experiment(), {"job.*.load": [0.1], "job.a.load": [0.3]}).runs
     assert runs["offered"].to_list() == approx([0.3, 0.3], abs=0.03)
 
@@ -260,7 +261,7 @@ def test_senders_of_an_incast_that_get_all_they_offer_are_not_uneven():
 def test_a_key_that_is_varied_twice_takes_its_later_value_with_a_warning():
     swept = lanner.sweep(experiment(), {"job.a.load+links.error_rate": [0], "job.a.load": [0.3]})
     assert swept.runs["offered"].to_list() == approx([0.3, 0.3], abs=0.03)
-    assert "list its values once" in swept.warnings[0]
+    assert "job.a.load: a later key undoes it" in swept.warnings[0]
 
 
 @pytest.mark.parametrize("seed", range(1, 5))
@@ -274,3 +275,32 @@ def test_a_key_may_not_be_varied_both_alone_and_in_pairs():
     vary = {("job.a.load", "job.a.message"): [(0.1, "64B")], "job.a.load": [0.3]}
     with pytest.raises(lanner.InputError, match=r"job\.a\.load: is given twice"):
         lanner.sweep(experiment(), vary)
+
+
+@pytest.mark.parametrize(
+    ("vary", "undone", "loads"),
+    [
+        ({"job.*.load": [0.1], "job.a.load+job.b.load": [0.2]}, ["job.*.load"], [0.2, 0.2]),
+        ({"job.*.load": [0.1], "job.a.load": [0.2]}, [], [0.2, 0.1]),
+        ({"job.a.load+job.*.load": [0.2]}, [], [0.2, 0.2]),
+        ({"arbiter.depth": [1], "arbiter.depth_packets": [4]}, ["arbiter.depth"], [0.3, 0.3]),
+        (
+            {"job.a.load+job.b.load": [0.1], "job.*.load": [0.2], "job.a.load": [0.4]},
+            ["job.a.load", "job.b.load"],
+            [0.4, 0.2],
+        ),
+    ],
+    ids=["every job", "one job", "one value", "synonym", "given again"],
+)
+def test_varied_keys_are_set_in_order_and_those_undone_are_named(vary, undone, loads):
+    jobs = {"a": {"load": 0.3}, "b": {"load": 0.3}}
+    swept = lanner.sweep(experiment({"arbiter.kind": "two_rate", "job": jobs}), vary)
+    assert [each.split()[1][:-1] for each in swept.warnings if "undoes" in each] == undone
+    assert swept.runs.query("scope == 'job'")["offered"].to_list() == approx(loads, abs=0.03)
+
+
+@pytest.mark.parametrize("changes", [{"start": "8us"}, {"load": 0.3}], ids=str)
+def test_a_saturated_incast_is_uneven_though_its_senders_were_once_idle(changes):
+    job = {"hosts": "3-7", "targets": "0", "load": 1, "message": "256B"} | changes
+    result = simulate({"topology.hosts": 20, "switch.kind": "omnipath", "job.a": job})
+    assert "not among senders" in warnings_of(result)

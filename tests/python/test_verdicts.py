@@ -330,3 +330,26 @@ def test_a_class_is_not_starved_by_its_jobs_wait_in_another(message):
     assert (classes["hi"]["starved"], classes["lo"]["starved"]) == (False, True)
     # Sweeps and tune pass over a class without senders, so they must not depend on the outcome.
     assert classes["hi"]["senders"] == classes["lo"]["senders"] == 2
+
+
+def test_a_class_is_starved_though_its_job_has_waited_longer_in_another():
+    pairs = {"kind": "ping_pong", "hosts": "0,2,1,3", "message": "64KiB", "iterations": 1000}
+    jobs = {
+        "early": flood("0", "1", 64, start="5us", **{"class": "mid"}),
+        "late": flood("2", "3", 64, start="120200ns", **{"class": "hi"}),
+        "mpi": pairs | {"ranks": 4, "class": "lo", "small_class": "mid"},
+    }
+    settings = {"classes": ["hi", "mid", "lo"], "run": {"duration": "200us"}, "job": jobs}
+    classes = simulate(PRIORITIES | settings).summary["classes"]
+    waits = {name: classes[name]["latency_bound_ns"]["max"] for name in ("mid", "lo")}
+    assert 50_000 < waits["mid"] < waits["lo"] / 2
+    assert [each["starved"] for each in classes.values()] == [False, True, True]
+
+
+@pytest.mark.parametrize("kind", ["allreduce", "collective", "fft"])
+def test_a_program_of_collectives_alone_is_no_sender_in_its_own_class(kind):
+    program = {"kind": kind, "class": "hi", "collective_class": "lo", "hosts": "4-7"}
+    jobs = {"io": flood("0", "1", 64, **{"class": "hi"}), "mpi": program}
+    classes = simulate(PRIORITIES | {"job": jobs}).summary["classes"]
+    assert (classes["hi"]["senders"], classes["lo"]["senders"]) == (1, 4)
+    assert classes["hi"]["accepted"] == approx(1, rel=0.02)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from lanner._config.jobs import sole_class
 from lanner._config.setup import Setup
 
 _Rules = Iterator[tuple[object, str, str]]
@@ -43,11 +44,7 @@ def rules_of_job(job: Mapping[str, Any]) -> _Rules:
     yield kind in _PAIRED, "collective_class long_allreduce", "the program has no collective"
     yield job.get("operation", "allreduce") != "allreduce", "long_allreduce", "it has no allreduce"
     yield job.get("operation") == "barrier", "message", "a barrier carries no data"
-    yield (
-        kind in ("collective", "allreduce", "fft") and "collective_class" in job,
-        "small_*",
-        "all of the program's messages go in collective_class",
-    )
+    yield sole_class(job), "small_*", "all of the program's messages go in collective_class"
     is_chosen = "algorithm" in job or "allreduce" in job.get("algorithms", {})
     yield is_chosen, "long_allreduce", "the algorithm is chosen"
     for name in _COLLECTIVES:

@@ -92,3 +92,9 @@ class JobReader:
         self._settings.values[key] = trace.located
         self._files.note_trace(name, trace.stamp)
         return trace.ranks
+
+
+def sole_class(job: Mapping[str, Any]) -> str | None:
+    """The `collective_class` of a program that calls nothing but collectives."""
+    is_all_collectives = job["kind"] in ("collective", "allreduce", "fft")
+    return job.get("collective_class") if is_all_collectives else None

@@ -143,13 +143,13 @@ def empty_tables(tables: dict[str, Any], keys: Iterable[str]) -> None:
             table[last] = {}
 
 
-def overwrites(later: str, earlier: str) -> bool:
-    """Whether setting one dotted key undoes another, as its table or as the key of every job."""
-    (first,) = _paths(earlier, ["*"])
-    (second,) = _paths(later, first[1:2] or ["*"])
-    if earlier.startswith(_EVERY_JOB) and 1 < len(second) < len(first):
-        first[1] = second[1]
-    return first[: len(second)] == second
+def is_undone(key: str, later: Iterable[str], tables: Mapping[str, Any], plugins: Plugins) -> bool:
+    """Whether later dotted keys replace a table that holds this one, or set all of it again."""
+    own, set_later = paths_of([key], tables), paths_of(later, tables)
+    synonyms = {(*path[:-1], name) for path in set_later for name in other_names(path, plugins)}
+    return own <= set_later | synonyms or any(
+        path[:depth] in set_later for path in own for depth in range(1, len(path))
+    )
 
 
 def jobs_added_by(changes: Mapping[str, Any], tables: Mapping[str, Any]) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lanner._base.engine import version
 from lanner._base.errors import EngineError
+from lanner._config.jobs import sole_class
 from lanner._results.counters import advice, counts_by_class
 from lanner._results.data import FORMAT, STUCK_STATUSES
 from lanner._results.diagnosis import (
@@ -142,15 +143,13 @@ class _Summariser:
         }
 
     def _by_class(self, groups: Mapping[str, Collection[str]]) -> dict[str, Any]:
-        jobs, classes = self.setup.jobs, self.setup.classes
+        parts = []
+        for (number, level), tally in self.records.accounts.items():
+            job, name = self.setup.jobs[number].name, self.setup.classes[level]
+            if sole_class(self.setup.filled["job"][job]) in (None, name):
+                parts.append((name, (job, Traffic(tally, self.jobs[job].senders))))
         return {
-            group: self._together(
-                [
-                    (jobs[job].name, Traffic(tally, self.jobs[jobs[job].name].senders))
-                    for (job, level), tally in self.records.accounts.items()
-                    if classes[level] in members
-                ]
-            )
+            group: self._together([part for name, part in parts if name in members])
             for group, members in groups.items()
         }
 
@@ -169,9 +168,12 @@ class _Summariser:
         return figures | self._flags(parts)
 
     def _flags(self, parts: Sequence[tuple[str, Traffic]]) -> dict[str, bool]:
-        """A job that sends in several classes is held up in those that have its oldest messages."""
+        """A job that sends in several classes is held up in those where its messages are old."""
         behind = {
-            job for job, part in parts if 2 * part.tally.ages.most >= self.jobs[job].tally.ages.most
+            job
+            for job, part in parts
+            if part.tally.ages.most
+            >= min(self.jobs[job].tally.ages.most / 2, self.saturation.starved_after)
         }
         return {
             "saturated": not self.saturation.saturated.isdisjoint(behind),
@@ -237,7 +239,7 @@ class _Summariser:
         yield from warnings_about_stash(self.records)
         if not is_stuck:
             yield from warnings_about_overload(self.run, self.saturation)
-            yield from warnings_about_uneven_turns(self.run)
+            yield from warnings_about_uneven_turns(self.run, self.saturation.saturated)
             yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_throttling(self.run, self.saturation.saturated, by_class)
             yield from warnings_about_endpoints(self.run)

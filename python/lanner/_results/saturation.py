@@ -30,7 +30,7 @@ _MOST_NAMED = 3
 class SaturationDetector:
     def __init__(self, run: Measurement, histories: Mapping[str, History]) -> None:
         self._run, self._histories = run, histories
-        self._starved_after = max(_STARVED_HOPS * run.hop_time, _STARVED_SHARE * run.window)
+        self.starved_after = max(_STARVED_HOPS * run.hop_time, _STARVED_SHARE * run.window)
         host_rate = run.setup.link("host", "bandwidth") / 8e12
         self._longest_burst = max((job.usual_burst_bytes for job in histories.values()), default=0)
         self._longest_burst /= host_rate
@@ -42,7 +42,7 @@ class SaturationDetector:
         self.saturated = self.starved | {
             name for name, history in histories.items() if self._is_overloaded(history)
         }
-        self.links = OverloadedLinks(run, self.saturated, self._starved_after)
+        self.links = OverloadedLinks(run, self.saturated, self.starved_after)
 
     def _links_near_their_limit(self) -> int:
         """Counts the links that are fully used, within the sampling error of their packets."""
@@ -59,11 +59,11 @@ class SaturationDetector:
     def _is_starved(self, number: int, name: str) -> bool:
         """Whether it has long delivered nothing at all, or long lost every turn on some link."""
         run, tally = self._run, self._histories[name].tally
-        if tally.ages.most < self._starved_after:
+        if tally.ages.most < self.starved_after:
             return False
         queued = run.records.queued
         passed_over = queued["passed_over_for"][queued["job"] == number].max(initial=0)
-        return bool(max(run.end - tally.last_delivery, passed_over) >= self._starved_after)
+        return bool(max(run.end - tally.last_delivery, passed_over) >= self.starved_after)
 
     def _is_overloaded(self, job: History) -> bool:
         """Whether the job has fallen behind since its start, or since a late change of load."""

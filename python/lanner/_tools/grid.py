@@ -3,12 +3,12 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, product
+from itertools import product
 from typing import Any, NamedTuple
 
 from lanner._base.errors import InputError
 from lanner._config.experiment import Draft
-from lanner._config.overrides import overwrites
+from lanner._config.overrides import is_undone
 from lanner._report.labels import as_written
 
 Vary = Mapping[Any, Iterable[Any]]
@@ -42,13 +42,18 @@ class Grid:
         for key in self.keys:
             if self.keys.count(key) > 1:
                 raise InputError(f"--vary {key}: is given twice; list all its values at once")
-        self.warnings = [
-            f"--vary {later}: undoes the earlier {earlier}, whose values then label runs that do "
-            f"not have them; {'list its values once' if later == earlier else 'give it first'}"
-            for earlier, later in combinations(self.settings, 2)
-            if overwrites(later, earlier)
-        ]
         self.size = math.prod(map(len, self._rows.values()))
+
+    def warnings(self, base: Draft) -> Iterator[str]:
+        draft = next(self.points(base)).draft
+        for number, keys in enumerate(self.keys, 1):
+            later = [key for each in self.keys[number:] for key in each.split("+")]
+            for key in keys.split("+"):
+                if later and is_undone(key, later, draft.whole(), draft.plugins):
+                    yield (
+                        f"--vary {key}: a later key undoes it, so its values label runs that do "
+                        "not have them; give it last, or leave it out"
+                    )
 
     def points(self, base: Draft) -> Iterator[Point]:
         is_numeric = {
@@ -64,7 +69,12 @@ class Grid:
                 else json.dumps(value, ensure_ascii=False, default=str)
                 for key, value in point.items()
             }
-            settings = {key: value for keys, value in point.items() for key in keys.split("+")}
+            settings: dict[str, Any] = {}
+            for keys, value in point.items():
+                for key in keys.split("+"):
+                    # A key that is given again is set in its later place.
+                    settings.pop(key, None)
+                    settings[key] = value
             yield Point(labels, base.with_settings(settings))
 
 

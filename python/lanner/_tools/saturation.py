@@ -125,12 +125,12 @@ def saturation(
         raise InputError(f"--vary: --saturation chooses the load of {show(job)}; vary another key")
     check_size("--vary", grid.size * (1 + _HALVINGS), seeds)
     runner = Runner(out, FILES, workers, on_progress, on_warning)
-    for warning in grid.warnings:
-        runner.warn(warning)
     by_point = [
         [_Bisection(point, each, job) for each in with_seeds(_checked(point.draft, job), seeds)]
         for point in grid.points(base)
     ]
+    for warning in grid.warnings(base):
+        runner.warn(warning)
     searches = [search for repeats in by_point for search in repeats]
     runner.expected = len(searches) * (1 + _HALVINGS)
     while going := [search for search in searches if not search.is_done]:

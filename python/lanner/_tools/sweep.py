@@ -53,10 +53,10 @@ def sweep(
         raise InputError("--vary: is required; write KEY=A,B,C, such as job.NAME.load=0.1,0.5")
     check_size("--vary", grid.size, seeds)
     runner = Runner(out, FILES, workers, on_progress, on_warning)
-    for warning in grid.warnings:
-        runner.warn(warning)
     points = list(grid.points(base))
     firsts = [point.draft.checked() for point in points]
+    for warning in grid.warnings(base):
+        runner.warn(warning)
     chosen = checked_metrics("--metric", metrics, firsts)
     summaries = runner.run([each for first in firsts for each in with_seeds(first, seeds)])
 
