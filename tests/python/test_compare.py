@@ -223,3 +223,6 @@ def test_jobs_that_tie_in_a_nic_go_in_their_order_which_is_a_setting():
     found = lanner.compare(designs, seeds=2)
     assert verdicts(found, "design 2").at["jobs.x.finish_ns", "difference"] == 64
     assert found.settings["value"].to_list() == ["x, y", "y, x"]
+    more = designs[1].with_settings({"job.z": once("4", "5", 1)})
+    settings = lanner.compare([designs[0], more], seeds=2).settings.set_index("setting")
+    assert settings.loc["order of the jobs", "value"].to_list() == ["x, y", "y, x, z"]

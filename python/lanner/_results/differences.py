@@ -147,7 +147,7 @@ def differing_settings(
             if differing[key] == differing.get(key.replace(f".{kind}.", ".")):
                 del differing[key]
     orders = [list(summary["jobs"]) for summary in summaries.values()]
-    if any(order != orders[0] and {*order} == {*orders[0]} for order in orders):
+    if any(_common(order, orders[0]) != _common(orders[0], order) for order in orders):
         differing["order of the jobs"] = list(map(", ".join, orders))
     contents = {tuple(each) for each in stamps.values() if each}
     if len(contents) == 1 and all(map(stamps.get, designs)):
@@ -163,6 +163,10 @@ def differing_settings(
         for name, value in zip(designs, values, strict=True)
     ]
     return pd.DataFrame(rows, columns=["setting", "design", "value"])
+
+
+def _common(names: Sequence[str], others: Sequence[str]) -> list[str]:
+    return [*filter({*others}.__contains__, names)]
 
 
 def _settings(summary: Summary) -> dict[str, str]:
