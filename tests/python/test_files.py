@@ -87,22 +87,33 @@ def test_nor_is_it_read_as_a_table_of_that_release():
 
 
 def test_a_users_file_is_left_alone_even_if_its_name_begins_with_lanner():
-    simulate({"run.monitor": True}, out="out")
-    copy = Path(shutil.copy("out/links.csv", "out/lanner-links.csv"))
-    before = copy.read_text()
-    result = simulate({"run.monitor": True, "job.a.load": 0.1}, out="out")
-    assert lanner.read_result("out").links["packets"].equals(result.links["packets"])
-    assert copy.read_text() == before != Path("out/links.csv").read_text()
-    Path("out/lanner-curves.pdf").write_text("mine")
+    Path("out").mkdir()
+    mine = [Path("out/lanner-links.csv"), Path("out/lanner-curves.pdf")]
+    for path in mine:
+        path.write_text("mine")
+    result = simulate({"run.monitor": True}, out="out")
+    assert len(lanner.read_result("out").links) == len(result.links) > 0
     lanner.sweep(experiment(), {"job.a.load": [0.1]}, out="out")
-    assert Path("out/lanner-curves.pdf").read_text() == "mine"
+    assert {path.read_text() for path in mine} == {"mine"}
+
+
+def test_a_users_export_does_not_displace_a_table_that_made_way():
+    result = simulate({"run.monitor": True})
+    Path("out").mkdir()
+    result.links.to_csv("out/links.csv")
+    result.save("out")
+    result.links.head(1).to_csv("out/links.csv", index=False)
+    result.save("out")
+    assert len(lanner.read_result("out").links) == len(result.links) > 1
+    assert len(Path("out/links.csv").read_text().splitlines()) == 2
 
 
 def test_the_command_names_the_files_that_made_way():
     Path("out").mkdir()
     for name in ("hops.csv", "lanner-notes.txt", "paper.pdf", "lanner-paper.pdf"):
         Path("out", name).write_text("mine")
-    assert command("run", INCAST, "--out", "out").stdout.endswith("wrote lanner-hops.csv\n")
+    printed = command("run", INCAST, "--out", "out").stdout
+    assert printed.endswith("wrote lanner-hops.csv.\nResults are in out\n")
 
 
 def test_previous_results_hold_no_table_of_an_older_run():

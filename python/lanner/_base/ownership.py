@@ -59,9 +59,9 @@ _BESIDE = "lanner-"
 def name_in(folder: Path, name: str) -> str:
     """What Lanner's file is called in this folder. One that has made way keeps its other name."""
     other = _BESIDE + name
-    if not _ADDED_LATER.fullmatch(name) or _is_ours(folder / name):
-        return name
-    return other if (folder / name).exists() or _is_ours(folder / other) else name
+    if _ADDED_LATER.fullmatch(name) and (_is_ours(folder / other) or users_files(folder, [name])):
+        return other
+    return name
 
 
 def renamed_files(folder: Path) -> list[str]:

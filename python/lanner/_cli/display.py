@@ -64,8 +64,8 @@ def print_answer(answer: Answer, folder: Path, last_lines: Iterable[str] = ()) -
 
 def where_results_are(folder: Path) -> str:
     renamed = ", ".join(renamed_files(folder))
-    aside = f"; to make way for your own files, Lanner wrote {renamed}" if renamed else ""
-    return f"Results are in {folder}{aside}"
+    aside = f"To make way for your own files, Lanner wrote {renamed}.\n" if renamed else ""
+    return f"{aside}Results are in {folder}"
 
 
 def status_of_runs(stuck: Iterable[str]) -> int:
