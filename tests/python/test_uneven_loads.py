@@ -299,8 +299,37 @@ def test_varied_keys_are_set_in_order_and_those_undone_are_named(vary, undone, l
     assert swept.runs.query("scope == 'job'")["offered"].to_list() == approx(loads, abs=0.03)
 
 
-@pytest.mark.parametrize("changes", [{"start": "8us"}, {"load": 0.3}], ids=str)
-def test_a_saturated_incast_is_uneven_though_its_senders_were_once_idle(changes):
-    job = {"hosts": "3-7", "targets": "0", "load": 1, "message": "256B"} | changes
+def test_an_incast_that_starts_late_is_uneven_too():
+    job = {"hosts": "3-7", "targets": "0", "load": 1, "message": "256B", "start": "8us"}
     result = simulate({"topology.hosts": 20, "switch.kind": "omnipath", "job.a": job})
     assert "not among senders" in warnings_of(result)
+
+
+def test_saturated_senders_that_only_drew_fewer_messages_are_not_uneven():
+    job = {"hosts": "4,8,12,16", "targets": "0", "load": 0.3, "message": "64KiB"}
+    settings = {"seed": 3, "topology.hosts": 20, "switch.kind": "omnipath", "job.a": job}
+    result = simulate(settings | {"run.duration": "200us"})
+    assert result.status == "saturated"
+    assert "not among senders" not in warnings_of(result)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_key_that_is_undone_at_one_point_only_is_warned_of(step):
+    vary = {"job.*.load": [0.1], "job.b": [None, {"load": 0.5}][::step]}
+    assert "job.*.load: a later key undoes it" in lanner.sweep(experiment(), vary).warnings[0]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("key", "values"),
+    [
+        ("job.mpi.collective_class", ["own", "other"]),
+        ("job.io.load", [0.1, 0]),
+        ("job.io.enabled", [True, False]),
+    ],
+)
+def test_a_metric_covers_the_classes_that_send_at_any_point(key, values, step):
+    jobs = {"io": {"class": "io", "load": 0.1}, "mpi": {"kind": "allreduce", "class": "own"}}
+    base = experiment({"classes": ["io", "own", "other"], "job": jobs})
+    metrics = lanner.sweep(base, {key: values[::step]}, metrics=["accepted"]).metrics["metric"]
+    assert {each.split(".")[1] for each in metrics} == {"io", "own", *{"other"} & {*values}}

@@ -1,7 +1,7 @@
 """Warns where the paths inside a switch divide an incast unevenly among its senders."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import cycle
 
 import pandas as pd
@@ -20,17 +20,19 @@ _TURNS = {
 }
 
 
-def warnings_about_uneven_turns(run: Measurement, saturated: Collection[str]) -> Iterator[str]:
+def warnings_about_uneven_turns(run: Measurement) -> Iterator[str]:
     turns = _TURNS.get(run.setup.filled["switch"]["kind"])
     if turns is None:
         return
     ports = pd.DataFrame(run.records.ports)
-    hosts, time = ports["node"] - run.setup.topology.switches, run.sending_time()
-    is_blocked = (hosts >= 0) & (ports["without_credit"] >= BLOCKED * time)
-    # Any other sender may have fewer packets than its rivals because it offers fewer.
-    is_never_idle = ports["busy"] + ports["without_credit"] >= _NEVER_IDLE * time
-    is_saturated = hosts.isin({host for job in saturated for host in run.jobs[job].senders})
-    wants_more = is_blocked & (is_never_idle | is_saturated)
+    hosts = ports["node"] - run.setup.topology.switches
+    starts = hosts.map(
+        {host: run.start_of(name) for name, job in run.jobs.items() for host in job.senders}
+    )
+    time = (run.end - starts).clip(upper=run.sending_time())
+    is_blocked = ports["without_credit"] >= BLOCKED * time
+    # A sender that is ever idle may have fewer packets than the others because it offers fewer.
+    wants_more = is_blocked & (ports["busy"] + ports["without_credit"] >= _NEVER_IDLE * time)
     if not wants_more.any():
         return
     ports["incast"] = hosts.map(_incasts(run))

@@ -44,12 +44,16 @@ class Grid:
                 raise InputError(f"--vary {key}: is given twice; list all its values at once")
         self.size = math.prod(map(len, self._rows.values()))
 
-    def warnings(self, base: Draft) -> Iterator[str]:
-        draft = next(self.points(base)).draft
+    def warnings(self, points: Iterable[Point]) -> Iterator[str]:
+        if len(self.keys) < 2:
+            return
+        by_jobs = {tuple(point.draft.whole().get("job", ())): point.draft for point in points}
         for number, keys in enumerate(self.keys, 1):
             later = [key for each in self.keys[number:] for key in each.split("+")]
             for key in keys.split("+"):
-                if later and is_undone(key, later, draft.whole(), draft.plugins):
+                if any(
+                    is_undone(key, later, each.whole(), each.plugins) for each in by_jobs.values()
+                ):
                     yield (
                         f"--vary {key}: a later key undoes it, so its values label runs that do "
                         "not have them; give it last, or leave it out"

@@ -124,6 +124,10 @@ def _summary_of_an_instant(experiment: Experiment) -> Summary:
 def _shape(experiment: Experiment) -> str:
     """What decides which keys a summary has."""
     setup = experiment._setup
-    jobs = [(job.name, job.class_name, setup.filled["job"][job.name]["kind"]) for job in setup.jobs]
+    tables = {job.name: setup.filled["job"][job.name] for job in setup.jobs}
+    jobs = {
+        name: {key: table[key] for key in table if key.endswith(("kind", "class"))}
+        for name, table in tables.items()
+    }
     groups = [list(setup.filled["traffic_classes"]), list(setup.vfabrics)]
     return json.dumps([setup.classes, jobs, groups, setup.filled["switch"].get("stash")])

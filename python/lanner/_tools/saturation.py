@@ -125,11 +125,12 @@ def saturation(
         raise InputError(f"--vary: --saturation chooses the load of {show(job)}; vary another key")
     check_size("--vary", grid.size * (1 + _HALVINGS), seeds)
     runner = Runner(out, FILES, workers, on_progress, on_warning)
+    points = list(grid.points(base))
     by_point = [
         [_Bisection(point, each, job) for each in with_seeds(_checked(point.draft, job), seeds)]
-        for point in grid.points(base)
+        for point in points
     ]
-    for warning in grid.warnings(base):
+    for warning in grid.warnings(points):
         runner.warn(warning)
     searches = [search for repeats in by_point for search in repeats]
     runner.expected = len(searches) * (1 + _HALVINGS)

@@ -55,7 +55,7 @@ def sweep(
     runner = Runner(out, FILES, workers, on_progress, on_warning)
     points = list(grid.points(base))
     firsts = [point.draft.checked() for point in points]
-    for warning in grid.warnings(base):
+    for warning in grid.warnings(points):
         runner.warn(warning)
     chosen = checked_metrics("--metric", metrics, firsts)
     summaries = runner.run([each for first in firsts for each in with_seeds(first, seeds)])
