@@ -54,7 +54,7 @@ def test_a_users_file_under_a_name_that_the_first_release_left_free_stops_nothin
         lanner.sweep(experiment(), {"job.a.load": [0.1]}, out="out")
         result = simulate({"run.monitor": True}, out="out")
     assert {Path("out", name).read_text() for name in names} == {"mine"}
-    assert {path.name for path in Path("out").glob("lanner-*")} == {f"lanner-{n}" for n in names}
+    assert {path.name.removeprefix("made-way-") for path in Path("out").glob("made-*")} == {*names}
     assert len(lanner.read_result("out").links) == len(result.links) > 0
 
 
@@ -81,14 +81,23 @@ def test_nor_is_it_read_as_a_table_of_that_release():
     Path("out/links.csv").write_text("from,to\n1,2\n")
     with pytest.warns(UserWarning, match=r"links\.csv: is left out"):
         assert lanner.read_result("out").links.empty
-    Path("out/lanner-links.csv").write_text("from,to\n1,2\n")
+    Path("out/made-way-links.csv").write_text("from,to\n1,2\n")
     with pytest.warns(UserWarning, match=r"links\.csv: is left out"):
         assert lanner.read_result("out").links.empty
 
 
-def test_a_users_file_is_left_alone_even_if_its_name_begins_with_lanner():
+def test_a_users_copy_of_a_table_is_neither_replaced_nor_read():
+    simulate({"run.monitor": True}, out="out")
+    copy = Path(shutil.copy("out/links.csv", "out/lanner-links.csv"))
+    before = copy.read_text()
+    result = simulate({"run.monitor": True, "job.a.load": 0.1}, out="out")
+    assert lanner.read_result("out").links["packets"].equals(result.links["packets"])
+    assert copy.read_text() == before != Path("out/links.csv").read_text()
+
+
+def test_a_users_file_is_left_alone_even_under_the_name_of_one_that_made_way():
     Path("out").mkdir()
-    mine = [Path("out/lanner-links.csv"), Path("out/lanner-curves.pdf")]
+    mine = [Path("out/made-way-links.csv"), Path("out/made-way-curves.pdf")]
     for path in mine:
         path.write_text("mine")
     result = simulate({"run.monitor": True}, out="out")
@@ -110,10 +119,10 @@ def test_a_users_export_does_not_displace_a_table_that_made_way():
 
 def test_the_command_names_the_files_that_made_way():
     Path("out").mkdir()
-    for name in ("hops.csv", "lanner-notes.txt", "paper.pdf", "lanner-paper.pdf"):
+    for name in ("hops.csv", "made-way-notes.txt", "paper.pdf", "made-way-paper.pdf"):
         Path("out", name).write_text("mine")
     printed = command("run", INCAST, "--out", "out").stdout
-    assert printed.endswith("wrote lanner-hops.csv.\nResults are in out\n")
+    assert printed.endswith("wrote made-way-hops.csv.\nResults are in out\n")
 
 
 def test_previous_results_hold_no_table_of_an_older_run():

@@ -53,7 +53,8 @@ _BEGINNINGS = {
 _ADDED_LATER = re.compile(
     r"(undelivered|by_creation|by_size|links|queues|delays|hops|metrics)\.csv|hops\.json|.*\.(svg|pdf)"
 )
-_BESIDE = "lanner-"
+_BESIDE = "made-way-"
+"""A user's copy of a table begins as the table does, so this must be no name that they give it."""
 
 
 def name_in(folder: Path, name: str) -> str:
