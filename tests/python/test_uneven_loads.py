@@ -299,18 +299,45 @@ def test_varied_keys_are_set_in_order_and_those_undone_are_named(vary, undone, l
     assert swept.runs.query("scope == 'job'")["offered"].to_list() == approx(loads, abs=0.03)
 
 
-def test_an_incast_that_starts_late_is_uneven_too():
-    job = {"hosts": "3-7", "targets": "0", "load": 1, "message": "256B", "start": "8us"}
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"start": "8us"},
+        {"load": 0.3},
+        {"load": 0.35},
+        {"load": 0.4, "arrivals": "constant"},
+        {"load": 0.5, "start": "20us"},
+    ],
+    ids=str,
+)
+def test_a_saturated_incast_is_uneven_though_its_senders_were_once_idle(changes):
+    job = {"hosts": "3-7", "targets": "0", "load": 1, "message": "256B"} | changes
     result = simulate({"topology.hosts": 20, "switch.kind": "omnipath", "job.a": job})
     assert "not among senders" in warnings_of(result)
 
 
-def test_saturated_senders_that_only_drew_fewer_messages_are_not_uneven():
-    job = {"hosts": "4,8,12,16", "targets": "0", "load": 0.3, "message": "64KiB"}
-    settings = {"seed": 3, "topology.hosts": 20, "switch.kind": "omnipath", "job.a": job}
-    result = simulate(settings | {"run.duration": "200us"})
-    assert result.status == "saturated"
-    assert "not among senders" not in warnings_of(result)
+def test_an_incast_that_draws_its_sizes_is_uneven_too():
+    job = {"hosts": "3-7", "targets": "0", "load": 1, "sizes": [["128B", 1], ["512B", 1]]}
+    result = simulate({"topology.hosts": 20, "switch.kind": "omnipath", "job.a": job})
+    assert "not among senders" in warnings_of(result)
+
+
+@pytest.mark.parametrize(
+    "traffic",
+    [
+        {"message": "64KiB"},
+        {"sizes": [["64B", 100], ["64KiB", 1]]},
+        {"sizes": [["64B", 100], ["64KiB", 1]], "load": 1},
+        {"message": "256B", "arrivals": "burst", "burst": 200},
+    ],
+    ids=str,
+)
+def test_saturated_senders_that_only_drew_fewer_messages_are_not_uneven(traffic):
+    job = {"hosts": "4,8,12,16", "targets": "0", "load": 0.3} | traffic
+    settings = {"topology.hosts": 20, "switch.kind": "omnipath", "run.duration": "200us"}
+    results = [simulate(settings | {"seed": seed, "job.a": job}) for seed in range(1, 5)]
+    assert "saturated" in {result.status for result in results}
+    assert not any("not among senders" in warnings_of(result) for result in results)
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -333,3 +360,22 @@ def test_a_metric_covers_the_classes_that_send_at_any_point(key, values, step):
     base = experiment({"classes": ["io", "own", "other"], "job": jobs})
     metrics = lanner.sweep(base, {key: values[::step]}, metrics=["accepted"]).metrics["metric"]
     assert {each.split(".")[1] for each in metrics} == {"io", "own", *{"other"} & {*values}}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("groups", "key", "values"),
+    [
+        ("vfabrics", "job.a.vfabric", ["x", "y"]),
+        (
+            "traffic_classes",
+            "traffic_classes",
+            [{"x": ["a"], "y": ["b"]}, {"x": ["b"], "y": ["a"]}],
+        ),
+    ],
+)
+def test_a_metric_covers_the_groups_of_classes_that_send_at_any_point(groups, key, values, step):
+    vfabrics = {name: {"traffic_class": "a"} for name in "xy" if groups == "vfabrics"}
+    base = experiment({"classes": ["a", "b"], "vfabric": vfabrics})
+    swept = lanner.sweep(base, {key: values[::step]}, metrics=[f"{groups}.*.accepted"])
+    assert {each.split(".")[1] for each in swept.metrics["metric"]} == {"x", "y"}

@@ -239,7 +239,9 @@ class _Summariser:
         yield from warnings_about_stash(self.records)
         if not is_stuck:
             yield from warnings_about_overload(self.run, self.saturation)
-            yield from warnings_about_uneven_turns(self.run)
+            yield from warnings_about_uneven_turns(
+                self.run, self.histories, self.saturation.saturated
+            )
             yield from warnings_about_thresholds(self.run, counters)
             yield from warnings_about_throttling(self.run, self.saturation.saturated, by_class)
             yield from warnings_about_endpoints(self.run)

@@ -1,17 +1,20 @@
 """Warns where the paths inside a switch divide an incast unevenly among its senders."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import cycle
 
 import pandas as pd
 
 from lanner._config.placed_job import PlacedJob
 from lanner._results.congestion import BLOCKED
+from lanner._results.history import History
 from lanner._results.measurement import Measurement
 
 _UNEVEN = 1.25
 _NEVER_IDLE = 0.9
+_BEYOND_CHANCE = 4
+"""In standard deviations of the difference between two Poisson counts."""
 _LEAST_PACKETS = 20
 """Fewer from one sender may differ by a turn or two."""
 _TURNS = {
@@ -20,7 +23,9 @@ _TURNS = {
 }
 
 
-def warnings_about_uneven_turns(run: Measurement) -> Iterator[str]:
+def warnings_about_uneven_turns(
+    run: Measurement, histories: Mapping[str, History], saturated: Collection[str]
+) -> Iterator[str]:
     turns = _TURNS.get(run.setup.filled["switch"]["kind"])
     if turns is None:
         return
@@ -31,11 +36,17 @@ def warnings_about_uneven_turns(run: Measurement) -> Iterator[str]:
     )
     time = (run.end - starts).clip(upper=run.sending_time())
     is_blocked = ports["without_credit"] >= BLOCKED * time
-    # A sender that is ever idle may have fewer packets than the others because it offers fewer.
-    wants_more = is_blocked & (ports["busy"] + ports["without_credit"] >= _NEVER_IDLE * time)
-    if not wants_more.any():
+    if not is_blocked.any():
         return
     ports["incast"] = hosts.map(_incasts(run))
+    ports["burst_bytes"] = hosts.map(
+        {host: histories[job].burst_bytes for job in saturated for host in run.jobs[job].senders}
+    )
+    # A sender that is ever idle, or draws its sizes, may have fewer packets by chance.
+    is_never_idle = ports["busy"] + ports["without_credit"] >= _NEVER_IDLE * time
+    drawing = [job for job in run.jobs if f"job.{job}" in run.setup.size_variations]
+    draws_sizes = hosts.isin({host for job in drawing for host in run.jobs[job].senders})
+    wants_more = is_blocked & ((is_never_idle & ~draws_sizes) | _lags_beyond_chance(ports))
     most = ports.groupby(["incast", "peer"])["packets"].max()
     least = ports[wants_more].groupby(["incast", "peer"])["packets"].min()
     if (ratio := (most / least.clip(lower=_LEAST_PACKETS)).max()) > _UNEVEN:
@@ -44,6 +55,13 @@ def warnings_about_uneven_turns(run: Measurement) -> Iterator[str]:
             f"switch, as {turns}, and not among senders; their shares thus depend on which "
             "ports they have"
         )
+
+
+def _lags_beyond_chance(ports: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether a sender is further behind its busiest rival than random arrivals would leave it."""
+    own = ports["bytes"] / ports["burst_bytes"]
+    most = ports.groupby(["incast", "peer"])["bytes"].transform("max") / ports["burst_bytes"]
+    return most - own > _BEYOND_CHANCE * (most + own) ** 0.5
 
 
 def _incasts(run: Measurement) -> dict[int, int]:

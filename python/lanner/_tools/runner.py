@@ -126,8 +126,8 @@ def _shape(experiment: Experiment) -> str:
     setup = experiment._setup
     tables = {job.name: setup.filled["job"][job.name] for job in setup.jobs}
     jobs = {
-        name: {key: table[key] for key in table if key.endswith(("kind", "class"))}
+        name: {key: table[key] for key in table if key.endswith(("kind", "class", "vfabric"))}
         for name, table in tables.items()
     }
-    groups = [list(setup.filled["traffic_classes"]), list(setup.vfabrics)]
+    groups = [setup.filled["traffic_classes"], list(setup.vfabrics)]
     return json.dumps([setup.classes, jobs, groups, setup.filled["switch"].get("stash")])
